@@ -1,0 +1,487 @@
+pmufs-profile(5)
+
+# NAME
+
+pmufs-profile - the INI file that describes a machine to pmufs
+
+# DESCRIPTION
+
+A profile describes a machine's CPUs, its PMUs and the rules of their drivers.
+A key with a slash is a file, and its value is the file's content. Everything
+else has a default, so three lines make a machine.
+
+```
+[machine]
+description = Four nodes, two memory controllers on each
+source = event codes are invented
+nodes = 4
+cores = 16
+
+[pmu cpu]
+context = core
+type = 4
+counters = 8
+format/event = config:0-7
+events/cpu-cycles = event=0x3c
+events/instructions = event=0xc0
+count.cpu-cycles = 2.3 * task-clock
+
+[pmu mem_ctlr]
+per = node
+instances = 2
+path = system/node/node{node}/mem_ctlr{i}
+format/event = config:0-7
+events/reads = event=0x01
+```
+
+# SYNTAX
+
+A profile is UTF-8 text with lines of any length. Indentation, line endings, a
+byte order mark and the letter case of keywords change nothing. Names of PMUs,
+files, fields and events keep their case.
+
+A comment starts at a *;* or *#* that begins the line or follows a space,
+outside double quotes. *description* and *source* run to the end of their line.
+
+A key ends at the first *=*. A key or a section's name that holds a space, an
+*=* or an unprintable byte is written in double quotes, with the escapes \\n,
+\\t, \\r, \\0, \\\\, \\" and \\xHH. Quotes alone never change a value.
+
+Numbers are decimal or 0x hex. A LIST is written as the kernel does, such as
+*0-3,8*; a list of CPUs may also be *all*.
+
+## Files
+
+A file holds its value and a newline. A value that starts with one of these
+words means something else:
+
+*!exact* "TEXT"
+	Just these bytes, with the escapes above and no newline added.
+
+*!each* TEXT
+	TEXT and a newline, with the section's placeholders filled in. *{{* is a
+	brace.
+
+*!list* WORD...
+	A word and a newline for each instance or CPU in turn, starting over when
+	the words run out.
+
+*!link* TARGET
+	A symbolic link. It is relative, has *..* only at its start, and stays
+	inside the tree. It may dangle.
+
+*!folder*
+	An empty folder.
+
+*!error* ERRNO
+	A file whose read fails. An export holds an empty file instead.
+
+*!mode* OCTAL VALUE
+	Any of the above, with these permissions. A writable file keeps what is
+	written to it.
+
+*!remove*
+	No such file or folder, whether it was inherited or is one that pmufs
+	makes. *events/ = !remove* drops every event given so far.
+
+Files are served as written, so a profile can hold a malformed one, and a file
+given outright, such as *./type*, replaces the one that pmufs would make.
+
+## Layers
+
+*include*, *like*, *--with* and *--set* lay one text over another. A later key
+wins and files merge. Keys that repeat accumulate: later layers are tried first,
+and the lines of one layer from the top down. An empty value clears a repeating
+key, and gives any other key its default back. *remove = yes* drops a PMU, a
+template, a cache or a node.
+
+# [machine]
+
+*version*
+	Of the format: 1, the default. A later one is refused.
+
+*description*, *source*
+	One line each. *source* says where the facts come from and what is invented.
+	The outermost profile's are used; *--with* does not change them.
+
+*include* (repeats)
+	Another profile, read first, and only once. It is looked for beside the
+	including file, then by name in *$PMUFS_PATH* and among the bundled ones.
+
+*sockets*, *nodes*, *cores*, *threads*
+	Sockets and nodes in all, cores per socket, threads per core. Defaults: 1,
+	one per socket, 4, 1.
+
+*numbering*
+	*spread* (default) numbers every core's first thread, then the second, as
+	on x86. *adjacent* numbers a core's threads in a row.
+
+*offline*, *possible*
+	Lists of CPUs.
+
+*cpuid*
+	As *PERF_CPUID* spells it.
+
+*libpfm*
+	The model's name in libpfm4, for *LIBPFM_FORCE_PMU*.
+
+*paranoid*, *nmi_watchdog*
+	The sysctls. Defaults: 2 and 0.
+
+*attr_size*
+	The size of the kernel's perf_event_attr: 64 to 144. The default, 136, holds
+	config3; 128 is Linux 6.1's.
+
+*layout*
+	*standard*, or *event-folders* for the layout proposed in 2010: a PMU has
+	*event_source_id* in place of *type*, an event is a folder that holds its
+	encoded *config*, and instances share the first one's *events* by a link.
+
+*shuffle*
+	A seed other than 0 lists the folders of a mount in a shuffled order.
+
+*events* (repeats)
+	[PMU=]FILE, a vendor's event list, as for *--events*. FILE is relative to
+	the profile.
+
+*publish_events*
+	*yes* also shows the events of those lists in *events/*.
+
+# [pmu NAME], [template NAME]
+
+A template takes the same keys as a PMU, and only serves *like*. *[pmu @core]*
+applies to every core PMU: those with *context = core* or a *generic* key.
+*software*, *tracepoint* and *breakpoint* are on every machine unless removed,
+and pass to the host.
+
+*like*
+	Starts from other PMUs or templates, named with spaces between; later ones
+	win. A PMU does not hand on its *name*, *path*, *type* or *numbers*.
+
+*per*, *instances*
+	*machine* (default), *socket*, *node*, *die* or *cluster*, and how many on
+	each (default 1).
+
+*numbers*
+	A LIST of the values that {n} takes. Default: from 0 up.
+
+*name*
+	The name on the bus. Default: NAME for one instance, NAME\_{n} for several.
+
+*path*
+	The folder, under *devices/*. Default: the name.
+
+*type*
+	Default: the lowest free number from 6. Instances count up from one number,
+	or take theirs from a LIST, in its order.
+
+*scope*
+	What one counter covers: *thread*, *core*, *cluster*, *cache* (the last
+	level), *die*, *node*, *socket* or *machine*. Default: *per*'s unit, or
+	*socket* where that is *machine*. With *context = cpu*, or where *scope* is
+	given, *cpumask* is the first online CPU of each unit that the instance
+	serves.
+
+*cpumask*, *cpus*
+	Lists of CPUs, given outright. They follow hotplug. *cpumask = none* leaves
+	the file out.
+
+*format/F*, *events/E*, *caps/C*, *./FILE*
+	Files. An event is a list of terms, or a bare number, which is *config*.
+
+*host*
+	Under *run*, events pass to the host's PMU of this name.
+
+*count.EVENT*
+	FACTOR \* HOST-EVENT, or a fixed number. EVENT is a name from *events/* or
+	an event list, a generic event's name, or rHEX. HOST-EVENT is one of perf's
+	software or generic events, or PMU/TERMS/ on the host. Default: a steady
+	rate on the host's clock, different for each config. A template may give
+	counts for events that a PMU lacks.
+
+	A fixed count is what each descriptor reads once its event has run since it
+	was opened or reset, and 0 before. Multiplexing scales it by time_running /
+	time_enabled. It adds up over CPUs and does not grow between intervals.
+
+In *name*, *path* and *!each*, {n} counts across the machine and {i} within the
+unit; {socket} and {node} are the instance's, and {cpus} lists the CPUs that it
+serves.
+
+## Driver rules
+
+*context*
+	*cpu* (default) counts per CPU only. *core* counts tasks too, and takes
+	generic and cache events, and raw ones if no PMU has type 4. *software*
+	counts tasks too and joins any group. It sets these defaults:
+
+[[ *context*
+:[ *other_cpu*
+:[ *sampling*
+:[ *exclude*
+|  cpu
+:  move
+:  EINVAL
+:  EINVAL
+|  core
+:  ENOENT
+:  yes
+:  any
+|  software
+:  ENOENT
+:  EINVAL
+:  EINVAL
+
+*other_cpu*
+	For a CPU that *cpus* or *cpumask* lacks: *move*, or an errno.
+
+*sampling*
+	*yes*, *required*, or an errno. EOPNOTSUPP is a PMU without an interrupt,
+	which the kernel notices after the driver's own checks.
+
+*exclude*
+	*any*, or ERRNO[:BITS] to refuse some of *user*, *kernel*, *hv*, *idle*,
+	*host* and *guest* (default: all six).
+
+*unlisted*
+	For a config that matches no file in *events/*: *accept* (default), or an
+	errno.
+
+*generic* (repeats)
+	ID=CONFIG pairs, with commas between. ID is perf's name of a generic or
+	cache event (*cycles*, *L1-dcache-load-misses*), a generic event's number,
+	or \* for all that are left. CONFIG is a number, CONFIG/CONFIG1, the name
+	of an event, or an errno. An ID that is not listed takes the file of its
+	name in *events/*, and failing that ENOENT.
+
+*extended_type*
+	*no* refuses generic events that name this PMU in their upper 32 bits.
+
+*max_precise*
+	The highest precise_ip that opens. Default: *caps/max_precise*, or any.
+
+*counters*, *fixed*, *taken*
+	General counters (default 0, no limit), fixed counters, and general
+	counters that somebody else holds; all per instance.
+
+*place* (repeats)
+	MATCH: COUNTERS, where COUNTERS lists general counters (*0-3*, or *any*)
+	and fixed ones (*f2*), or is *none* for an event that needs no counter. A
+	final *pair* takes two general counters. The first match wins. Default:
+	*any*.
+
+*group_check*
+	*strict* (default): a new group must fit an empty PMU, leaving out only
+	disabled siblings. *enabled*: every member that is disabled without
+	enable_on_exec is left out.
+
+*exclusive*
+	*yes* refuses a second event that overlaps a first, with EBUSY.
+
+*reject* (repeats)
+	MATCH: ERRNO [WHY]. The first match wins.
+
+*needs* (repeats)
+	MATCH: *leader*|*member* CONFIG ERRNO [WHY]. The event's group must be led
+	by, or already hold, an event of this PMU with that config.
+
+*forward* (repeats)
+	MATCH: PMU CONFIG. The event opens on another PMU instead.
+
+A driver checks *forward*, *other_cpu*, *max_precise*, *sampling*, *generic*,
+*reject*, *unlisted*, *needs*, its counters and *exclude*, in that order. A
+*reject* that looks at no config word also comes before *generic*.
+
+A MATCH is *any*, or conditions joined by commas, all of which must hold. Each
+is OPERAND[&MASK], one of *=*, *!=*, *<* and *>*, and a number; or a bare operand
+(not zero), or *!* and one. An operand is one of:
+
+- a format field, or *config* to *config3*, after generic events are mapped;
+- *attr.NAME*, a member of perf_event_attr as it was requested, such as
+  *attr.precise_ip*, *attr.sample_type* or *attr.type*;
+- *is.task*, *is.sampling*, *is.unprivileged*, *is.generic* (type 0 or 3),
+  *is.leader*, *is.leader_sampling* (the group's leader samples) or *is.foreign*
+  (on a CPU that the instance does not serve);
+- *paranoid*, the sysctl, with -1 read as 0.
+
+```
+reject = attr.precise_ip, !is.sampling: EINVAL a precise event must sample
+place = event=0x00, umask=0x03: f2
+place = event>0xcf, event<0xe0: 0-3
+```
+
+## Faults
+
+*fault.open* (repeats)
+	MATCH: ERRNO [*nth=*N] [WHY]. Fails every matching open that would have
+	succeeded, or only the Nth.
+
+*fault.zero* (repeats)
+	MATCH. The count stays zero.
+
+*fault.no_samples* (repeats)
+	MATCH. Sampling opens and maps, and never fires.
+
+A file whose read fails is written with *!error*.
+
+## Recognising a driver
+
+*match* (repeats; templates only, not inherited)
+	PATTERN [FILE[=PATTERN]]... [*cpuid=*PATTERN]. *capture* gives the template
+	to a PMU whose name fits the shell pattern and that has those files. The
+	match with the most conditions wins, then the one with the longest pattern.
+
+## Vendor event lists
+
+*vendor.unit*
+	The units of a vendor's list that this PMU counts, with commas between.
+
+*vendor.field.JSON-FIELD*
+	The format field that takes a field of the list, with an optional shift:
+	*vendor.field.UMaskExt = umask<<8*.
+
+*vendor.msr.ADDRESS*
+	The format field that takes MSRValue where MSRIndex is ADDRESS.
+
+# [topology]
+
+For machines that *sockets*, *cores* and *threads* can't describe. Whichever of
+the two forms comes in the later layer is used.
+
+*core*, *cluster*, *die*, *socket*, *node*, *book*, *drawer*
+	GROUPS. The CPUs of *core* are the machine's present CPUs. Defaults: a
+	cluster is a core, a die and a node are a socket, there is one socket, and
+	there are no books or drawers. *none* leaves out the files of any level but
+	*core* and *socket*.
+
+*core_id*, *cluster_id*, *die_id*, *socket_id*, *node_id*, *book_id*, *drawer_id*
+	A LIST of the groups' ids, in their order, which starts over when it runs
+	out and may hold -1. Default: from 0 up; cores start over on each socket.
+
+*caches*
+	*none* leaves out the default caches.
+
+GROUPS is the name of another level, or terms with spaces between:
+
+[[ *Term*
+:[ *Groups*
+|  0-3,8
+:  one
+|  0-7/2
+:  runs of two: 0-1, 2-3, 4-5, 6-7
+|  0-7%4
+:  dealt out to four: 0,4 then 1,5 and so on
+|  0-7/2%2
+:  runs of two, dealt out to two: 0-1,4-5 and 2-3,6-7
+
+```
+[topology]
+core = 0-15/2 16-23/1
+cluster = 0-15/2 16-23/4
+```
+
+# [cache NAME]
+
+A CPU's caches are numbered in the order of their sections. A profile with no
+such section gets private L1 and L2 caches and an L3 on each socket.
+
+*level*, *type*
+	A number, and *data*, *instruction* or *unified* (default).
+
+*size*, *line*, *ways*
+	Bytes, with K, M or G; bytes; a number. Each gives its file, and the three
+	together *number_of_sets*.
+
+*shared*, *cpus*
+	GROUPS (default *core*), and the CPUs that have this cache (default all).
+
+*id*
+	A LIST of ids, or *none*. Default: from 0 up within a level and type.
+
+*./FILE*
+	Files in *cache/indexN*.
+
+# [node LIST]
+
+Describes those nodes, and adds any that has no CPU.
+
+*memory*
+	Bytes, with K, M, G or T. Default 16G.
+
+*distances*
+	To each node, with spaces between. Default: 10 to itself, 12 within a socket
+	and 21 to the others.
+
+*./FILE*
+	Files in *nodeN*.
+
+# [cpus LIST]
+
+*./FILE*, *FOLDER/FILE*
+	Files in each *cpuN*, such as *./cpu_capacity*.
+
+*info.NAME*
+	A value, or a *!list*, for the placeholder {NAME}.
+
+The other placeholders are {cpu}, {core_id}, {socket_id}, {node}, {siblings} and
+{cores} (online CPUs and cores on the socket), and {online} (CPUs in all).
+
+# [cpuinfo]
+
+The text of _/proc/cpuinfo_, in order. The last layer that has this section
+gives all of it. Values take the escapes and placeholders above, and an empty
+one is an empty line.
+
+*line* (repeats)
+	A line that is written once.
+
+*each* (repeats)
+	A run of these is written for each online CPU.
+
+```
+[cpuinfo]
+each = processor\\t: {cpu}
+each = CPU part\\t: {part}
+each =
+
+[cpus 0-3]
+info.part = 0xd03
+```
+
+# [sys]
+
+Any other file, by its path under _/sys_.
+
+```
+[sys]
+class/hwmon/hwmon0/name = coretemp
+bus/pci/devices/0000:03:00.0 = !link ../../../devices/pci0000:00/0000:03:00.0
+```
+
+*run* adds them to the host's _/sys/bus_, _/sys/class_ and _/sys/devices_. They
+replace an entry of the host only among its PMUs, CPUs, nodes, PCI devices,
+hwmon and drm. *run* leaves out any other, with a warning.
+
+# LIMITS
+
+[[ *What*
+:] *Limit*
+|  CPUs
+:  16,384
+|  Nodes
+:  1,024
+|  PMUs
+:  16,384
+|  Entries in the tree
+:  4,000,000
+|  Depth of *include* or *like*
+:  32
+|  Size of a profile or an event list
+:  64 MiB
+|  Size of a file in the tree
+:  1 MiB
+|  General, fixed counters of a PMU
+:  48, 16
+
+# SEE ALSO
+
+*pmufs*(1), *perf_event_open*(2)
