@@ -141,7 +141,7 @@ template, a cache or a node.
 	A seed other than 0 lists the folders of a mount in a shuffled order.
 
 *events* (repeats)
-	[PMU=]FILE, a vendor's event list, as for *--events*. FILE is relative to
+	A vendor's event list, as for *--events*: [PMU=]FILE. FILE is relative to
 	the profile.
 
 *publish_events*
@@ -272,7 +272,8 @@ serves.
 *group_check*
 	*strict* (default): a new group must fit an empty PMU, leaving out only
 	disabled siblings. *enabled*: every member that is disabled without
-	enable_on_exec is left out.
+	enable_on_exec is left out. *none*: a group that is too large opens, and
+	never runs.
 
 *exclusive*
 	*yes* refuses a second event that overlaps a first, with EBUSY.
@@ -467,12 +468,16 @@ hwmon and drm. *run* leaves out any other, with a warning.
 :] *Limit*
 |  CPUs
 :  16,384
+|  Caches, *[cpus]* sections
+:  256, 1,024
 |  Nodes
 :  1,024
 |  PMUs
 :  16,384
 |  Entries in the tree
 :  4,000,000
+|  Content of the tree
+:  512 MiB
 |  Depth of *include* or *like*
 :  32
 |  Size of a profile or an event list

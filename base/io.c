@@ -1,0 +1,134 @@
+#include "base/io.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+int io_read_fd(int fd, size_t limit, struct buf *out)
+{
+	for (size_t total = 0;;) {
+		char chunk[32 * 1024];
+		const ssize_t got = read(fd, chunk, sizeof(chunk));
+
+		if (got < 0 && errno == EINTR)
+			continue;
+		if (got < 0)
+			return -errno;
+		total += (size_t)got;
+		if (total > limit)
+			return -EFBIG;
+		buf_add(out, chunk, (size_t)got);
+		if (!got)
+			return 0;
+	}
+}
+
+int io_read_file(const char *path, size_t limit, struct buf *out, struct error *err)
+{
+	const struct where where = { path, 0 };
+	AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+	const int r = fd < 0 ? -errno : io_read_fd(fd, limit, out);
+
+	if (r == -EFBIG)
+		return error_at(err, where, r, "larger than the limit of %zu MiB", limit >> 20);
+	return r < 0 ? error_at(err, where, r, "%s", strerror(-r)) : 0;
+}
+
+int io_write_all(int fd, const void *data, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		const ssize_t wrote = write(fd, (const char *)data + done, size - done);
+
+		if (wrote < 0 && errno != EINTR)
+			return -errno;
+		done += (size_t)MAX(wrote, 0);
+	}
+	return 0;
+}
+
+int output_open(struct output *output, const char *path, struct error *err)
+{
+	struct stat old;
+	const bool exists = stat(path, &old) == 0;
+
+	if (exists && !S_ISREG(old.st_mode)) {
+		output->path = xstrdup(path);
+		output->fd = open(path, O_WRONLY | O_CLOEXEC);
+		return output->fd < 0 ? error_errno(err, "can't write %s", path) : 0;
+	}
+
+	/* A link keeps pointing at the file that is replaced. */
+	output->path = realpath(path, NULL) ?: xstrdup(path);
+	output->temporary = xasprintf("%s.%d~", output->path, getpid());
+	output->fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+			  exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE);
+	if (output->fd >= 0)
+		return 0;
+
+	const int r = error_errno(err, "can't write %s", path);
+
+	free(TAKE(output->temporary));
+	return r;
+}
+
+int output_commit(struct output *output, struct error *err)
+{
+	if (close(TAKE_FD(output->fd)) < 0 ||
+	    (output->temporary && rename(output->temporary, output->path) < 0))
+		return error_errno(err, "can't write %s", output->path);
+	free(TAKE(output->temporary));
+	return 0;
+}
+
+void output_discard(struct output *output)
+{
+	close_fd(&output->fd);
+	if (output->temporary)
+		unlink(output->temporary);
+	free(TAKE(output->temporary));
+	free(TAKE(output->path));
+}
+
+int io_replace_file(const char *path, const void *data, size_t size, struct error *err)
+{
+	AUTO_OUTPUT struct output output = OUTPUT_NONE;
+	const int r = output_open(&output, path, err);
+
+	if (r < 0)
+		return r;
+	if (io_write_all(output.fd, data, size) < 0)
+		return error_errno(err, "can't write %s", path);
+	return output_commit(&output, err);
+}
+
+int io_list_folder(const char *path, struct arena *arena, struct strings *names)
+{
+	DIR *folder = opendir(path);
+
+	if (!folder)
+		return -errno;
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (!text_is(entry->d_name, ".") && !text_is(entry->d_name, ".."))
+			ARENA_PUSH(arena, names, arena_strdup(arena, entry->d_name));
+	closedir(folder);
+	VEC_SORT(names, text_compare_naturally);
+	return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+	(void)status;
+	(void)kind;
+	(void)walk;
+	return remove(path);
+}
+
+int io_remove_tree(const char *path)
+{
+	return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) ? -errno : 0;
+}

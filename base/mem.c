@@ -1,0 +1,144 @@
+#include "base/mem.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+	BLOCK_SIZE = 64 * 1024,
+	ALIGNMENT = 8
+};
+
+struct arena_block {
+	struct arena_block *next;
+	char bytes[];
+};
+
+static void *checked(void *memory)
+{
+	if (!memory)
+		abort();
+	return memory;
+}
+
+void close_fd(int *fd)
+{
+	const int saved = errno;
+
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+	errno = saved;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size));
+}
+
+void *xrealloc(void *old, size_t count, size_t size)
+{
+	return checked(reallocarray(old, count ? count : 1, size));
+}
+
+char *xstrdup(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *xstrndup(const char *text, size_t length)
+{
+	return checked(strndup(text, length));
+}
+
+static PRINTF_LIKE(1, 0) char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	char *text = xvasprintf(format, args);
+	va_end(args);
+	return text;
+}
+
+static char *add_block(struct arena *arena, size_t size)
+{
+	struct arena_block *block = xcalloc(1, sizeof(*block) + size);
+
+	block->next = arena->blocks;
+	arena->blocks = block;
+	return block->bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+	size_t total;
+
+	if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
+		abort();
+	total = (MAX(total, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+	if (total > BLOCK_SIZE / 8)
+		return add_block(arena, total);
+	if (total > arena->left) {
+		arena->next = add_block(arena, BLOCK_SIZE);
+		arena->left = BLOCK_SIZE;
+	}
+	arena->next += total;
+	arena->left -= total;
+	return arena->next - total;
+}
+
+char *arena_copy(struct arena *arena, const void *data, size_t size)
+{
+	char *copy = arena_alloc(arena, size + 1, 1);
+
+	return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return arena_copy(arena, text, strlen(text));
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	AUTO_FREE char *text = xvasprintf(format, args);
+	va_end(args);
+	return arena_strdup(arena, text);
+}
+
+void arena_free(struct arena *arena)
+{
+	while (arena->blocks) {
+		struct arena_block *next = arena->blocks->next;
+
+		free(arena->blocks);
+		arena->blocks = next;
+	}
+	*arena = (struct arena){ 0 };
+}
+
+void *vec_grow(struct arena *arena, void *items, size_t count, size_t *room, size_t size)
+{
+	if (count < *room)
+		return items;
+	*room = MAX(count * 2, 4);
+	if (!arena)
+		return xrealloc(items, *room, size);
+
+	void *larger = arena_alloc(arena, *room, size);
+
+	return count ? memcpy(larger, items, count * size) : larger;
+}

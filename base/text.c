@@ -1,0 +1,190 @@
+#include "base/text.h"
+
+#include <ctype.h>
+
+static const char escape_letters[] = "ntr0\\\"";
+static const char escape_bytes[] = "\n\t\r\0\\\"";
+
+const char *text_after(const char *text, const char *prefix)
+{
+	const size_t length = strlen(prefix);
+
+	return strncmp(text, prefix, length) ? NULL : text + length;
+}
+
+const char *word_after(const char *text, const char *prefix)
+{
+	const size_t length = strlen(prefix);
+
+	return strncasecmp(text, prefix, length) ? NULL : text + length;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+	const size_t length = strlen(text);
+	const size_t tail = strlen(suffix);
+
+	return length >= tail && text_is(text + length - tail, suffix);
+}
+
+char *text_trim(char *text)
+{
+	text += strspn(text, SPACES);
+	for (size_t length = strlen(text); length && strchr(SPACES, text[length - 1]);)
+		text[--length] = '\0';
+	return text;
+}
+
+char *text_next(char **rest, const char *separators)
+{
+	for (char *piece; (piece = strsep(rest, separators));) {
+		piece = text_trim(piece);
+		if (*piece)
+			return piece;
+	}
+	return NULL;
+}
+
+bool parse_digits(const char *text, int base, uint64_t *ret)
+{
+	const char *digits = base == 16 ? "0123456789abcdefABCDEF" : "0123456789";
+	char *end;
+
+	if (!*text || text[strspn(text, digits)])
+		return false;
+	errno = 0;
+	*ret = strtoull(text, &end, base);
+	return !errno && !*end;
+}
+
+bool parse_u64(const char *text, uint64_t *ret)
+{
+	const char *hex = word_after(text, "0x");
+
+	return hex ? parse_digits(hex, 16, ret) : parse_digits(text, 10, ret);
+}
+
+bool parse_i64(const char *text, int64_t *ret)
+{
+	const bool negative = *text == '-';
+	uint64_t size;
+
+	if (!parse_u64(text + negative, &size) || size > INT64_MAX)
+		return false;
+	*ret = negative ? -(int64_t)size : (int64_t)size;
+	return true;
+}
+
+void text_quote(struct buf *out, const char *data, size_t size)
+{
+	buf_putc(out, '"');
+	for (size_t i = 0; i < size; i++) {
+		const char *special = memchr(escape_bytes, data[i], sizeof(escape_bytes) - 1);
+
+		if (special)
+			buf_printf(out, "\\%c", escape_letters[special - escape_bytes]);
+		else if (data[i] >= ' ' && data[i] <= '~')
+			buf_putc(out, data[i]);
+		else
+			buf_printf(out, "\\x%02x", (unsigned char)data[i]);
+	}
+	buf_putc(out, '"');
+}
+
+int text_unescape(struct buf *out, const char *text, size_t size, struct error *err)
+{
+	for (size_t i = 0; i < size; i++) {
+		if (text[i] != '\\') {
+			buf_putc(out, text[i]);
+			continue;
+		}
+
+		char tail[4] = { 0 };
+		uint64_t byte;
+
+		memcpy(tail, text + i + 1, MIN(size - i - 1, 3));
+
+		const char *letter = tail[0] ? strchr(escape_letters, tail[0]) : NULL;
+
+		if (letter) {
+			buf_putc(out, escape_bytes[letter - escape_letters]);
+			i++;
+		} else if (tail[0] == 'x' && tail[2] && parse_digits(tail + 1, 16, &byte)) {
+			buf_putc(out, (char)byte);
+			i += 3;
+		} else {
+			return error_set(err, -EINVAL,
+					 "unknown escape '\\%.1s'; write a backslash as '\\\\'",
+					 tail);
+		}
+	}
+	return 0;
+}
+
+const char *text_closing_quote(const char *text)
+{
+	for (text++; *text; text++) {
+		if (*text == '"')
+			return text;
+		if (*text == '\\' && text[1])
+			text++;
+	}
+	return NULL;
+}
+
+/* The length of the printable UTF-8 character at @bytes, or 0. */
+static size_t printable_length(const unsigned char *bytes)
+{
+	static const uint32_t smallest[] = { 0, 0, 0xa0, 0x800, 0x10000 };
+
+	if (bytes[0] < 0x80)
+		return isprint(bytes[0]) || bytes[0] == '\t' || bytes[0] == '\n';
+	if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
+		return 0;
+
+	const size_t length = 2U + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+	uint32_t point = bytes[0] & (0x7fU >> length);
+
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		point = point << 6 | (bytes[i] & 0x3fU);
+	}
+	if (point < smallest[length] || point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff))
+		return 0;
+	return point == 0xfffe || point == 0xffff ? 0 : length;
+}
+
+void text_make_safe(struct buf *out, const char *text)
+{
+	while (*text) {
+		const size_t length = printable_length((const unsigned char *)text);
+
+		if (length)
+			buf_add(out, text, length);
+		else
+			buf_printf(out, "\\x%02x", (unsigned char)*text);
+		text += MAX(length, 1);
+	}
+}
+
+uint64_t text_hash(const void *data, size_t size)
+{
+	const unsigned char *bytes = data;
+	uint64_t hash = size;
+
+	for (size_t i = 0; i < size; i += sizeof(hash)) {
+		uint64_t word = 0;
+
+		memcpy(&word, bytes + i, MIN(size - i, sizeof(word)));
+		hash = (hash ^ le64toh(word)) * UINT64_C(0x9e3779b97f4a7c15);
+		hash ^= hash >> 29;
+	}
+	hash *= UINT64_C(0xbf58476d1ce4e5b9);
+	return hash ^ hash >> 32;
+}
+
+int text_compare_naturally(const void *a, const void *b)
+{
+	return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}

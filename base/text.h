@@ -1,0 +1,55 @@
+/* Taking text apart, and quoting it. */
+#pragma once
+
+#include <string.h>
+
+#include "base/buf.h"
+#include "base/error.h"
+
+#define SPACES " \t\r\n\v\f"
+
+static inline bool text_is(const char *a, const char *b)
+{
+	return strcmp(a, b) == 0;
+}
+
+/* As text_is(), in any letter case. */
+static inline bool word_is(const char *a, const char *b)
+{
+	return strcasecmp(a, b) == 0;
+}
+
+/* What follows @prefix in @text, or NULL if it does not start so. */
+const char *text_after(const char *text, const char *prefix);
+/* As text_after(), in any letter case. */
+const char *word_after(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+
+/* Cuts the spaces off both ends, in place. */
+char *text_trim(char *text);
+/* Cuts the next non-empty, trimmed piece off *@rest, in place. NULL after the last. */
+char *text_next(char **rest, const char *separators);
+
+/* All of @text is decimal digits, or 0x and hex digits, and fits. A leading 0 is not octal. */
+bool parse_u64(const char *text, uint64_t *ret);
+/* All of @text is digits of that base, with no prefix, and fits. */
+bool parse_digits(const char *text, int base, uint64_t *ret);
+/* As parse_u64(), with an optional minus sign. */
+bool parse_i64(const char *text, int64_t *ret);
+
+/* Appends @data in double quotes, with C's escapes for all that is not printable ASCII. */
+void text_quote(struct buf *out, const char *data, size_t size);
+/* Appends the @size bytes of @text with their escapes resolved. */
+int text_unescape(struct buf *out, const char *text, size_t size, struct error *err);
+/* @text starts with a double quote: the address of the one that closes it, or NULL. */
+const char *text_closing_quote(const char *text);
+
+/*
+ * Appends @text so that it can't steer a terminal or break a JSON or XML file: control characters
+ * other than tab and newline, and bytes that are not UTF-8, become \xHH.
+ */
+void text_make_safe(struct buf *out, const char *text);
+
+uint64_t text_hash(const void *data, size_t size);
+/* For qsort() on an array of strings: "cpu2" comes before "cpu10". */
+int text_compare_naturally(const void *a, const void *b);

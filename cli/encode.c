@@ -1,0 +1,59 @@
+#include "emu/machine/encode.h"
+
+#include "cli/command.h"
+
+static struct json_object *encoding_json(const char *event, const struct encoding *encoding)
+{
+	struct json_object *object = json_object_new_object();
+	const struct config config = attr_config(&encoding->attr);
+
+	json_set_text(object, "event", event);
+	json_set_text(object, "pmu", encoding->pmu ? encoding->pmu->name : NULL);
+	json_set_int(object, "type", encoding->attr.perf.type);
+	for (int word = 0; word < CONFIG_WORDS; word++)
+		json_set_hex(object, config_names[word], config.words[word]);
+	for (const struct attr_member *member = attr_members; member->name; member++)
+		if (encoding_member_is_extra(member))
+			attr_member_to_json(member, &encoding->attr, object);
+	return object;
+}
+
+static int run_encode(struct arguments *arguments)
+{
+	AUTO_MACHINE struct machine *machine = NULL;
+	AUTO_JSON struct json_object *all = json_object_new_array();
+	AUTO_BUF struct buf lines = { 0 };
+	struct error err;
+
+	if (load_profile(arguments, arguments->operands.at[0], &machine, NULL, &err) < 0)
+		return fail(&err);
+	for (size_t i = 1; i < arguments->operands.n; i++) {
+		AUTO_VEC struct encodings encodings = { 0 };
+
+		if (encode(machine, arguments->operands.at[i], &encodings, &err) < 0)
+			return fail(&err);
+		VEC_EACH(encoding, &encodings) {
+			json_object_array_add(all,
+					      encoding_json(arguments->operands.at[i], encoding));
+			encoding_print(encoding, &lines);
+			buf_putc(&lines, '\n');
+		}
+	}
+	if (option_given(arguments, "json"))
+		print_json(all);
+	else
+		print("%s", buf_text(&lines));
+	return 0;
+}
+
+COMMAND(encode){
+	.name = "encode",
+	.usage = "PROFILE EVENT... [--json]",
+	.summary = "Turn event strings into attrs, as perf would",
+	.example = "pmufs encode skylake-sp cpu/mem-loads/u uncore_imc/cas_count_read/",
+	.options = (const struct command_option[]){ OPTION_JSON, { 0 } },
+	.min_operands = 2,
+	.max_operands = -1,
+	.takes_profile = true,
+	.run = run_encode,
+};

@@ -1,0 +1,45 @@
+#include "fs/export.h"
+
+#include <signal.h>
+
+#include "cli/command.h"
+
+static int run_export(struct arguments *arguments)
+{
+	AUTO_MACHINE struct machine *machine = NULL;
+	AUTO_TREE struct tree *tree = NULL;
+	struct error err;
+	sigset_t all;
+	sigset_t before;
+
+	if (load_profile(arguments, arguments->operands.at[0], &machine, &tree, &err) < 0)
+		return fail(&err);
+
+	/* Ctrl-C waits until the output is whole or gone. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	signal(SIGXFSZ, SIG_IGN);
+
+	const int r = tree_export(option_given(arguments, "root") ? tree->root
+								  : tree_child(tree->root, "sys"),
+				  arguments->operands.at[1], &err);
+
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return r < 0 ? fail(&err) : 0;
+}
+
+COMMAND(export){
+	.name = "export",
+	.usage = "PROFILE DIR [--root]",
+	.summary = "Write a machine's tree as plain files, or as a .tar or .tar.gz",
+	.example = "pmufs export zen4 tree && SYSFS_PATH=tree perf list pmu",
+	.options =
+		(const struct command_option[]){
+			{ "root", 0, NULL,
+			  "Write sys/ and proc/, for lscpu --sysroot and HWLOC_FSROOT" },
+			{ 0 } },
+	.min_operands = 2,
+	.max_operands = 2,
+	.takes_profile = true,
+	.run = run_export,
+};

@@ -1,0 +1,45 @@
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "fs/render.h"
+
+/* A build has them beside the program, and an installation may have been moved as a whole. */
+const char *bundled_profiles(void)
+{
+	static const char *const places[] = { "profiles", "../share/pmufs/profiles" };
+	static char found[PATH_MAX];
+	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+	const char *folder = program ? dirname(program) : NULL;
+
+	for (size_t i = 0; folder && i < ARRAY_SIZE(places); i++) {
+		AUTO_FREE char *place = xasprintf("%s/%s", folder, places[i]);
+		AUTO_FREE char *drivers = xasprintf("%s/drivers", place);
+
+		if (access(drivers, F_OK) == 0 && realpath(place, found))
+			return found;
+	}
+	return PROFILE_DIR;
+}
+
+int load_profile(const struct arguments *arguments, const char *name, struct machine **machine,
+		 struct tree **tree, struct error *err)
+{
+	struct profile_request request = arguments->request;
+	AUTO_MACHINE struct machine *loaded = NULL;
+	AUTO_TREE struct tree *unwanted = NULL;
+
+	request.name = name;
+
+	const int r =
+		machine_load(&request, &loaded, err) ?: tree_render(loaded, tree ?: &unwanted, err);
+
+	if (r < 0)
+		return r;
+	VEC_EACH(warning, &loaded->warnings)
+		notice("warning: %s", *warning);
+	*machine = TAKE(loaded);
+	return 0;
+}

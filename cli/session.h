@@ -1,0 +1,31 @@
+/* Running a program on a machine: where the tree and the emulated kernel meet. */
+#pragma once
+
+#include "cli/command.h"
+#include "emu/kernel/observer.h"
+
+struct session_options {
+	/* Runs in a child process that is on the machine. Its result is that child's exit status.
+	 */
+	int (*body)(void *data);
+	void *data;
+
+	/*
+	 * Told of each perf_event_open, in this process. The opener may go on, and even exit,
+	 * before it has returned; but the supervisor answers no later call until it has.
+	 */
+	void (*opened)(void *data, const struct open_record *record);
+
+	bool cache;
+	bool unprivileged;
+	bool no_fuse;
+	bool tree_only;
+};
+
+/*
+ * Serves @machine, and its rendered @tree, until the child and all its descendants are gone. Call
+ * it from a process that has one thread and no other child. Gives the child's status as wait()
+ * does, or a negative errno if it could not be started.
+ */
+int session_run(struct machine *machine, struct tree *tree, const struct session_options *options,
+		struct error *err);

@@ -1,0 +1,21 @@
+AC_INIT([pmufs], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_SYS_LARGEFILE
+AM_PROG_AR
+LT_INIT([disable-static])
+
+PKG_CHECK_MODULES([DEPS], [fuse3 >= 3.10 inih json-c libarchive libseccomp >= 2.5])
+PKG_CHECK_MODULES([LIB_DEPS], [fuse3 inih json-c libarchive])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+	[AC_MSG_WARN([cmocka is missing: "make check" will not build])])
+PKG_INSTALLDIR
+AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
+AM_CONDITIONAL([HAVE_SCDOC], [test -n "$SCDOC"])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

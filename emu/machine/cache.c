@@ -1,0 +1,127 @@
+/* The [cache NAME] sections. */
+#include "base/text.h"
+#include "emu/machine/groups.h"
+#include "emu/machine/value.h"
+
+static const char *const cache_types[] = { "Unified", "Data", "Instruction", NULL };
+
+/* Ids count up through all the caches of one level and type. */
+static void number_cache(struct topology *topology)
+{
+	struct cache *cache = &topology->caches.at[topology->caches.n - 1];
+	int first = 0;
+
+	for (const struct cache *other = topology->caches.at; other < cache; other++)
+		if (other->level == cache->level && other->type == cache->type)
+			first += other->groups.count;
+	for (int group = 0; group < cache->groups.count; group++)
+		cache->groups.ids[group] = first + group;
+}
+
+static void add_default_caches(struct topology *topology, struct arena *arena)
+{
+	const struct cache defaults[] = {
+		{ .level = 1, .type = cache_types[1], .size = 32 << 10, .line = 64, .ways = 8 },
+		{ .level = 1, .type = cache_types[2], .size = 32 << 10, .line = 64, .ways = 8 },
+		{ .level = 2, .type = cache_types[0], .size = 1 << 20, .line = 64, .ways = 16 },
+		{ .level = 3, .type = cache_types[0], .size = 16 << 20, .line = 64, .ways = 16 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++) {
+		struct cache *cache = ARENA_PUSH(arena, &topology->caches, defaults[i]);
+
+		groups_copy(&cache->groups,
+			    &topology->levels[cache->level == 3 ? LEVEL_SOCKET : LEVEL_CORE],
+			    &topology->present, arena, topology->cpu_limit);
+	}
+}
+
+static int read_sharing(const struct section *section, const struct topology *topology,
+			struct arena *arena, struct groups *ret, struct error *err)
+{
+	const struct entry *shared = section_get(section, "shared");
+	const enum level level = shared ? level_by_name(shared->value) : LEVEL_CORE;
+	AUTO_ARENA struct arena scratch = { 0 };
+	struct groups listed = { .of = groups_new_map(&scratch, MAX_CPUS) };
+	const bool is_listed = level == LEVELS || level == LEVEL_CACHE;
+	struct cpuset cpus = topology->present;
+	int r = value_cpus(section_get(section, "cpus"), &topology->present, &cpus, err);
+
+	if (r == 0 && is_listed)
+		r = groups_parse(shared, listed.of, err);
+	cpuset_intersect(&cpus, &topology->present);
+	groups_copy(ret, is_listed ? &listed : &topology->levels[level], &cpus, arena,
+		    topology->cpu_limit);
+	return r;
+}
+
+static int read_cache(const struct section *section, struct topology *topology, struct arena *arena,
+		      struct error *err)
+{
+	const struct entry *id = section_get(section, "id");
+	struct cache cache = { .line = -1, .ways = -1 };
+	int type = 0;
+
+	if (topology->caches.n == MAX_CACHES)
+		return error_at(err, section->where, -E2BIG, "more caches than the limit of %d",
+				MAX_CACHES);
+	if (!section_get(section, "level"))
+		return error_at(err, section->where, -EINVAL,
+				"[cache %.80s] lacks its level; add 'level = 1', say",
+				section->name);
+
+	int r = value_int(section_get(section, "level"), 1, 9, &cache.level, err);
+
+	r = r ?: value_choice(section_get(section, "type"), cache_types, &type, err);
+	r = r ?: value_size(section_get(section, "size"), &cache.size, err);
+	r = r ?: value_int(section_get(section, "line"), 0, INT32_MAX, &cache.line, err);
+	r = r ?: value_int(section_get(section, "ways"), 0, INT32_MAX, &cache.ways, err);
+	r = r ?: read_sharing(section, topology, arena, &cache.groups, err);
+	r = r ?: files_build(&section->files, arena, &cache.files, err);
+	if (r < 0)
+		return r;
+	cache.type = cache_types[type];
+	cache.groups.hidden = id && word_is(id->value, "none");
+	ARENA_PUSH(arena, &topology->caches, cache);
+	number_cache(topology);
+	return cache.groups.hidden ? 0 : groups_read_ids(&cache.groups, id, arena, err);
+}
+
+/* Each CPU's highest cache; where it has none, its socket stands in. */
+static void find_last_level(struct topology *topology, struct arena *arena)
+{
+	int32_t *of = groups_new_map(arena, topology->cpu_limit);
+
+	CPUSET_EACH(cpu, &topology->present) {
+		const struct groups *last = &topology->levels[LEVEL_SOCKET];
+		int level = 0;
+
+		VEC_EACH(cache, &topology->caches)
+			if (cache->groups.of[cpu] >= 0 && cache->level >= level) {
+				level = cache->level;
+				last = &cache->groups;
+			}
+		of[cpu] = last->cpus[last->start[last->of[cpu]]];
+	}
+	topology->levels[LEVEL_CACHE].of = of;
+	groups_finish(&topology->levels[LEVEL_CACHE], arena, topology->cpu_limit);
+}
+
+int caches_build(const struct document *document, struct arena *arena, struct topology *topology,
+		 struct error *err)
+{
+	static const char *const words[] = { "default", "none", NULL };
+	const struct section *levels = document_find(document, SECTION_TOPOLOGY, "");
+	int none = 0;
+	int r = value_choice(section_get(levels, "caches"), words, &none, err);
+
+	VEC_EACH(section, &document->sections)
+		if (r == 0 && (*section)->kind == SECTION_CACHE && !(*section)->removed)
+			r = read_cache(*section, topology, arena, err);
+	if (r < 0)
+		return r;
+	if (!topology->caches.n && !none)
+		add_default_caches(topology, arena);
+	find_last_level(topology, arena);
+	return 0;
+}

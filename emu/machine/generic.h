@@ -1,0 +1,21 @@
+/* The events that Linux numbers itself: generic, cache and software ones, by perf's names. */
+#pragma once
+
+#include "base/buf.h"
+
+struct generic_id {
+	uint32_t type; /* PERF_TYPE_HARDWARE, _HW_CACHE or _SOFTWARE. */
+	uint64_t config;
+};
+
+enum {
+	GENERIC_HARDWARE_EVENTS = 10
+};
+
+bool generic_by_name(const char *name, struct generic_id *ret);
+/* Appends its usual name, and says whether the kernel has such an event. */
+bool generic_print(struct generic_id id, struct buf *out);
+/* Whether the kernel has such an event. */
+bool generic_exists(struct generic_id id);
+/* The file in events/ that gives the generic event of this number. */
+const char *generic_file_name(uint64_t hardware_id);

@@ -1,0 +1,113 @@
+#include "emu/machine/knob.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+
+static int parse_number(const char *text, int low, int high, int *ret)
+{
+	char *end;
+
+	errno = 0;
+
+	const long long value = strtoll(text, &end, 0);
+
+	if (end == text || isspace((unsigned char)*text) || (*end && !text_is(end, "\n")))
+		return -EINVAL;
+	if (errno || value < INT32_MIN || value > INT32_MAX)
+		return -ERANGE;
+	*ret = (int)value;
+	return value < low || value > high ? -EINVAL : 0;
+}
+
+/* The kernel looks at the first letters only. */
+static int parse_boolean(const char *text, int *ret)
+{
+	*ret = (*text && strchr("1yYtT", *text)) || word_after(text, "on");
+	return *ret || (*text && strchr("0nNfF", *text)) || word_after(text, "of") ? 0 : -EINVAL;
+}
+
+static int parse_action(const char *text)
+{
+	static const char *const actions[] = { "add",    "remove",  "change", "move",
+					       "online", "offline", "bind",   "unbind" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
+		const char *rest = text_after(text, actions[i]);
+
+		if (rest && strchr(" \n", *rest))
+			return 0;
+	}
+	return -EINVAL;
+}
+
+int knob_parse(enum knob_kind kind, const char *text, int *ret)
+{
+	*ret = 0;
+	switch (kind) {
+	case KNOB_CPU_ONLINE:
+	case KNOB_BOOLEAN:
+		return parse_boolean(text, ret);
+	case KNOB_PARANOID:
+		return parse_number(text + strspn(text, SPACES), INT32_MIN, INT32_MAX, ret)
+			       ? -EINVAL
+			       : 0;
+	case KNOB_NMI_WATCHDOG:
+		return parse_number(text + strspn(text, SPACES), 0, 1, ret) ? -EINVAL : 0;
+	case KNOB_MUX_INTERVAL:
+		return parse_number(text, 1, INT32_MAX, ret);
+	case KNOB_RDPMC:
+		return parse_number(text, 0, 2, ret);
+	case KNOB_ZERO_OR_ONE:
+		return parse_number(text, 0, 1, ret);
+	case KNOB_UEVENT:
+		return parse_action(text);
+	default:
+		return 0;
+	}
+}
+
+static int plug_cpu(struct cpuset *online, int cpu, bool up)
+{
+	if (up)
+		cpuset_add(online, cpu);
+	else if (cpuset_has(online, cpu) && cpuset_count(online) == 1)
+		return -EBUSY;
+	else
+		cpuset_remove(online, cpu);
+	return 0;
+}
+
+static bool can_count_cycles(const struct machine *machine)
+{
+	const struct generic_id cycles = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES };
+
+	VEC_EACH(def, &machine->defs)
+		if (driver_find_mapping(&(*def)->driver, cycles))
+			return true;
+	return false;
+}
+
+int knob_turn(struct machine *machine, struct knob knob, int value)
+{
+	switch (knob.kind) {
+	case KNOB_CPU_ONLINE:
+		return plug_cpu(&machine->topology.online, knob.index, value);
+	case KNOB_PARANOID:
+		machine->paranoid = value;
+		return 0;
+	case KNOB_NMI_WATCHDOG:
+		if (value && !can_count_cycles(machine))
+			return -KERNEL_ENOTSUPP;
+		machine->nmi_watchdog = value;
+		return 0;
+	case KNOB_MUX_INTERVAL:
+		machine->pmus.at[knob.index].mux_interval_ms = value;
+		return 0;
+	case KNOB_RDPMC:
+		machine->pmus.at[knob.index].rdpmc = value;
+		return 0;
+	default:
+		return 0;
+	}
+}

@@ -1,0 +1,27 @@
+/* The files whose writes change a running machine. */
+#pragma once
+
+#include "emu/machine/machine.h"
+
+enum knob_kind {
+	KNOB_NONE,
+	KNOB_CPU_ONLINE,
+	KNOB_PARANOID,
+	KNOB_NMI_WATCHDOG,
+	KNOB_MUX_INTERVAL,
+	KNOB_RDPMC,
+	/* These check what is written, and only their file changes. */
+	KNOB_ZERO_OR_ONE,
+	KNOB_BOOLEAN,
+	KNOB_UEVENT,
+};
+
+struct knob {
+	enum knob_kind kind;
+	int index; /* A CPU, or one of machine->pmus. */
+};
+
+/* Reads what was written as the kernel does. Fails with the kernel's errno. */
+int knob_parse(enum knob_kind kind, const char *text, int *ret);
+/* Likewise. */
+int knob_turn(struct machine *machine, struct knob knob, int value);

@@ -1,0 +1,60 @@
+/* What a machine is. */
+#pragma once
+
+#include "emu/machine/pmu.h"
+#include "emu/machine/profile.h"
+
+enum layout {
+	LAYOUT_STANDARD,
+	LAYOUT_EVENT_FOLDERS
+};
+
+struct cpuinfo_line {
+	const char *text; /* With placeholders, and no newline. */
+	bool for_each_cpu;
+	struct where where;
+};
+
+/* A template's "match" line. */
+struct driver_match {
+	const char *template_name;
+	const char *text;
+	struct where where;
+};
+
+struct machine {
+	struct arena arena;      /* Holds everything below. */
+	const char *name;        /* As the user gave it. */
+	const char *description; /* These four are "" unless the profile has them. */
+	const char *source;
+	const char *cpuid;
+	const char *libpfm;
+	int attr_size;
+	enum layout layout;
+	int shuffle;
+
+	/* Live knobs. */
+	int paranoid;
+	bool nmi_watchdog;
+
+	struct topology topology;
+	VEC(struct cpuinfo_line) cpuinfo;
+	struct files sys;
+	VEC(struct pmu_def *) defs; /* In the order of their sections. */
+	VEC(struct pmu) pmus;       /* Likewise, which is the order of registration. */
+	VEC(struct driver_match) matches;
+	struct strings warnings; /* For the user, from loading. */
+
+	struct map by_name;
+	struct map by_type;
+};
+
+#define AUTO_MACHINE AUTO(machine_release)
+
+int machine_load(const struct profile_request *request, struct machine **ret, struct error *err);
+void machine_free(struct machine *machine);
+void machine_release(struct machine **machine);
+
+/* NULL if there is no such PMU. The result lives as long as @machine. */
+const struct pmu *machine_find_pmu(const struct machine *machine, const char *name);
+const struct pmu *machine_find_type(const struct machine *machine, uint32_t type);

@@ -1,0 +1,204 @@
+#include "emu/machine/pmu.h"
+
+#include "base/text.h"
+#include "emu/machine/terms.h"
+
+bool event_file_is_note(const char *name)
+{
+	return text_ends_with(name, ".scale") || text_ends_with(name, ".unit") ||
+	       text_ends_with(name, ".per-pkg") || text_ends_with(name, ".snapshot");
+}
+
+/* The name of a readable file directly in @folder, or NULL. */
+static const char *name_in(const struct file *file, const char *folder)
+{
+	const char *name = text_after(file->path, folder);
+
+	return name && !strchr(name, '/') && file->kind == FILE_BYTES ? name : NULL;
+}
+
+void pmu_index_files(struct pmu_def *def, struct arena *arena)
+{
+	def->events.at = arena_alloc(arena, def->files.n, sizeof(*def->events.at));
+	def->events.room = def->files.n;
+	VEC_EACH(file, &def->files) {
+		struct field field = { .name = name_in(file, "format/") };
+		const char *event = name_in(file, "events/");
+		struct error ignored;
+
+		if (field.name) {
+			field_parse(file->data, &field, &ignored);
+			ARENA_PUSH(arena, &def->fields, field);
+		} else if (event && !event_file_is_note(event)) {
+			ARENA_PUSH(
+				arena, &def->events,
+				(struct event){ .name = event, .terms = file->data, .file = file });
+		}
+	}
+	pmu_index_events(def);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcasecmp(((const struct event *)a)->name, ((const struct event *)b)->name);
+}
+
+static int compare_events(const void *a, const void *b)
+{
+	return compare_names(a, b)
+		       ?: strcmp(((const struct event *)a)->name, ((const struct event *)b)->name);
+}
+
+void pmu_index_events(struct pmu_def *def)
+{
+	VEC_SORT(&def->events, compare_events);
+	VEC_EACH(event, &def->events)
+		event->state = terms_encode_event(def, event, &event->config);
+}
+
+static int compare_fields(const void *a, const void *b)
+{
+	return strcmp(((const struct field *)a)->name, ((const struct field *)b)->name);
+}
+
+const struct field *pmu_find_field(const struct pmu_def *def, const char *name)
+{
+	const struct field key = { .name = name };
+
+	return VEC_SEARCH(&def->fields, &key, compare_fields);
+}
+
+const struct event *pmu_find_event(const struct pmu_def *def, const char *name)
+{
+	const struct event key = { .name = name };
+
+	return VEC_SEARCH(&def->events, &key, compare_events)
+		       ?: VEC_SEARCH(&def->events, &key, compare_names);
+}
+
+const struct event *pmu_find_config(const struct pmu_def *def, const struct config *config)
+{
+	const struct event *found = NULL;
+
+	VEC_EACH(event, &def->events) {
+		if (event->state != EVENT_COMPLETE || !config_equal(&event->config, config))
+			continue;
+		if (event->file)
+			return event;
+		found = found ?: event;
+	}
+	return found;
+}
+
+bool pmu_lost_event(const struct pmu_def *def, const char *name)
+{
+	VEC_EACH(file, &def->files) {
+		const char *event = text_after(file->path, "events/");
+
+		if (event ? word_is(event, name) : text_is(file->path, "events"))
+			return true;
+	}
+	return false;
+}
+
+bool pmu_serves(const struct topology *topology, const struct pmu *pmu, int cpu)
+{
+	return cpuset_has(&topology->present, cpu) &&
+	       topology->levels[pmu->def->per].of[cpu] == pmu->unit;
+}
+
+static void add_first_online(const struct topology *topology, const struct pmu *pmu, int group,
+			     struct cpuset *set)
+{
+	const struct groups *scope = &topology->levels[pmu->def->scope];
+
+	for (int32_t i = scope->start[group]; i < scope->start[group + 1]; i++)
+		if (cpuset_has(&topology->online, scope->cpus[i]) &&
+		    pmu_serves(topology, pmu, scope->cpus[i])) {
+			cpuset_add(set, scope->cpus[i]);
+			return;
+		}
+}
+
+bool pmu_cpumask(const struct topology *topology, const struct pmu *pmu, struct cpuset *ret)
+{
+	const struct pmu_def *def = pmu->def;
+	const struct groups *scope = &topology->levels[def->scope];
+	const struct groups *per = &topology->levels[def->per];
+
+	*ret = (struct cpuset){ 0 };
+	if (def->cpumask) {
+		CPUSET_EACH(cpu, def->cpumask)
+			if (cpuset_has(&topology->online, cpu) ||
+			    !cpuset_has(&topology->present, cpu))
+				cpuset_add(ret, cpu);
+			else
+				add_first_online(topology, pmu, scope->of[cpu], ret);
+	} else if (def->has_cpumask && def->per == LEVEL_MACHINE) {
+		for (int group = 0; group < scope->count; group++)
+			add_first_online(topology, pmu, group, ret);
+	} else if (def->has_cpumask) {
+		for (int32_t i = per->start[pmu->unit], last = -1; i < per->start[pmu->unit + 1];
+		     i++)
+			if (scope->of[per->cpus[i]] != last) {
+				last = scope->of[per->cpus[i]];
+				add_first_online(topology, pmu, last, ret);
+			}
+	}
+	return def->has_cpumask;
+}
+
+bool pmu_cpus(const struct topology *topology, const struct pmu *pmu, struct cpuset *ret)
+{
+	struct cpuset offline = topology->present;
+
+	*ret = pmu->def->cpus ? *pmu->def->cpus : (struct cpuset){ 0 };
+	cpuset_subtract(&offline, &topology->online);
+	cpuset_subtract(ret, &offline);
+	return pmu->def->cpus;
+}
+
+static bool fill_placeholder(const void *context, const char *name, struct buf *out)
+{
+	const struct pmu_place *place = context;
+	const struct topology *topology = place->topology;
+	const struct pmu *pmu = place->pmu;
+	const struct groups *per = &topology->levels[pmu->def->per];
+	const int cpu = per->cpus[per->start[pmu->unit]];
+	struct cpuset served;
+
+	if (word_is(name, "n")) {
+		buf_printf(out, "%d", pmu->number);
+	} else if (word_is(name, "i")) {
+		buf_printf(out, "%d", pmu->index);
+	} else if (word_is(name, "socket") || word_is(name, "node")) {
+		buf_printf(out, "%d",
+			   topology_id(topology, word_is(name, "node") ? LEVEL_NODE : LEVEL_SOCKET,
+				       cpu));
+	} else if (word_is(name, "cpus")) {
+		groups_cpus(per, pmu->unit, &topology->present, &served);
+		cpuset_print_list(&served, out);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+struct placeholders pmu_placeholders(const struct pmu_place *place)
+{
+	return (struct placeholders){ fill_placeholder, place, place->pmu->turn };
+}
+
+char *pmu_file_line(const struct topology *topology, const struct pmu *pmu, const char *path)
+{
+	const struct file *file = files_find(&pmu->def->files, path);
+	const struct pmu_place place = { topology, pmu };
+	const struct placeholders placeholders = pmu_placeholders(&place);
+	AUTO_BUF struct buf content = { 0 };
+	struct error ignored;
+
+	if (!file || file->kind > FILE_LIST ||
+	    file_content(file, &placeholders, &content, &ignored) < 0)
+		return NULL;
+	return xstrdup(text_trim(content.data));
+}

@@ -1,0 +1,269 @@
+#include "emu/machine/topology.h"
+
+#include "base/text.h"
+#include "emu/machine/groups.h"
+#include "emu/machine/value.h"
+
+struct builder {
+	const struct section *machine;
+	const struct section *section; /* [topology] */
+	struct topology *topology;
+	struct arena *arena;
+	struct error *err;
+};
+
+static const struct entry *later(const struct entry *a, const struct entry *b)
+{
+	return !a || (b && b->layer >= a->layer) ? b : a;
+}
+
+/* The last word on the machine's regular shape. */
+static const struct entry *regular_entry(const struct section *machine)
+{
+	return later(later(section_get(machine, "sockets"), section_get(machine, "cores")),
+		     section_get(machine, "threads"));
+}
+
+static int number_regularly(const struct builder *b, int32_t *core_of, int32_t *socket_of)
+{
+	static const char *const orders[] = { "spread", "adjacent", NULL };
+	int sockets = 1;
+	int cores = 4;
+	int threads = 1;
+	int adjacent = 0;
+	const int r = value_int(section_get(b->machine, "sockets"), 1, MAX_CPUS, &sockets, b->err) ?:
+		value_int(section_get(b->machine, "cores"), 1, MAX_CPUS, &cores, b->err) ?:
+		value_int(section_get(b->machine, "threads"), 1, MAX_CPUS, &threads, b->err) ?:
+		value_choice(section_get(b->machine, "numbering"), orders, &adjacent, b->err);
+
+	if (r < 0)
+		return r;
+	if ((int64_t)sockets * cores * threads > MAX_CPUS)
+		return entry_error(
+			b->err, regular_entry(b->machine),
+			"%d sockets of %d cores of %d threads exceed the limit of %d CPUs", sockets,
+			cores, threads, MAX_CPUS);
+	for (int cpu = 0; cpu < sockets * cores * threads; cpu++) {
+		core_of[cpu] = adjacent ? cpu / threads : cpu % (sockets * cores);
+		socket_of[cpu] = core_of[cpu] / cores;
+	}
+	return 0;
+}
+
+static int read_cpu_lists(const struct builder *b)
+{
+	const struct entry *possible = section_get(b->machine, "possible");
+	const struct entry *offline = section_get(b->machine, "offline");
+	struct topology *t = b->topology;
+	struct cpuset down = { 0 };
+	struct cpuset stray = t->present;
+
+	t->possible = t->online = t->present;
+
+	const int r = value_cpus(possible, &t->present, &t->possible, b->err)
+			      ?: value_cpus(offline, &t->present, &down, b->err);
+
+	if (r < 0)
+		return r;
+	cpuset_subtract(&stray, &t->possible);
+	if (cpuset_count(&stray))
+		return entry_error(b->err, possible,
+				   "the machine also has CPU %d; list all its CPUs",
+				   cpuset_next(&stray, 0));
+	cpuset_subtract(&t->online, &down);
+	cpuset_subtract(&down, &t->possible);
+	if (cpuset_count(&down))
+		return entry_error(b->err, offline, "the machine has no CPU %d; its last is %d",
+				   cpuset_next(&down, 0), cpuset_last(&t->possible));
+	if (!cpuset_count(&t->online))
+		return entry_error(b->err, offline, "one CPU must stay online");
+	t->cpu_limit = cpuset_last(&t->possible) + 1;
+	return 0;
+}
+
+static void set_level(const struct builder *b, enum level level, int32_t *of)
+{
+	b->topology->levels[level].of = of;
+	groups_finish(&b->topology->levels[level], b->arena, b->topology->cpu_limit);
+}
+
+/* Settles the CPUs, with their cores and, for now, the sockets of the regular form. */
+static int read_cpus(struct builder *b)
+{
+	const struct entry *regular = regular_entry(b->machine);
+	const struct entry *core = section_get(b->section, "core");
+	int32_t *core_of = groups_new_map(b->arena, MAX_CPUS);
+	int32_t *socket_of = groups_new_map(b->arena, MAX_CPUS);
+	struct topology *t = b->topology;
+
+	if (core && regular && core->layer == regular->layer)
+		return entry_error(b->err, regular,
+				   "[topology] lists the cores as well, on line %u; keep one form",
+				   core->where.line);
+	if (core && later(core, regular) != core) {
+		core = NULL;
+		b->section = NULL;
+	}
+
+	int r = core ? groups_parse(core, core_of, b->err)
+		     : number_regularly(b, core_of, socket_of);
+
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (core_of[cpu] >= 0)
+			cpuset_add(&t->present, cpu);
+	r = r ?: read_cpu_lists(b);
+	if (r < 0)
+		return r;
+
+	int32_t *thread_of = groups_new_map(b->arena, t->cpu_limit);
+	int32_t *machine_of = groups_new_map(b->arena, t->cpu_limit);
+
+	CPUSET_EACH(cpu, &t->present) {
+		thread_of[cpu] = cpu;
+		machine_of[cpu] = 0;
+		socket_of[cpu] = MAX(socket_of[cpu], 0);
+	}
+	set_level(b, LEVEL_THREAD, thread_of);
+	set_level(b, LEVEL_CORE, core_of);
+	set_level(b, LEVEL_SOCKET, socket_of);
+	set_level(b, LEVEL_MACHINE, machine_of);
+	return 0;
+}
+
+static int read_groups(const struct builder *b, enum level level, const struct entry *entry)
+{
+	int32_t *of = groups_new_map(b->arena, MAX_CPUS);
+	const int r = groups_parse(entry, of, b->err);
+
+	if (r < 0)
+		return r;
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		if ((of[cpu] >= 0) != cpuset_has(&b->topology->present, cpu))
+			return entry_error(b->err, entry, "CPU %d is %s", cpu,
+					   of[cpu] < 0 ? "in no group" : "not on the machine");
+	set_level(b, level, of);
+	return 0;
+}
+
+static int read_level(const struct builder *b, enum level level, enum level otherwise)
+{
+	const struct entry *entry = section_get(b->section, level_names[level]);
+	const bool none = entry ? word_is(entry->value, "none") : otherwise == LEVEL_MACHINE;
+	const enum level same = entry && !none ? level_by_name(entry->value) : otherwise;
+	struct topology *t = b->topology;
+
+	if (same == LEVELS)
+		return read_groups(b, level, entry);
+	if (entry && (!t->levels[same].of || (none && level == LEVEL_SOCKET)))
+		return entry_error(b->err, entry, "can't be '%s' here; list its groups of CPUs",
+				   entry->value);
+
+	const struct groups from = t->levels[none && level == LEVEL_NODE ? LEVEL_MACHINE : same];
+
+	groups_copy(&t->levels[level], &from, &t->present, b->arena, t->cpu_limit);
+	t->levels[level].hidden = none;
+	return 0;
+}
+
+/* "nodes = N" deals the cores out evenly, in their order. */
+static int read_nodes(const struct builder *b)
+{
+	const struct entry *entry = section_get(b->machine, "nodes");
+	const struct groups *cores = &b->topology->levels[LEVEL_CORE];
+	const int sockets = b->topology->levels[LEVEL_SOCKET].count;
+	int nodes = 1;
+
+	if (!entry || later(entry, section_get(b->section, "node")) != entry)
+		return read_level(b, LEVEL_NODE, LEVEL_SOCKET);
+	if (value_int(entry, 1, MAX_NODES, &nodes, b->err) < 0)
+		return -EINVAL;
+	if (nodes > cores->count)
+		return entry_error(
+			b->err, entry,
+			"%d nodes, but only %d cores; add a node with no CPU as [node N]", nodes,
+			cores->count);
+	if (nodes % sockets && sockets % nodes)
+		return entry_error(
+			b->err, entry,
+			"%d nodes don't divide among %d sockets; list them in [topology]", nodes,
+			sockets);
+
+	int32_t *of = groups_new_map(b->arena, b->topology->cpu_limit);
+
+	CPUSET_EACH(cpu, &b->topology->present)
+		of[cpu] = cores->of[cpu] * nodes / cores->count;
+	set_level(b, LEVEL_NODE, of);
+	return 0;
+}
+
+static int read_ids(const struct builder *b)
+{
+	struct groups *levels = b->topology->levels;
+	struct groups *cores = &levels[LEVEL_CORE];
+	AUTO_FREE int32_t *next = xcalloc((size_t)levels[LEVEL_SOCKET].count, sizeof(*next));
+	int r = 0;
+
+	for (int core = 0; core < cores->count; core++)
+		cores->ids[core] = next[levels[LEVEL_SOCKET].of[cores->cpus[cores->start[core]]]]++;
+	for (enum level level = LEVEL_CORE; r == 0 && level < LEVEL_MACHINE; level++) {
+		AUTO_FREE char *key = xasprintf("%s_id", level_names[level]);
+
+		r = groups_read_ids(&levels[level], section_get(b->section, key), b->arena, b->err);
+	}
+	return r;
+}
+
+static int read_class(const struct builder *b, const struct section *section)
+{
+	const struct entry list = { .key = "[cpus]",
+				    .value = section->name,
+				    .where = section->where };
+	struct cpu_class *class =
+		ARENA_PUSH(b->arena, &b->topology->classes, (struct cpu_class){ 0 });
+	AUTO_VEC struct entries info = { 0 };
+	int32_t turn = 0;
+	const int r = value_cpus(&list, &b->topology->present, &class->cpus, b->err);
+
+	if (r < 0)
+		return r;
+	class->turn = groups_new_map(b->arena, cpuset_last(&class->cpus) + 1);
+	CPUSET_EACH(cpu, &class->cpus)
+		class->turn[cpu] = turn++;
+	VEC_EACH(entry, &section->keys)
+		VEC_PUSH(&info, *entry)->key += strlen("info.");
+	return files_build(&section->files, b->arena, &class->files, b->err)
+		       ?: files_build(&info, b->arena, &class->info, b->err);
+}
+
+int topology_build(const struct document *document, struct arena *arena, struct topology *ret,
+		   struct error *err)
+{
+	struct builder b = { document_find(document, SECTION_MACHINE, ""),
+			     document_find(document, SECTION_TOPOLOGY, ""), ret, arena, err };
+	int r = read_cpus(&b);
+
+	r = r ?: read_level(&b, LEVEL_SOCKET, LEVEL_SOCKET);
+	r = r ?: read_nodes(&b);
+	r = r ?: read_level(&b, LEVEL_DIE, LEVEL_SOCKET);
+	r = r ?: read_level(&b, LEVEL_CLUSTER, LEVEL_CORE);
+	r = r ?: read_level(&b, LEVEL_BOOK, LEVEL_MACHINE);
+	r = r ?: read_level(&b, LEVEL_DRAWER, LEVEL_MACHINE);
+	r = r ?: read_ids(&b);
+	r = r ?: caches_build(document, arena, ret, err);
+	r = r ?: nodes_build(document, arena, ret, err);
+	VEC_EACH(section, &document->sections) {
+		if (r < 0 || (*section)->kind != SECTION_CPUS)
+			continue;
+		if (ret->classes.n == MAX_CPU_SECTIONS)
+			return error_at(err, (*section)->where, -E2BIG,
+					"more [cpus] sections than the limit of %d; use !list",
+					MAX_CPU_SECTIONS);
+		r = read_class(&b, *section);
+	}
+	return r;
+}
+
+int topology_id(const struct topology *topology, enum level level, int cpu)
+{
+	return topology->levels[level].ids[topology->levels[level].of[cpu]];
+}

@@ -1,0 +1,82 @@
+/* A machine's CPUs, and how they share cores, caches, sockets and nodes. */
+#pragma once
+
+#include "emu/machine/cpuset.h"
+#include "emu/machine/file.h"
+
+enum level {
+	LEVEL_THREAD,
+	LEVEL_CORE,
+	LEVEL_CLUSTER,
+	LEVEL_CACHE, /* The last level. */
+	LEVEL_DIE,
+	LEVEL_NODE,
+	LEVEL_SOCKET,
+	LEVEL_BOOK,
+	LEVEL_DRAWER,
+	LEVEL_MACHINE,
+	LEVELS
+};
+
+/* By enum level, and then NULL. */
+extern const char *const level_names[LEVELS + 1];
+
+/* CPUs in groups, numbered from 0. No group is empty. */
+struct groups {
+	int count;
+	int32_t *of;    /* By CPU: its group, or -1. */
+	int32_t *ids;   /* By group: the id that sysfs shows. */
+	int32_t *start; /* By group, and one more: where its CPUs begin in @cpus. */
+	int32_t *cpus;  /* Ascending within a group. */
+	bool hidden;    /* The level has no files. */
+};
+
+struct cache {
+	int level;
+	const char *type; /* As sysfs spells it. */
+	uint64_t size;    /* This and the next two are 0 or -1 where the profile is silent. */
+	int line;
+	int ways;
+	struct groups groups; /* CPUs that lack the cache are in none. */
+	struct files files;
+};
+
+struct numa_node {
+	int id;
+	int group; /* In levels[LEVEL_NODE]; -1 for a node with no CPU. */
+	uint64_t memory;
+	struct numbers distances; /* As given: see topology_distance(). */
+	VEC(struct files) files;
+};
+
+/* A [cpus LIST] section. */
+struct cpu_class {
+	struct cpuset cpus;
+	int32_t *turn; /* By CPU: its place in @cpus. */
+	struct files files;
+	struct files info; /* Placeholders, with their names as paths. */
+};
+
+struct topology {
+	struct cpuset possible;
+	struct cpuset present;
+	struct cpuset online;         /* Hotplug changes it. */
+	int cpu_limit;                /* The highest possible CPU, plus one. */
+	struct groups levels[LEVELS]; /* Each covers every present CPU. */
+	VEC(struct cache) caches;
+	VEC(struct numa_node) nodes; /* By ascending id. Empty without NUMA. */
+	VEC(struct cpu_class) classes;
+};
+
+int topology_build(const struct document *document, struct arena *arena, struct topology *ret,
+		   struct error *err);
+
+/* The id that sysfs shows for the group of @level that holds the present @cpu. */
+int topology_id(const struct topology *topology, enum level level, int cpu);
+/* Between two of topology->nodes, by index. */
+int topology_distance(const struct topology *topology, size_t from, size_t to);
+/* The CPUs of a group that are in @among. */
+void groups_cpus(const struct groups *groups, int group, const struct cpuset *among,
+		 struct cpuset *ret);
+/* The lowest of them, or -1. */
+int groups_first(const struct groups *groups, int group, const struct cpuset *among);

@@ -1,0 +1,185 @@
+#include "fs/canvas.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+static struct node *make(struct canvas *canvas, struct node *folder, const char *path,
+			 enum node_kind kind)
+{
+	if (canvas->failure || !folder)
+		return NULL;
+	if (canvas->tree->nodes >= MAX_TREE_ENTRIES || canvas->tree->bytes > MAX_TREE_BYTES) {
+		canvas->failure = error_at(canvas->err, canvas->where, -E2BIG,
+					   "the tree grows past the limit of %d entries or %d MiB",
+					   MAX_TREE_ENTRIES, MAX_TREE_BYTES >> 20);
+		return NULL;
+	}
+
+	struct node *node = tree_make(canvas->tree, folder, path, kind);
+
+	if (!node)
+		canvas->failure = error_at(
+			canvas->err, canvas->where, -EEXIST,
+			"'%.200s' would be a folder and a file or link at once; rename one, or !remove the other",
+			path);
+	return node;
+}
+
+struct node *canvas_folder(struct canvas *canvas, struct node *folder, const char *path)
+{
+	return make(canvas, folder, path, NODE_FOLDER);
+}
+
+static struct node *make_with_scratch(struct canvas *canvas, struct node *folder, const char *path,
+				      enum node_kind kind)
+{
+	struct node *node = make(canvas, folder, path, kind);
+
+	if (node)
+		tree_set_data(canvas->tree, node, canvas->scratch.data, canvas->scratch.size);
+	buf_cut(&canvas->scratch, 0);
+	return node;
+}
+
+struct node *canvas_file(struct canvas *canvas, struct node *folder, const char *path)
+{
+	return make_with_scratch(canvas, folder, path, NODE_FILE);
+}
+
+struct node *canvas_line(struct canvas *canvas, struct node *folder, const char *path,
+			 const char *format, ...)
+{
+	char line[128];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(line, sizeof(line), format, args);
+	va_end(args);
+	buf_puts(&canvas->scratch, line);
+	buf_putc(&canvas->scratch, '\n');
+	return canvas_file(canvas, folder, path);
+}
+
+struct node *canvas_list(struct canvas *canvas, struct node *folder, const char *path,
+			 const struct cpuset *set)
+{
+	cpuset_print_list(set, &canvas->scratch);
+	buf_putc(&canvas->scratch, '\n');
+	return canvas_file(canvas, folder, path);
+}
+
+struct node *canvas_mask(struct canvas *canvas, struct node *folder, const char *path,
+			 const struct cpuset *set)
+{
+	cpuset_print_mask(set, canvas->machine->topology.cpu_limit, &canvas->scratch);
+	buf_putc(&canvas->scratch, '\n');
+	return canvas_file(canvas, folder, path);
+}
+
+void canvas_copy(struct canvas *canvas, struct node *folder, const char *path,
+		 const struct node *twin)
+{
+	struct node *node = twin ? make(canvas, folder, path, NODE_FILE) : NULL;
+
+	if (node) {
+		node->data = twin->data;
+		node->size = twin->size;
+	}
+}
+
+static bool is_above(const struct node *folder, const struct node *node)
+{
+	while (node != folder && node != node->parent)
+		node = node->parent;
+	return node == folder;
+}
+
+void canvas_link(struct canvas *canvas, struct node *folder, const char *name,
+		 const struct node *target)
+{
+	const struct node *top = folder;
+
+	if (!folder || !target)
+		return;
+	for (; !is_above(top, target->parent); top = top->parent)
+		buf_puts(&canvas->scratch, "../");
+	tree_path(target, top, &canvas->scratch);
+	make_with_scratch(canvas, folder, name, NODE_LINK);
+}
+
+void canvas_knob(struct node *file, uint16_t mode, enum knob_kind kind, int index)
+{
+	if (file) {
+		file->mode = mode;
+		file->knob = (struct knob){ kind, index };
+	}
+}
+
+/*
+ * With ".." only at its start, a link climbs through real folders alone, and then goes down
+ * through links that are bound in the same way. So no chain of them leaves the tree.
+ */
+static bool link_stays_inside(const struct canvas *canvas, const struct node *link)
+{
+	const struct node *folder = link->parent;
+	const char *target = link->data;
+	struct error ignored;
+
+	for (; text_is(target, "..") || text_after(target, "../");
+	     target += 2 + (target[2] == '/')) {
+		if (folder == canvas->sys)
+			return false;
+		folder = folder->parent;
+	}
+
+	AUTO_FREE char *rest = xstrndup(target, strlen(target) - text_ends_with(target, "/"));
+
+	return *target != '/' && link->size < 1024 && (!*rest || path_check(rest, &ignored) == 0);
+}
+
+static enum node_kind kind_of(const struct file *file)
+{
+	if (file->kind == FILE_FOLDER)
+		return NODE_FOLDER;
+	return file->kind == FILE_LINK ? NODE_LINK : NODE_FILE;
+}
+
+static void add_file(struct canvas *canvas, struct node *folder, const struct file *file,
+		     const struct placeholders *placeholders)
+{
+	struct node *old = tree_find(folder, file->path);
+
+	if (old && (file->kind == FILE_REMOVED || (old->kind != kind_of(file) && !old->is_given)))
+		tree_remove(old);
+	if (file->kind == FILE_REMOVED)
+		return;
+	canvas->where = file->where;
+	canvas->failure = file_content(file, placeholders, &canvas->scratch, canvas->err);
+
+	struct node *node = make_with_scratch(canvas, folder, file->path, kind_of(file));
+
+	if (!node)
+		return;
+	node->is_given = true;
+	node->error = (uint16_t)file->error;
+	if (file->mode >= 0 && node->kind != NODE_LINK)
+		node->mode = (uint16_t)file->mode;
+	if (node->kind == NODE_LINK && !link_stays_inside(canvas, node))
+		canvas->failure = error_at(
+			canvas->err, file->where, -EINVAL,
+			"%.80s: the link to '%.200s' leaves the tree; make it relative, with '..' only at its start",
+			file->path, file->data);
+}
+
+void canvas_files(struct canvas *canvas, struct node *folder, const struct files *files,
+		  const struct placeholders *placeholders)
+{
+	const struct where where = canvas->where;
+
+	VEC_EACH(file, files)
+		if (folder && !canvas->failure)
+			add_file(canvas, folder, file, placeholders);
+	canvas->where = where;
+}

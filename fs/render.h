@@ -1,0 +1,7 @@
+/* From a machine to the files that its kernel would show. */
+#pragma once
+
+#include "fs/tree.h"
+
+/* The machine as it is now, with "sys" and "proc" in the root. The tree does not refer to it. */
+int tree_render(const struct machine *machine, struct tree **ret, struct error *err);
