@@ -1,0 +1,24 @@
+/* What a machine shows that no real kernel would. */
+#pragma once
+
+#include "emu/machine/machine.h"
+
+struct finding {
+	const char *kind; /* "format", "event", "scale", "cpumask", "type" or "link". */
+	const char *pmu;  /* For a fault that all instances share, the first of them. */
+	const char *path; /* Within the PMU's folder; NULL for its link on the bus. */
+	const char *message;
+	struct where where;
+};
+
+struct findings {
+	struct finding *at;
+	size_t n;
+	size_t room;
+};
+
+/* Appends to @out, which grows in @arena. The results also point into @machine. */
+void machine_check(const struct machine *machine, struct arena *arena, struct findings *out);
+
+/* Reads a NAME.scale file's trimmed text as perf does, whatever the locale. */
+bool scale_parse(const char *text, double *ret);
