@@ -15,7 +15,8 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 	[AC_MSG_WARN([cmocka is missing: "make check" will not build])])
 PKG_INSTALLDIR
 AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
+AS_IF([test -z "$SCDOC"], [AC_MSG_WARN([scdoc is missing: there will be no manual pages])])
 AM_CONDITIONAL([HAVE_SCDOC], [test -n "$SCDOC"])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile lib/libpmufs.pc])
 AC_OUTPUT

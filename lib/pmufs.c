@@ -1,0 +1,163 @@
+#include "lib/pmufs.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+#include "emu/machine/decode.h"
+#include "emu/machine/encode.h"
+#include "fs/export.h"
+#include "fs/render.h"
+
+struct pmufs {
+	struct machine *machine;
+	struct tree *tree;
+	struct strings warnings; /* In the machine's arena. */
+};
+
+_Static_assert(sizeof(union attr) <= sizeof((struct pmufs_encoding){ 0 }.reserved),
+	       "an attr must fit the public struct");
+
+/* Hands a failure to the caller, who is likely to print it. Gives @result. */
+static int report(int result, const struct error *err, struct pmufs_error *error)
+{
+	AUTO_BUF struct buf safe = { 0 };
+
+	if (result < 0 && error) {
+		text_make_safe(&safe, err->text);
+		snprintf(error->text, sizeof(error->text), "%s", buf_text(&safe));
+	}
+	return result;
+}
+
+static struct strings list_of(const char *const *items, struct arena *arena)
+{
+	struct strings list = { 0 };
+
+	while (items && *items)
+		ARENA_PUSH(arena, &list, *items++);
+	return list;
+}
+
+static struct strings safe_warnings(struct machine *machine)
+{
+	struct strings warnings = { 0 };
+
+	VEC_EACH(warning, &machine->warnings) {
+		AUTO_BUF struct buf safe = { 0 };
+
+		text_make_safe(&safe, *warning);
+		ARENA_PUSH(&machine->arena, &warnings,
+			   arena_strdup(&machine->arena, buf_text(&safe)));
+	}
+	return warnings;
+}
+
+static int load(struct profile_request request, const struct pmufs_layers *layers,
+		struct pmufs **ret, struct pmufs_error *error)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	AUTO_MACHINE struct machine *machine = NULL;
+	AUTO_TREE struct tree *tree = NULL;
+	struct error err;
+
+	*ret = NULL;
+	if (!request.name)
+		return report(error_set(&err, -EINVAL, "the profile is NULL"), &err, error);
+	if (layers) {
+		request.with = list_of(layers->with, &arena);
+		request.set = list_of(layers->set, &arena);
+		request.events = list_of(layers->events, &arena);
+	}
+
+	const int r = machine_load(&request, &machine, &err) ?: tree_render(machine, &tree, &err);
+
+	if (r < 0)
+		return report(r, &err, error);
+	*ret = xcalloc(1, sizeof(**ret));
+	(*ret)->warnings = safe_warnings(machine);
+	(*ret)->machine = TAKE(machine);
+	(*ret)->tree = TAKE(tree);
+	return 0;
+}
+
+int pmufs_load(const char *profile, const struct pmufs_layers *layers, struct pmufs **ret,
+	       struct pmufs_error *error)
+{
+	return load((struct profile_request){ .name = profile }, layers, ret, error);
+}
+
+int pmufs_load_text(const char *text, const struct pmufs_layers *layers, struct pmufs **ret,
+		    struct pmufs_error *error)
+{
+	return load((struct profile_request){ .name = text ? "<text>" : NULL, .text = text },
+		    layers, ret, error);
+}
+
+const char *pmufs_warning(const struct pmufs *machine, size_t index)
+{
+	return index < machine->warnings.n ? machine->warnings.at[index] : NULL;
+}
+
+void pmufs_free(struct pmufs *machine)
+{
+	if (!machine)
+		return;
+	tree_release(&machine->tree);
+	machine_release(&machine->machine);
+	free(machine);
+}
+
+int pmufs_export(const struct pmufs *machine, const char *path, unsigned int flags,
+		 struct pmufs_error *error)
+{
+	const struct node *root = machine->tree->root;
+	struct error err;
+
+	if (flags & ~(unsigned int)PMUFS_EXPORT_ROOT)
+		return report(error_set(&err, -EINVAL, "unknown flags %#x", flags), &err, error);
+	return report(tree_export(flags ? root : tree_child(root, "sys"), path, &err), &err, error);
+}
+
+static void publish(const struct encoding *encoding, struct pmufs_encoding *ret)
+{
+	const struct config config = attr_config(&encoding->attr);
+
+	memset(ret, 0, sizeof(*ret));
+	ret->pmu = encoding->pmu ? encoding->pmu->name : NULL;
+	memcpy(ret->config, config.words, sizeof(ret->config));
+	memcpy(ret->reserved, &encoding->attr, sizeof(encoding->attr));
+	/* An older kernel takes this size too, as long as the members that it lacks are zero. */
+	ret->attr.size = ATTR_SIZE_MAX;
+}
+
+int pmufs_encode(const struct pmufs *machine, const char *event, struct pmufs_encoding *encodings,
+		 size_t room, struct pmufs_error *error)
+{
+	AUTO_VEC struct encodings all = { 0 };
+	struct error err;
+	const int r = encode(machine->machine, event, &all, &err);
+
+	if (r < 0)
+		return report(r, &err, error);
+	for (size_t i = 0; i < MIN(all.n, room); i++)
+		publish(&all.at[i], &encodings[i]);
+	return (int)all.n;
+}
+
+int pmufs_decode(const struct pmufs *machine, uint32_t type, const uint64_t config[4], char **event,
+		 char **name, struct pmufs_error *error)
+{
+	AUTO_DECODED struct decoded decoded = { 0 };
+	struct config words;
+	struct error err;
+
+	memcpy(words.words, config, sizeof(words.words));
+
+	const int r = decode(machine->machine, type, &words, &decoded, &err);
+
+	if (event)
+		*event = r < 0 ? NULL : xstrdup(buf_text(&decoded.text));
+	if (name)
+		*name = r < 0 || !decoded.name.size ? NULL : xstrdup(decoded.name.data);
+	return report(r, &err, error);
+}

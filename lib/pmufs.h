@@ -1,0 +1,85 @@
+/*
+ * libpmufs: machines from INI profiles, as fixtures for the tests of perf tools.
+ *
+ * A function that fails gives a negative errno, and writes one line for people into @error, which
+ * may be NULL. None prints or exits, but running out of memory aborts. One thread at a time may
+ * use a machine.
+ */
+#ifndef PMUFS_H
+#define PMUFS_H
+
+#include <linux/perf_event.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A machine. */
+struct pmufs;
+
+struct pmufs_error {
+	char text[1024];
+};
+
+/* The options of the same names. Each is NULL, or a list that ends in NULL. */
+struct pmufs_layers {
+	const char *const *with;   /* PROFILE */
+	const char *const *set;    /* SECTION:KEY=VALUE */
+	const char *const *events; /* [PMU=]FILE */
+};
+
+/*
+ * @profile is a file, or a name in $PMUFS_PATH or among the installed profiles. @layers may be
+ * NULL. On failure *@ret is NULL.
+ */
+int pmufs_load(const char *profile, const struct pmufs_layers *layers, struct pmufs **ret,
+	       struct pmufs_error *error);
+/* The same, where @text is the profile itself. */
+int pmufs_load_text(const char *text, const struct pmufs_layers *layers, struct pmufs **ret,
+		    struct pmufs_error *error);
+/* What loading warned of, from index 0; NULL past the last. It lives as long as @machine. */
+const char *pmufs_warning(const struct pmufs *machine, size_t index);
+/* @machine may be NULL. */
+void pmufs_free(struct pmufs *machine);
+
+enum {
+	PMUFS_EXPORT_ROOT = 1 /* @path stands for "/", with sys/ and proc/ in it. */
+};
+
+/*
+ * Writes plain files, whole or not at all, with @path standing for /sys. A name that ends in
+ * ".tar" or ".tar.gz" gives an archive.
+ */
+int pmufs_export(const struct pmufs *machine, const char *path, unsigned int flags,
+		 struct pmufs_error *error);
+
+struct pmufs_encoding {
+	const char *pmu;    /* Lives as long as the machine. NULL if no PMU takes the event. */
+	uint64_t config[4]; /* config to config3, which older headers lack. */
+	union {
+		struct perf_event_attr attr; /* Its size, and all that the event string sets. */
+		uint64_t reserved[32]; /* Keeps the size the same with any kernel's headers. */
+	};
+};
+
+/*
+ * Encodes a perf event string, once for each PMU that it matches. Gives the number of encodings,
+ * and stores the first @room of them.
+ */
+int pmufs_encode(const struct pmufs *machine, const char *event, struct pmufs_encoding *encodings,
+		 size_t room, struct pmufs_error *error);
+
+/*
+ * Turns an attr's type and config words into "pmu/terms/" and the event's name, which is NULL if
+ * it has none. Either of @event and @name may be NULL. The caller frees both strings.
+ */
+int pmufs_decode(const struct pmufs *machine, uint32_t type, const uint64_t config[4], char **event,
+		 char **name, struct pmufs_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

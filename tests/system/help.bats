@@ -1,0 +1,64 @@
+# Completion, and the agreement of --help with the manual.
+load helpers
+
+commands() {
+	pmufs --help | awk '/^$/ { listing = 0 } listing { print $1 } /^Commands:/ { listing = 1 }'
+}
+
+# Prints what Tab offers at the end of the line, whose words are those that readline would make.
+complete_line() {
+	bash -c '
+		source /usr/share/bash-completion/bash_completion
+		source "$PMUFS_SOURCE/share/completion/pmufs.bash"
+		COMP_LINE=$1 COMP_POINT=${#1}
+		read -ra COMP_WORDS <<<"${1//=/ = }"
+		[[ $1 != *" " ]] || COMP_WORDS+=("")
+		COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+		_pmufs pmufs "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" 2>/dev/null
+		printf "%s\n" "${COMPREPLY[@]}" | sort -u' - "$1"
+}
+
+@test "each command's help has an example of that command" {
+	local command
+	for command in $(commands); do
+		run -0 pmufs "$command" --help
+		assert_line --index 0 --regexp "^usage: pmufs $command"
+		assert_regex "${output#*Example:}" "pmufs $command"
+	done
+	assert [ "$(commands | wc -l)" -ge 4 ]
+}
+
+@test "Tab offers commands and options" {
+	run complete_line 'pmufs e'
+	assert_output $'encode\nexport'
+	run complete_line 'pmufs export --'
+	assert_output $'--events\n--help\n--root\n--set\n--with'
+}
+
+@test "Tab offers profiles by name and as files, wherever the options stand" {
+	touch skylark.ini skylark.txt
+	run complete_line 'pmufs export --set cpu:counters=2 --root sky'
+	assert_output $'skylake-sp\nskylark.ini'
+	run complete_line 'pmufs encode zen4 --with quirks/conf'
+	assert_output quirks/config3
+	run complete_line 'pmufs encode zen4 --with=quirks/conf'
+	assert_output quirks/config3
+	run complete_line 'pmufs check zen4 z15 sapp'
+	assert_output sapphire-rapids
+}
+
+@test "Tab offers only folders for DIR" {
+	mkdir skyline
+	touch skylark.ini
+	run complete_line 'pmufs export zen4 sky'
+	assert_output skyline
+}
+
+@test "Tab takes a profile's name as text" {
+	mkdir mine
+	# shellcheck disable=SC2016
+	local name='odd$(date)'
+	echo '[machine]' >"mine/$name.ini"
+	PMUFS_PATH=mine run complete_line 'pmufs export odd'
+	assert_output "$name"
+}

@@ -1,0 +1,175 @@
+/* libpmufs through its public header, linked as a user links it. */
+#include <errno.h>
+#include <ftw.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/mem.h"
+#include "lib/pmufs.h"
+
+/* It needs the headers above. */
+#include <cmocka.h>
+
+static const char profile[] = "[pmu box]\n"
+			      "instances = 2\n"
+			      "type = 20\n"
+			      "format/event = config:0-7,32-35\n"
+			      "format/filter = config3:4-11\n"
+			      "events/reads = event=0x1c0,filter=3\n";
+
+static char folder[] = "/tmp/pmufs-library-XXXXXX";
+static struct pmufs *machine;
+static struct pmufs_error error;
+
+static void assert_file(const char *path, const char *wanted)
+{
+	char text[64] = "";
+	FILE *file = fopen(path, "r");
+
+	assert_non_null(file);
+	assert_non_null(fgets(text, sizeof(text), file));
+	fclose(file);
+	assert_string_equal(text, wanted);
+}
+
+static void encodes_for_each_instance(void **state)
+{
+	struct pmufs_encoding found[2];
+
+	(void)state;
+	assert_int_equal(pmufs_encode(machine, "box/reads/u", found, 2, &error), 2);
+	assert_string_equal(found[1].pmu, "box_1");
+	assert_int_equal(found[1].attr.type, 21);
+	assert_int_equal(found[1].attr.config, 0x1000000c0);
+	assert_int_equal(found[1].config[0], 0x1000000c0);
+	assert_int_equal(found[1].config[3], 0x30);
+	assert_true(found[1].attr.exclude_kernel);
+	assert_true(found[1].attr.size >= 136);
+}
+
+static void stores_no_more_than_there_is_room_for(void **state)
+{
+	struct pmufs_encoding found[2] = { [1].pmu = "untouched" };
+
+	(void)state;
+	assert_int_equal(pmufs_encode(machine, "box/reads/", NULL, 0, NULL), 2);
+	assert_int_equal(pmufs_encode(machine, "box/reads/", found, 1, NULL), 2);
+	assert_string_equal(found[0].pmu, "box_0");
+	assert_string_equal(found[1].pmu, "untouched");
+}
+
+static void refuses_a_value_that_does_not_fit(void **state)
+{
+	(void)state;
+	assert_true(pmufs_encode(machine, "box/event=0x1000/", NULL, 0, NULL) < 0);
+	assert_true(pmufs_encode(machine, "box/event=0x1000/", NULL, 0, &error) < 0);
+	assert_non_null(strstr(error.text, "0x1000"));
+}
+
+static void decodes_and_names(void **state)
+{
+	const uint64_t config[4] = { 0x1000000c0, 0, 0, 0x30 };
+	AUTO_FREE char *event = NULL;
+	AUTO_FREE char *name = NULL;
+
+	(void)state;
+	assert_int_equal(pmufs_decode(machine, 21, config, &event, &name, &error), 0);
+	assert_string_equal(event, "box_1/event=0x1c0,filter=0x3/");
+	assert_string_equal(name, "reads");
+}
+
+static void decodes_no_name_and_no_unknown_type(void **state)
+{
+	const uint64_t config[4] = { 1 };
+	char *text = error.text;
+
+	(void)state;
+	assert_int_equal(pmufs_decode(machine, 20, config, NULL, &text, &error), 0);
+	assert_null(text);
+	text = error.text;
+	assert_true(pmufs_decode(machine, 99, config, &text, NULL, &error) < 0);
+	assert_null(text);
+}
+
+static void exports_sys_or_the_root(void **state)
+{
+	(void)state;
+	assert_int_equal(pmufs_export(machine, "tree", 0, &error), 0);
+	assert_file("tree/bus/event_source/devices/box_1/type", "21\n");
+	assert_int_equal(pmufs_export(machine, "root", PMUFS_EXPORT_ROOT, &error), 0);
+	assert_file("root/sys/devices/box_0/format/filter", "config3:4-11\n");
+	assert_int_equal(pmufs_export(machine, "other", 2, &error), -EINVAL);
+	assert_int_equal(access("other", F_OK), -1);
+}
+
+static void loads_a_file_with_layers(void **state)
+{
+	const struct pmufs_layers layers = { .set = (const char *[]){ "box:type=40", NULL } };
+	FILE *file = fopen("mine.ini", "w");
+	struct pmufs_encoding found;
+	struct pmufs *mine;
+
+	(void)state;
+	assert_non_null(file);
+	fputs(profile, file);
+	fclose(file);
+	assert_int_equal(pmufs_load("mine.ini", &layers, &mine, &error), 0);
+	assert_int_equal(pmufs_encode(mine, "box_0/reads/", &found, 1, &error), 1);
+	assert_int_equal(found.attr.type, 40);
+	assert_null(pmufs_warning(mine, 0));
+	pmufs_free(mine);
+}
+
+static void names_the_line_of_a_fault_in_safe_text(void **state)
+{
+	struct pmufs *bad = machine;
+
+	(void)state;
+	assert_true(pmufs_load_text("[pmu a]\ntype = \xc2\x9b\n", NULL, &bad, &error) < 0);
+	assert_null(bad);
+	assert_non_null(strstr(error.text, "<text>:2: "));
+	assert_null(strchr(error.text, '\x9b'));
+	assert_int_equal(pmufs_load_text(NULL, NULL, &bad, &error), -EINVAL);
+	pmufs_free(bad);
+}
+
+static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+	(void)status, (void)kind, (void)place;
+	return remove(path);
+}
+
+static int set_up(void **state)
+{
+	(void)state;
+	if (!mkdtemp(folder) || chdir(folder) < 0)
+		return -1;
+	return pmufs_load_text(profile, NULL, &machine, NULL);
+}
+
+static int tear_down(void **state)
+{
+	(void)state;
+	pmufs_free(machine);
+	return nftw(folder, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(encodes_for_each_instance),
+		cmocka_unit_test(stores_no_more_than_there_is_room_for),
+		cmocka_unit_test(refuses_a_value_that_does_not_fit),
+		cmocka_unit_test(decodes_and_names),
+		cmocka_unit_test(decodes_no_name_and_no_unknown_type),
+		cmocka_unit_test(exports_sys_or_the_root),
+		cmocka_unit_test(loads_a_file_with_layers),
+		cmocka_unit_test(names_the_line_of_a_fault_in_safe_text),
+	};
+
+	return cmocka_run_group_tests(tests, set_up, tear_down);
+}
