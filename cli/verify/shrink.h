@@ -1,0 +1,17 @@
+/* From a failure on a generated machine to the smallest profile that shows it. */
+#pragma once
+
+#include "cli/verify/trial.h"
+
+struct shrunk {
+	struct buf profile; /* Empty if the failure did not come again. */
+	struct buf event;   /* The case, as it is called there. */
+};
+
+#define AUTO_SHRUNK AUTO(shrunk_free)
+
+void shrunk_free(struct shrunk *shrunk);
+
+/* Takes sections and lines away, until @test no longer has @fault without any one that is left. */
+int shrink(const struct settings *settings, const struct suite *suite, const struct test_case *test,
+	   enum fault fault, struct shrunk *ret, struct error *err);

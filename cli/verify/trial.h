@@ -1,0 +1,26 @@
+/* One case, from starting the program to the finding. */
+#pragma once
+
+#include "cli/verify/judge.h"
+#include "cli/verify/plan.h"
+#include "emu/kernel/observer.h"
+
+struct outcome {
+	struct finding finding;
+	int status; /* As wait() gives it. */
+	double seconds;
+	char output[512]; /* The start of what the program printed. */
+};
+
+struct trials {
+	const struct settings *settings;
+	const struct machine *machine;
+	struct openings *observed; /* Memory shared with the process that calls trials_observe(). */
+	int lifeline;
+	const struct pmu_def *last_opened; /* The program is known to open events on it. */
+};
+
+void trials_observe(struct trials *trials, const struct open_record *record);
+/* Call it on the machine, as child_run() asks. */
+int trials_run(struct trials *trials, const struct test_case *test, struct outcome *ret,
+	       struct error *err);
