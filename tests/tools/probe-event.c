@@ -45,7 +45,7 @@ static void do_try(arguments args)
 	close(fd);
 }
 
-static void do_read(arguments args)
+static void read_values(arguments args, bool is_exact)
 {
 	static char text[MAX_VALUES * sizeof(" 18446744073709551615")];
 	size_t room = args[1] && !is_null(args[1]) ? number(args[1]) : sizeof(values);
@@ -56,8 +56,19 @@ static void do_read(arguments args)
 		return;
 	*end = '\0';
 	for (long i = 0; i < size / 8; i++)
-		end += sprintf(end, " %" PRIu64, values[i]);
+		end += is_exact || !values[i] ? sprintf(end, " %" PRIu64, values[i])
+					      : sprintf(end, " +");
 	say("%ld%s", size, text);
+}
+
+static void do_read(arguments args)
+{
+	read_values(args, true);
+}
+
+static void do_peek(arguments args)
+{
+	read_values(args, false);
 }
 
 static void do_share(arguments args)
@@ -205,11 +216,9 @@ static void do_samples(arguments args)
 }
 
 const struct verb event_verbs[] = {
-	{ "open", 1, do_open },       { "try", 0, do_try },
-	{ "read", 1, do_read },       { "share", 1, do_share },
-	{ "ioctl", 2, do_ioctl },     { "close", 1, do_close },
-	{ "dup", 2, do_dup },         { "write", 1, do_write },
-	{ "poll", 1, do_poll },       { "link", 1, do_link },
-	{ "cloexec", 1, do_cloexec }, { "mmap", 2, do_mmap },
-	{ "samples", 1, do_samples }, { NULL, 0, NULL },
+	{ "open", 1, do_open },       { "try", 0, do_try },         { "read", 1, do_read },
+	{ "share", 1, do_share },     { "ioctl", 2, do_ioctl },     { "close", 1, do_close },
+	{ "dup", 2, do_dup },         { "write", 1, do_write },     { "poll", 1, do_poll },
+	{ "link", 1, do_link },       { "cloexec", 1, do_cloexec }, { "mmap", 2, do_mmap },
+	{ "samples", 1, do_samples }, { "peek", 1, do_peek },       { NULL, 0, NULL },
 };
