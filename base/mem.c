@@ -76,6 +76,7 @@ static char *add_block(struct arena *arena, size_t size)
 
 	block->next = arena->blocks;
 	arena->blocks = block;
+	arena->size += size;
 	return block->bytes;
 }
 

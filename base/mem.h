@@ -49,6 +49,7 @@ struct arena {
 	struct arena_block *blocks;
 	char *next;
 	size_t left;
+	size_t size; /* Of all its blocks. */
 };
 
 #define AUTO_ARENA AUTO(arena_free)

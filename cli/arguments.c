@@ -117,7 +117,7 @@ int arguments_parse(const struct command *command, int argc, char **argv, struct
 	}
 	if (command->takes_program && optind < argc)
 		ret->program = argv + optind;
-	for (int i = optind; !ret->program && i < argc; i++)
+	for (int i = optind; !command->takes_program && i < argc; i++)
 		ARENA_PUSH(&ret->arena, &ret->operands, argv[i]);
 	if (command->takes_profile) {
 		const struct strings *layers = &ret->given[all.n - 1 - ARRAY_SIZE(profile_options)];

@@ -5,17 +5,24 @@
 
 #include "base/text.h"
 
-static struct node *make(struct canvas *canvas, struct node *folder, const char *path,
-			 enum node_kind kind)
+/* Equal contents are stored once, but each costs time here and room in an export. */
+static bool has_room(struct canvas *canvas, size_t bytes)
 {
-	if (canvas->failure || !folder)
-		return NULL;
-	if (canvas->tree->nodes >= MAX_TREE_ENTRIES || canvas->tree->bytes > MAX_TREE_BYTES) {
+	canvas->entries = MAX(canvas->entries + 1, canvas->tree->nodes);
+	canvas->bytes += bytes;
+	if (!canvas->failure &&
+	    (canvas->entries > MAX_TREE_ENTRIES || canvas->bytes > MAX_TREE_BYTES))
 		canvas->failure = error_at(canvas->err, canvas->where, -E2BIG,
 					   "the tree grows past the limit of %d entries or %d MiB",
 					   MAX_TREE_ENTRIES, MAX_TREE_BYTES >> 20);
+	return !canvas->failure;
+}
+
+static struct node *make(struct canvas *canvas, struct node *folder, const char *path,
+			 enum node_kind kind)
+{
+	if (!folder || !has_room(canvas, canvas->scratch.size))
 		return NULL;
-	}
 
 	struct node *node = tree_make(canvas->tree, folder, path, kind);
 
@@ -153,9 +160,18 @@ static void add_file(struct canvas *canvas, struct node *folder, const struct fi
 
 	if (old && (file->kind == FILE_REMOVED || (old->kind != kind_of(file) && !old->is_given)))
 		tree_remove(old);
-	if (file->kind == FILE_REMOVED)
-		return;
 	canvas->where = file->where;
+	if (file->kind == FILE_REMOVED) {
+		has_room(canvas, 0);
+		return;
+	}
+	if (folder == canvas->sys && text_after(file->path, ".pmufs")) {
+		canvas->failure = error_at(canvas->err, file->where, -EINVAL,
+					   "%.80s: names that start with '.pmufs' are pmufs's own",
+					   file->path);
+		return;
+	}
+	canvas->bytes += file->kind == FILE_EACH ? file->size : 0;
 	canvas->failure = file_content(file, placeholders, &canvas->scratch, canvas->err);
 
 	struct node *node = make_with_scratch(canvas, folder, file->path, kind_of(file));

@@ -13,6 +13,8 @@ struct canvas {
 	struct node *sys;
 	struct where where; /* What to blame for a failure. */
 	struct buf scratch;
+	size_t entries; /* So far, with those that were replaced or removed. */
+	size_t bytes;   /* Likewise. */
 	int failure;
 	struct error *err;
 };

@@ -13,6 +13,11 @@
 /* Holds a digest of the rest, by which a later export knows that it may replace the folder. */
 #define STAMP ".pmufs-export"
 
+mode_t export_mode(const struct node *node)
+{
+	return node->mode | (node->kind == NODE_FOLDER ? S_IRWXU : S_IRUSR);
+}
+
 static int write_node(const struct node *node, int parent)
 {
 	if (node->kind == NODE_LINK)
@@ -26,11 +31,7 @@ static int write_node(const struct node *node, int parent)
 
 	TREE_EACH(child, node)
 		r = r ?: write_node(child, fd);
-
-	/* Its owner can always copy and remove an export. */
-	const mode_t mode = node->mode | (node->kind == NODE_FOLDER ? S_IRWXU : S_IRUSR);
-
-	return r == 0 && (fchmod(fd, mode) < 0 || close(TAKE_FD(fd)) < 0) ? -errno : r;
+	return r == 0 && (fchmod(fd, export_mode(node)) < 0 || close(TAKE_FD(fd)) < 0) ? -errno : r;
 }
 
 int tree_write(const struct node *folder, int fd, struct error *err)

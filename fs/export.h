@@ -13,5 +13,7 @@ int tree_write(const struct node *folder, int fd, struct error *err);
  */
 int tree_export(const struct node *folder, const char *path, struct error *err);
 
+/* A node's permissions in an export, which its owner can always copy and remove. */
+mode_t export_mode(const struct node *node);
 /* The archive's part of tree_export(). */
 int tree_export_archive(const struct node *folder, const char *path, struct error *err);

@@ -21,7 +21,7 @@ static int add_node(struct archive *archive, struct archive_entry *entry, const 
 	archive_entry_clear(entry);
 	archive_entry_copy_pathname(entry, buf_text(&path));
 	archive_entry_set_filetype(entry, types[node->kind]);
-	archive_entry_set_perm(entry, node->mode | S_IRUSR);
+	archive_entry_set_perm(entry, export_mode(node));
 	archive_entry_copy_uname(entry, OWNER);
 	archive_entry_set_size(entry, node->kind == NODE_FILE ? node->size : 0);
 	if (node->kind == NODE_LINK)

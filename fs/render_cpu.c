@@ -109,6 +109,8 @@ static void render_caches(struct cpu_canvas *c, struct node *cpu_folder, int cpu
 		if (cache->groups.of[cpu] < 0)
 			continue;
 		snprintf(path, sizeof(path), "cache/index%d", index++);
+		if (cache->where.file)
+			c->canvas->where = cache->where;
 
 		struct node *folder = canvas_folder(c->canvas, cpu_folder, path);
 

@@ -48,14 +48,13 @@ static void mark_writable(struct node *folder, const struct pmu *pmu, int index)
 static void fold_event(struct canvas *canvas, struct node *events, const struct event *event)
 {
 	static const char *const notes[] = { "scale", "unit", "per-pkg", "snapshot" };
-	struct node *file = tree_child(events, event->name);
+	struct node *folder = tree_child(events, event->name);
 
-	if (!file || event->state != EVENT_COMPLETE)
+	if (!folder || event->state != EVENT_COMPLETE)
 		return;
-	tree_remove(file);
-
-	struct node *folder = canvas_folder(canvas, events, event->name);
-
+	folder->kind = NODE_FOLDER;
+	folder->mode = events->mode;
+	tree_set_data(canvas->tree, folder, "", 0);
 	for (int word = 0; word < CONFIG_WORDS; word++)
 		if (word == 0 || event->config.words[word])
 			canvas_line(canvas, folder, config_names[word], "0x%" PRIx64,

@@ -450,7 +450,8 @@ info.part = 0xd03
 
 # [sys]
 
-Any other file, by its path under _/sys_.
+Any other file, by its path under _/sys_. Paths that start with *.pmufs* are
+refused.
 
 ```
 [sys]
@@ -470,19 +471,29 @@ hwmon and drm. *run* leaves out any other, with a warning.
 :  16,384
 |  Caches, *[cpus]* sections
 :  256, 1,024
-|  Nodes
-:  1,024
+|  Nodes, *[node]* sections
+:  1,024, 4,096
 |  PMUs
 :  16,384
 |  Entries in the tree
 :  4,000,000
 |  Content of the tree
 :  512 MiB
+|  The machine in memory, without its tree
+:  512 MiB
+|  Sections of one file
+:  65,536
+|  *include* lines
+:  4,096
+|  Conditions of a MATCH
+:  256
+|  FACTOR of a count
+:  1e12
 |  Depth of *include* or *like*
 :  32
 |  Size of a profile or an event list
 :  64 MiB
-|  Size of a file in the tree
+|  Size of a file in the tree, or of a *!list*
 :  1 MiB
 |  General, fixed counters of a PMU
 :  48, 16

@@ -59,7 +59,7 @@ static int read_cache(const struct section *section, struct topology *topology, 
 		      struct error *err)
 {
 	const struct entry *id = section_get(section, "id");
-	struct cache cache = { .line = -1, .ways = -1 };
+	struct cache cache = { .where = section->where, .line = -1, .ways = -1 };
 	int type = 0;
 
 	if (topology->caches.n == MAX_CACHES)

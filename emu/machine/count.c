@@ -1,10 +1,11 @@
 /* The count. keys. */
 #include <locale.h>
-#include <math.h>
 
 #include "base/text.h"
 #include "emu/machine/pmu.h"
 #include "emu/machine/value.h"
+
+static const double largest_factor = 1e12;
 
 static bool find_config(const struct pmu_def *def, const char *name, struct config *ret)
 {
@@ -34,7 +35,7 @@ static bool parse_factor(const char *text, double *ret)
 
 	*ret = strtod_l(text, &end, plain);
 	freelocale(plain);
-	return end > text && !*end && isfinite(*ret) && *ret >= 0;
+	return end > text && !*end && *ret >= 0 && *ret <= largest_factor;
 }
 
 static int parse_value(const struct entry *entry, struct arena *arena, struct count *count,
@@ -52,7 +53,7 @@ static int parse_value(const struct entry *entry, struct arena *arena, struct co
 		if (!parse_factor(factor, &count->factor))
 			return entry_error(
 				err, entry,
-				"'%.40s' is no factor; write a number with a point, as in 2.3 * task-clock",
+				"'%.40s' is no factor; write a number up to 1e12, with a point, as in 2.3 * task-clock",
 				factor);
 	}
 	count->host_event = text_trim(host);

@@ -135,13 +135,15 @@ struct placeholders cpu_placeholders(const struct topology *topology, struct cpu
 }
 
 static int print_lines(const struct cpuinfo_line *line, const struct cpuinfo_line *end,
-		       const struct placeholders *placeholders, struct buf *out, struct error *err)
+		       const struct placeholders *placeholders, size_t *read, struct buf *out,
+		       struct error *err)
 {
 	for (; line < end; line++) {
+		*read += strlen(line->text);
 		if (placeholders_expand(placeholders, line->text, out, err) < 0)
 			return error_at(err, line->where, -EINVAL, "%s", err->text);
 		buf_putc(out, '\n');
-		if (out->size > MAX_PROFILE_SIZE)
+		if (MAX(out->size, *read) > MAX_PROFILE_SIZE)
 			return error_at(err, line->where, -EFBIG,
 					"/proc/cpuinfo grows past the limit of %d MiB",
 					MAX_PROFILE_SIZE >> 20);
@@ -156,6 +158,7 @@ int cpuinfo_print(const struct machine *machine, struct buf *out, struct error *
 	struct cpu_place place;
 	const struct placeholders placeholders = cpu_placeholders(topology, &place, &arena);
 	const struct cpuinfo_line *lines = machine->cpuinfo.at;
+	size_t read = 0;
 	int r = 0;
 
 	for (size_t start = 0, end = 0; r == 0 && start < machine->cpuinfo.n; start = end) {
@@ -164,7 +167,7 @@ int cpuinfo_print(const struct machine *machine, struct buf *out, struct error *
 			end++;
 		CPUSET_EACH(cpu, &topology->online) {
 			place.cpu = cpu;
-			r = print_lines(lines + start, lines + end, &placeholders, out, err);
+			r = print_lines(lines + start, lines + end, &placeholders, &read, out, err);
 			if (r < 0 || !lines[start].for_each_cpu)
 				break;
 		}

@@ -62,6 +62,9 @@ static int parse_list(char *text, struct arena *arena, struct file *file, struct
 {
 	struct strings *words = arena_alloc(arena, 1, sizeof(*words));
 
+	if (strlen(text) > MAX_FILE_SIZE)
+		return error_set(err, -EFBIG, "a list is larger than the limit of %d MiB",
+				 MAX_FILE_SIZE >> 20);
 	for (const char *word; (word = text_next(&text, SPACES));)
 		ARENA_PUSH(arena, words, arena_strdup(arena, word));
 	file->words = words;
@@ -144,7 +147,8 @@ int file_parse_value(const struct entry *entry, struct arena *arena, struct file
 static int parse_file(const struct entry *entry, struct arena *arena, struct file *file,
 		      struct error *err)
 {
-	const int r = file_parse_value(entry, arena, file, err);
+	const int r =
+		entry_check_room(entry, arena, err) ?: file_parse_value(entry, arena, file, err);
 
 	if (r < 0)
 		return r;
@@ -198,10 +202,16 @@ int files_build(const struct entries *entries, struct arena *arena, struct files
 	return 0;
 }
 
-const struct file *files_find(const struct files *files, const char *path)
+const struct file *files_find_any(const struct files *files, const char *path)
 {
 	const struct file key = { .path = path };
-	const struct file *file = VEC_SEARCH(files, &key, compare_paths);
+
+	return VEC_SEARCH(files, &key, compare_paths);
+}
+
+const struct file *files_find(const struct files *files, const char *path)
+{
+	const struct file *file = files_find_any(files, path);
 
 	return file && file->kind != FILE_REMOVED ? file : NULL;
 }

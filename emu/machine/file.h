@@ -41,6 +41,8 @@ int file_parse_value(const struct entry *entry, struct arena *arena, struct file
 		     struct error *err);
 /* NULL if there is no such file, or it is removed. */
 const struct file *files_find(const struct files *files, const char *path);
+/* The same, but it finds a FILE_REMOVED too. */
+const struct file *files_find_any(const struct files *files, const char *path);
 
 /* Refuses a path that is absolute, too long or deep, or has an empty, "." or ".." part. */
 int path_check(const char *path, struct error *err);

@@ -22,6 +22,7 @@ struct reader {
 	struct section *section;
 	char *line;
 	size_t key_length;
+	size_t keys;
 	struct error *err;
 	int failure;
 };
@@ -48,7 +49,8 @@ static char *next_line(struct reader *reader)
 	if (!*line)
 		return NULL;
 	reader->rest = end;
-	if (*end == '\r' && end[strspn(end, "\r")] == '\n')
+	/* A file that was converted for Windows twice has two CRs. */
+	if (text_after(end, "\r\n") || text_after(end, "\r\r\n"))
 		reader->rest += strspn(end, "\r");
 	reader->rest += *end != '\0';
 	*end = '\0';
@@ -88,6 +90,9 @@ static int read_header(struct reader *reader, char *line)
 	if (header_parse(line + 1, reader->layer->arena, &kind, &name, err) < 0)
 		return error_at(err, reader->where, -EINVAL, "%s", err->text);
 	reader->section = document_open(reader->layer, kind, name, reader->where);
+	if (reader->layer->sections.n > MAX_SECTIONS)
+		return error_at(err, reader->where, -E2BIG, "more sections than the limit of %d",
+				MAX_SECTIONS);
 
 	const unsigned int first = reader->section->where.line;
 
@@ -145,6 +150,9 @@ static int read_pair(struct reader *reader)
 			err, reader->where, -EINVAL,
 			"'%.80s' comes before any section; put [machine] or [pmu NAME] above it",
 			key);
+	if (++reader->keys > MAX_TREE_ENTRIES)
+		return error_at(err, reader->where, -E2BIG,
+				"more keys and files than the limit of %d", MAX_TREE_ENTRIES);
 	if (*key != '"' && (!*key || strpbrk(key, SPACES)))
 		return error_at(
 			err, reader->where, -EINVAL,

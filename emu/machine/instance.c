@@ -52,33 +52,43 @@ static int expand(const struct entry *entry, const char *otherwise, const struct
 	const struct placeholders placeholders = pmu_placeholders(&place);
 	AUTO_BUF struct buf text = { 0 };
 
+	*ret = otherwise;
 	if (entry && placeholders_expand(&placeholders, entry->value, &text, err) < 0)
 		return entry_error(err, entry, "%s", err->text);
 	if (entry && text.size > 1 && text_ends_with(text.data, "/"))
 		buf_cut(&text, text.size - 1);
-	*ret = entry ? arena_strdup(&machine->arena, buf_text(&text)) : otherwise;
+	if (entry)
+		*ret = arena_strdup(&machine->arena, buf_text(&text));
 	if (path_check(*ret, err) < 0)
 		return error_at(err, entry ? entry->where : pmu->def->where, -EINVAL, "%s",
 				err->text);
 	return 0;
 }
 
-static int name_instance(const struct section *keys, struct pmu *pmu, struct machine *machine,
+/* The keys that name the instances, looked up once for all of them. */
+struct naming {
+	const struct entry *name;
+	const struct entry *path;
+	const struct entry *numbers;
+};
+
+static int name_instance(const struct naming *naming, struct pmu *pmu, struct machine *machine,
 			 struct error *err)
 {
-	const struct entry *name = section_get(keys, "name");
+	const struct entry *name = naming->name;
 	const struct pmu_def *def = pmu->def;
 	const char *usual =
-		def->instances == 1 && !section_get(keys, "numbers")
+		def->instances == 1 && !naming->numbers
 			? def->section
 			: arena_printf(&machine->arena, "%s_%d", def->section, pmu->number);
-	const int r = expand(name, usual, pmu, machine, &pmu->name, err);
 
-	if (r == 0 && strchr(pmu->name, '/'))
+	if (expand(name, usual, pmu, machine, &pmu->name, err))
+		return -EINVAL;
+	if (strchr(pmu->name, '/'))
 		return error_at(err, name ? name->where : def->where, -EINVAL,
 				"a PMU's name can't hold '/': '%.80s'; 'path' says where it lives",
 				pmu->name);
-	return r ?: expand(section_get(keys, "path"), pmu->name, pmu, machine, &pmu->path, err);
+	return expand(naming->path, pmu->name, pmu, machine, &pmu->path, err);
 }
 
 static int read_knob(const struct machine *machine, const struct pmu *pmu, const char *file,
@@ -110,6 +120,8 @@ int instances_add(const struct section *keys, struct pmu_def *def, struct machin
 		  struct error *err)
 {
 	const struct entry *instances = section_get(keys, "instances");
+	const struct naming naming = { section_get(keys, "name"), section_get(keys, "path"),
+				       section_get(keys, "numbers") };
 	struct numbers numbers = { 0 };
 	struct numbers types = { 0 };
 	int each = 1;
@@ -123,8 +135,7 @@ int instances_add(const struct section *keys, struct pmu_def *def, struct machin
 	if (def->first + def->instances > MAX_PMUS)
 		return error_at(err, instances ? instances->where : def->where, -E2BIG,
 				"more PMUs than the limit of %d", MAX_PMUS);
-	r = read_list(section_get(keys, "numbers"), def->instances, false, &machine->arena,
-		      &numbers, err);
+	r = read_list(naming.numbers, def->instances, false, &machine->arena, &numbers, err);
 	r = r
 		    ?: read_list(section_get(keys, "type"), def->instances, true, &machine->arena,
 				 &types, err);
@@ -144,7 +155,7 @@ int instances_add(const struct section *keys, struct pmu_def *def, struct machin
 		pmu.mux_interval_ms = read_knob(machine, &pmu, "perf_event_mux_interval_ms",
 						DEFAULT_MUX_INTERVAL_MS);
 		pmu.rdpmc = read_knob(machine, &pmu, "rdpmc", 1);
-		r = name_instance(keys, &pmu, machine, err);
+		r = name_instance(&naming, &pmu, machine, err);
 		ARENA_PUSH(&machine->arena, &machine->pmus, pmu);
 	}
 	return r;

@@ -99,6 +99,9 @@ int match_parse(const char *text, const struct pmu_def *def, struct arena *arena
 
 		if (r < 0)
 			return r;
+		if (ret->conditions.n == MAX_CONDITIONS)
+			return error_set(err, -E2BIG, "more conditions than the limit of %d",
+					 MAX_CONDITIONS);
 		ret->reads_config |= condition.field.bits != 0;
 		ARENA_PUSH(arena, &ret->conditions, condition);
 	}

@@ -20,10 +20,16 @@ static int read_distances(const struct entry *entry, struct arena *arena, struct
 	struct entry list = *entry;
 	char *value = arena_strdup(arena, entry->value);
 
-	for (char *space; (space = strpbrk(value, SPACES));)
+	for (char *space = value; (space = strpbrk(space, SPACES));)
 		*space = ',';
 	list.value = value;
-	return value_numbers(&list, arena, ret, err);
+
+	const int r = value_numbers(&list, arena, ret, err);
+
+	if (r == 0 && ret->n > MAX_NODES)
+		return entry_error(err, entry, "more distances than the limit of %d nodes",
+				   MAX_NODES);
+	return r;
 }
 
 /* @nodes is by id; an absent node has the id -1. */
@@ -33,7 +39,7 @@ static int read_section(const struct section *section, struct numa_node *nodes, 
 	const struct entry *memory = section_get(section, "memory");
 	struct numbers distances = { 0 };
 	struct cpuset ids = { 0 };
-	struct files files;
+	struct files files = { 0 };
 	uint64_t bytes = 0;
 
 	if (word_is(section->name, "all")) {
@@ -70,6 +76,7 @@ int nodes_build(const struct document *document, struct arena *arena, struct top
 	const struct groups *groups = &topology->levels[LEVEL_NODE];
 	const struct section *levels = document_find(document, SECTION_TOPOLOGY, "");
 	AUTO_FREE struct numa_node *nodes = xcalloc(MAX_NODES, sizeof(*nodes));
+	int sections = 0;
 	int r = 0;
 
 	if (groups->hidden)
@@ -89,9 +96,15 @@ int nodes_build(const struct document *document, struct arena *arena, struct top
 		nodes[id].id = id;
 		nodes[id].group = group;
 	}
-	VEC_EACH(section, &document->sections)
-		if (r == 0 && (*section)->kind == SECTION_NODE && !(*section)->removed)
-			r = read_section(*section, nodes, arena, err);
+	VEC_EACH(section, &document->sections) {
+		if (r < 0 || (*section)->kind != SECTION_NODE || (*section)->removed)
+			continue;
+		if (++sections > MAX_NODE_SECTIONS)
+			return error_at(err, (*section)->where, -E2BIG,
+					"more [node] sections than the limit of %d",
+					MAX_NODE_SECTIONS);
+		r = read_section(*section, nodes, arena, err);
+	}
 	for (int id = 0; id < MAX_NODES; id++)
 		if (nodes[id].id >= 0)
 			ARENA_PUSH(arena, &topology->nodes, nodes[id]);

@@ -92,13 +92,10 @@ const struct event *pmu_find_config(const struct pmu_def *def, const struct conf
 
 bool pmu_lost_event(const struct pmu_def *def, const char *name)
 {
-	VEC_EACH(file, &def->files) {
-		const char *event = text_after(file->path, "events/");
+	AUTO_FREE char *path = xasprintf("events/%s", name);
 
-		if (event ? word_is(event, name) : text_is(file->path, "events"))
-			return true;
-	}
-	return false;
+	return pmu_find_event(def, name) || files_find_any(&def->files, path) ||
+	       files_find_any(&def->files, "events");
 }
 
 bool pmu_serves(const struct topology *topology, const struct pmu *pmu, int cpu)

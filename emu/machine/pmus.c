@@ -40,10 +40,33 @@ static int add_def(const struct section *keys, struct machine *machine, struct e
 	return driver_build(keys, def, arena, err) ?: instances_add(keys, def, machine, err);
 }
 
+/* What the PMUs hold so far. A template counts once for each PMU that is like it. */
+struct tally {
+	size_t keys;
+	size_t bytes;
+	size_t files; /* Of all instances. */
+};
+
+static void tally_entries(struct tally *tally, const struct entries *entries)
+{
+	tally->keys += entries->n;
+	for (size_t i = 0; i < entries->n && tally->bytes <= MAX_TREE_BYTES; i++)
+		tally->bytes += strlen(entries->at[i].key) + strlen(entries->at[i].value);
+}
+
+static int check_tally(const struct tally *tally, struct where where, struct error *err)
+{
+	if (MAX(tally->keys, tally->files) <= MAX_TREE_ENTRIES && tally->bytes <= MAX_TREE_BYTES)
+		return 0;
+	return error_at(err, where, -E2BIG,
+			"the PMUs grow past the limit of %d keys and files, or %d MiB",
+			MAX_TREE_ENTRIES, MAX_TREE_BYTES >> 20);
+}
+
 static int add_defs(const struct document *document, struct machine *machine,
 		    struct flat_sections *sections, struct error *err)
 {
-	size_t entries = 0;
+	struct tally tally = { 0 };
 
 	VEC_EACH(each, &document->sections) {
 		const struct section *section = *each;
@@ -55,13 +78,18 @@ static int add_defs(const struct document *document, struct machine *machine,
 		struct flat_section *flat = VEC_PUSH(sections, (struct flat_section){ 0 });
 		int r = section_flatten(document, section, flat, err);
 
-		entries += flat->section.files.n + flat->section.keys.n;
-		if (r == 0 && entries > MAX_TREE_ENTRIES)
-			r = error_at(err, section->where, -E2BIG,
-				     "more keys and files than the limit of %d", MAX_TREE_ENTRIES);
+		tally_entries(&tally, &flat->section.keys);
+		tally_entries(&tally, &flat->section.files);
+		r = r ?: check_tally(&tally, section->where, err);
 		r = r ?: add_def(&flat->section, machine, err);
 		if (r < 0)
 			return r;
+
+		const struct pmu_def *def = machine->defs.at[machine->defs.n - 1];
+
+		tally.files += def->files.n * def->instances;
+		if (check_tally(&tally, section->where, err) < 0)
+			return -E2BIG;
 		free(flat->section.files.at);
 		flat->section.files = (struct entries){ 0 };
 	}
@@ -97,7 +125,7 @@ int pmus_build(const struct document *document, const struct profile_request *re
 					 &request->events, machine, err);
 	for (size_t i = 0; r == 0 && i < sections.n; i++)
 		r = check_forwards(machine, machine->defs.at[i], err)
-			    ?: counts_build(keys.at[i], sections.at[i].own_layer,
+			    ?: counts_build(&sections.at[i].section, sections.at[i].own_layer,
 					    machine->defs.at[i], &machine->arena, err);
 	return r;
 }

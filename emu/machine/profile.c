@@ -31,6 +31,7 @@ struct loader {
 	const char *bundled;
 	VEC(struct seen_file) seen;
 	int depth;
+	int includes;
 	struct error *err;
 };
 
@@ -106,17 +107,6 @@ static int refuse_name(const struct loader *loader, const char *name, struct whe
 	return -ENOENT;
 }
 
-static const char *find_by_name(const struct loader *loader, const char *name)
-{
-	struct arena *arena = loader->document->arena;
-	const struct strings folders = search_path(loader->bundled, arena);
-	const char *path = NULL;
-
-	for (size_t i = 0; !path && i < folders.n; i++)
-		path = find_in(folders.at[i], name, arena);
-	return path;
-}
-
 static struct seen_file *find_seen(const struct loader *loader, const char *path)
 {
 	struct stat status;
@@ -129,6 +119,22 @@ static struct seen_file *find_seen(const struct loader *loader, const char *path
 	return NULL;
 }
 
+/* Passes over @except, which may be NULL. */
+static const char *find_by_name(const struct loader *loader, const char *name,
+				const struct seen_file *except)
+{
+	struct arena *arena = loader->document->arena;
+	const struct strings folders = search_path(loader->bundled, arena);
+
+	VEC_EACH(folder, &folders) {
+		const char *path = find_in(*folder, name, arena);
+
+		if (path && (!except || find_seen(loader, path) != except))
+			return path;
+	}
+	return NULL;
+}
+
 static int load_file(struct loader *loader, const char *path, bool is_overlay);
 
 static int load_include(struct loader *loader, const struct entry *entry, bool is_overlay)
@@ -137,10 +143,11 @@ static int load_include(struct loader *loader, const struct entry *entry, bool i
 	const char *name = entry->value;
 	const char *folder = dirname(arena_strdup(arena, entry->where.file));
 	const char *path = *name == '/' ? regular_file(name) : find_in(folder, name, arena);
+	const struct seen_file *own = find_seen(loader, entry->where.file);
 
 	/* A local "zen4.ini" may well build on the bundled "zen4". */
-	if (!path || find_seen(loader, path) == find_seen(loader, entry->where.file))
-		path = find_by_name(loader, name) ?: path;
+	if (!path || (own && find_seen(loader, path) == own))
+		path = find_by_name(loader, name, own) ?: path;
 	if (!path)
 		return refuse_name(loader, name, entry->where);
 
@@ -150,6 +157,9 @@ static int load_include(struct loader *loader, const struct entry *entry, bool i
 		return entry_error(loader->err, entry,
 				   "a cycle: '%.200s' leads back to this file; drop one include",
 				   name);
+	if (++loader->includes > MAX_INCLUDES)
+		return entry_error(loader->err, entry, "more includes than the limit of %d",
+				   MAX_INCLUDES);
 	if (loader->depth > MAX_DEPTH)
 		return entry_error(loader->err, entry, "nested deeper than the limit of %d",
 				   MAX_DEPTH);
@@ -221,11 +231,14 @@ static int load_file(struct loader *loader, const char *path, bool is_overlay)
 	AUTO_BUF struct buf text = { 0 };
 	const size_t index = loader->seen.n;
 	struct stat status = { 0 };
-	int r = io_read_file(path, MAX_PROFILE_SIZE, &text, loader->err);
+	/* The kernel's own files claim to be empty, and some, such as its log, block a reader. */
+	const bool is_empty =
+		stat(path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size;
+	int r = is_empty ? 0 : io_read_file(path, MAX_PROFILE_SIZE, &text, loader->err);
 
 	if (r < 0)
 		return r;
-	stat(path, &status);
+	buf_puts(&text, "");
 	VEC_PUSH(&loader->seen, (struct seen_file){ status.st_dev, status.st_ino, true });
 	r = load_text(loader, &text, arena_strdup(loader->document->arena, path), is_overlay);
 	loader->seen.at[index].in_progress = false;
@@ -236,7 +249,7 @@ static int load_named(struct loader *loader, const char *name, bool is_overlay)
 {
 	struct stat status;
 	const bool exists = stat(name, &status) == 0;
-	const char *path = regular_file(name) ?: find_by_name(loader, name);
+	const char *path = regular_file(name) ?: find_by_name(loader, name, NULL);
 
 	/* What the shell's <(...) gives. */
 	if (!path && exists && S_ISFIFO(status.st_mode))
@@ -331,7 +344,8 @@ int profile_read(const struct profile_request *request, struct document *documen
 {
 	struct loader loader = { .document = document, .bundled = request->bundled, .err = err };
 	int r = load_string(&loader, kernel_pmus, "(built in)");
-	const char *path = request->by_name_only ? find_by_name(&loader, request->name) : NULL;
+	const char *path =
+		request->by_name_only ? find_by_name(&loader, request->name, NULL) : NULL;
 
 	if (r == 0)
 		r = request->text ? load_string(&loader, request->text, request->name)

@@ -140,7 +140,8 @@ int rules_build(const struct section *keys, struct pmu_def *def, struct arena *a
 		AUTO_VEC struct entries entries = section_get_all(keys, rule_keys[kind]);
 
 		for (size_t i = 0; r == 0 && i < entries.n; i++)
-			r = read_rule(&entries.at[i], kind, def, arena, err);
+			r = entry_check_room(&entries.at[i], arena, err)
+				    ?: read_rule(&entries.at[i], kind, def, arena, err);
 	}
 	return r;
 }

@@ -32,6 +32,7 @@ struct groups {
 };
 
 struct cache {
+	struct where where; /* No file for a default one. */
 	int level;
 	const char *type; /* As sysfs spells it. */
 	uint64_t size;    /* This and the next two are 0 or -1 where the profile is silent. */

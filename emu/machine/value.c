@@ -4,6 +4,14 @@
 
 #include "base/text.h"
 
+int entry_check_room(const struct entry *entry, const struct arena *arena, struct error *err)
+{
+	if (arena->size <= MAX_MACHINE_BYTES)
+		return 0;
+	return entry_error(err, entry, "the machine grows past the limit of %d MiB in memory",
+			   MAX_MACHINE_BYTES >> 20);
+}
+
 int value_int(const struct entry *entry, int low, int high, int *ret, struct error *err)
 {
 	int64_t number;

@@ -11,6 +11,9 @@
 #define entry_error(err, entry, format, ...) \
 	error_at(err, (entry)->where, -EINVAL, "%.80s: " format, (entry)->key, ##__VA_ARGS__)
 
+/* Refuses @entry once the machine that lives in @arena has outgrown MAX_MACHINE_BYTES. */
+int entry_check_room(const struct entry *entry, const struct arena *arena, struct error *err);
+
 int value_int(const struct entry *entry, int low, int high, int *ret, struct error *err);
 int value_bool(const struct entry *entry, bool *ret, struct error *err);
 /* Bytes, with K, M, G or T. */
