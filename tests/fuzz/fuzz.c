@@ -1,0 +1,35 @@
+#include "tests/fuzz/fuzz.h"
+
+#include <stdio.h>
+
+const struct fuzz_target fuzz_targets[] = {
+	{ "profile", fuzz_profile },
+	{ "format", fuzz_format },
+	{ "event", fuzz_event },
+	{ NULL, NULL },
+};
+
+void fuzz_fail(const char *file, int line, const char *condition)
+{
+	fprintf(stderr, "%s:%d: broken: %s\n", file, line, condition);
+	abort();
+}
+
+char *fuzz_source_path(const char *path)
+{
+	return xasprintf("%s/%s", getenv("PMUFS_SOURCE") ?: ".", path);
+}
+
+const struct machine *fuzz_machine(void)
+{
+	static struct machine *machine;
+
+	if (!machine) {
+		AUTO_FREE char *path = fuzz_source_path("tests/data/version-1.ini");
+		struct error err;
+
+		if (machine_load(&(struct profile_request){ .name = path }, &machine, &err) < 0)
+			fuzz_fail(__FILE__, __LINE__, err.text);
+	}
+	return machine;
+}

@@ -1,0 +1,36 @@
+# encode and decode, with perf as the judge.
+load helpers
+
+@test "encode prints a line for each matching PMU" {
+	run -0 pmufs encode skylake-sp cpu/mem-loads/
+	assert_output "cpu type=4 config=0x1cd config1=0x3 config2=0x0 config3=0x0"
+	run -0 pmufs encode wire-speed mem_ctlr/partial_cacheline_write_retried/
+	assert_equal "$(grep -c '^mem_ctlr_[0-7] type=[0-9]* config=0x2 ' <<<"$output")" 8
+}
+
+@test "decode gives the terms and the name" {
+	run -0 pmufs decode skylake-sp 4 0x1cd 3
+	assert_output --regexp '^cpu/event=0xcd,umask=0x1,[a-z_]+=0x3/ mem-loads$'
+	run -0 pmufs decode wire-speed type=0 config=1
+	assert_output "cpu/event=0x2/ instructions"
+}
+
+@test "JSON keeps all 64 bits" {
+	run -0 jq -r '.[0].config1' <(pmufs encode --json wire-speed cpu/config1=18446744073709551615/)
+	assert_output 0xffffffffffffffff
+	run -0 jq -r .name <(pmufs decode --json wire-speed 4 0x111)
+	assert_output branch-misses
+}
+
+@test "one bad event or number gives exit 2 and no result" {
+	run -2 pmufs encode wire-speed cpu/event=1/ cpu/evnt=1/
+	assert_output --regexp "^pmufs: cpu/evnt=1/: .*did you mean 'event'\?$"
+	run -2 pmufs decode wire-speed 4 c0
+	assert_output --partial "hex needs its 0x"
+	run -2 pmufs decode wire-speed 999 0
+	assert_output --partial "no PMU has type 999"
+}
+
+@test "encode agrees with perf on random formats and event strings, refusals included" {
+	python3 "$BATS_TEST_DIRNAME/encode-against-perf.py" --seed 1 --machines 8
+}

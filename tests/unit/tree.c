@@ -1,0 +1,104 @@
+#include "tests/unit/loading.h"
+
+TEST(children_stay_sorted_through_additions_and_removals)
+{
+	AUTO_TREE struct tree *tree = tree_new();
+	const char *previous = "";
+
+	for (int i = 0; i < 300; i++) {
+		AUTO_FREE char *path = xasprintf("%d/file", i * 7 % 300);
+		struct node *file = tree_make(tree, tree->root, path, NODE_FILE);
+
+		assert_ptr_equal(tree_find(tree->root, path), file);
+		if (i % 3 == 0)
+			tree_remove(file->parent);
+	}
+	assert_int_equal(tree->root->child_count, 200);
+	TREE_EACH(child, tree->root) {
+		assert_true(strcmp(previous, child->name) < 0);
+		previous = child->name;
+	}
+	assert_null(tree_make(tree, tree->root, "7/file/below", NODE_FILE));
+}
+
+TEST(links_are_relative_wherever_the_pmu_lives)
+{
+	load("[pmu a]\n[pmu b]\npath = platform/soc/b");
+	assert_string_equal(content_of("bus/event_source/devices/a"), "../../../devices/a");
+	assert_string_equal(content_of("bus/event_source/devices/b"),
+			    "../../../devices/platform/soc/b");
+	assert_string_equal(content_of("devices/a/subsystem"), "../../bus/event_source");
+	assert_string_equal(content_of("devices/platform/soc/b/subsystem"),
+			    "../../../../bus/event_source");
+	assert_string_equal(content_of("devices/system/cpu/cpu0/node0"), "../../node/node0");
+	assert_null(node_at("devices/b"));
+}
+
+TEST(modes_and_errnos_are_those_of_sysfs)
+{
+	load("[pmu cpu]\ncontext = core\n./rdpmc = 1");
+	assert_int_equal(node_at("devices/cpu")->mode, 0755);
+	assert_int_equal(node_at("devices/cpu/type")->mode, 0444);
+	assert_int_equal(node_at("devices/cpu/rdpmc")->mode, 0600);
+	assert_int_equal(node_at("devices/cpu/perf_event_mux_interval_ms")->mode, 0644);
+	assert_int_equal(node_at("bus/event_source/drivers_probe")->mode, 0200);
+	assert_int_equal(node_at("devices/cpu/power/autosuspend_delay_ms")->error, EIO);
+	assert_null(node_at("devices/cpu/cpumask"));
+}
+
+TEST(directives_give_exact_bytes_and_values_by_instance)
+{
+	load("[pmu a]\ninstances = 3\n./x = !exact \"a\\0b\"\n./y = !list p q\n./z = !each {{{n}}\n./type = junk\npower/ = !remove");
+	assert_int_equal(node_at("devices/a_0/x")->size, 3);
+	assert_memory_equal(content_of("devices/a_0/x"), "a\0b", 3);
+	assert_string_equal(content_of("devices/a_1/y"), "q\n");
+	assert_string_equal(content_of("devices/a_2/y"), "p\n");
+	assert_string_equal(content_of("devices/a_2/z"), "{2}\n");
+	assert_string_equal(content_of("devices/a_2/type"), "junk\n");
+	assert_null(node_at("devices/a_2/power"));
+}
+
+TEST(event_folders_hold_configs_and_are_shared)
+{
+	load("[machine]\nlayout = event-folders\n[pmu a]\ninstances = 2\nformat/f = config:4-7\nevents/e = f=3\nevents/e.unit = J");
+	assert_int_equal(node_at("devices/a_0/events/e")->kind, NODE_FOLDER);
+	assert_string_equal(content_of("devices/a_0/events/e/config"), "0x30\n");
+	assert_string_equal(content_of("devices/a_0/events/e/unit"), "J\n");
+	assert_string_equal(content_of("devices/a_1/events"), "../a_0/events");
+	assert_string_equal(content_of("devices/a_1/event_source_id"), "7\n");
+}
+
+TEST(no_path_or_link_leaves_the_tree)
+{
+	static const char *const profiles[] = {
+		"[pmu a]\npath = ../a",
+		"[pmu a]\npath = /etc",
+		"[pmu ..]",
+		"[pmu a]\nevents/../../x = 1",
+		"[pmu a]\n\"./\\x2e\\x2e/x\" = 1",
+		"[sys]\n/etc/x = 1",
+		"[sys]\n./a = !link ..",
+		"[sys]\na/b = !link ../..",
+		"[sys]\na/b = !link /etc",
+		"[sys]\na/up = !link ..\na/b = !link up/..",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(profiles); i++)
+		assert_has(refusal(profiles[i]), "leaves the tree");
+	assert_has(refusal("[sys]\na/up = !link ..\na/up/x = 1"), "a folder and a file or link");
+	assert_has(refusal("[sys]\n./.pmufs-export = 1"), "p:2: ");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(children_stay_sorted_through_additions_and_removals),
+		cmocka_unit_test(links_are_relative_wherever_the_pmu_lives),
+		cmocka_unit_test(modes_and_errnos_are_those_of_sysfs),
+		cmocka_unit_test(directives_give_exact_bytes_and_values_by_instance),
+		cmocka_unit_test(event_folders_hold_configs_and_are_shared),
+		cmocka_unit_test(no_path_or_link_leaves_the_tree),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
