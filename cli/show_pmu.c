@@ -1,0 +1,128 @@
+/* One PMU: a diagram of its fields, then its events, files and rules. */
+#include "base/text.h"
+#include "cli/show.h"
+#include "emu/machine/trait.h"
+
+enum {
+	MAX_NAME_COLUMN = 40
+};
+
+static void print_row(int width, const char *name, const char *rest)
+{
+	AUTO_BUF struct buf left = { 0 };
+	AUTO_BUF struct buf right = { 0 };
+
+	add_one_line(&left, name);
+	add_one_line(&right, rest);
+	print("  %-*s%s%s\n", *rest ? width : 0, buf_text(&left), *rest ? "  " : "",
+	      buf_text(&right));
+}
+
+static int widen(int width, const char *name)
+{
+	return MAX(width, (int)strnlen(name, MAX_NAME_COLUMN));
+}
+
+/* The number of each byte's lowest bit stands over that bit. */
+static void print_ruler(int width, int word, int bits)
+{
+	AUTO_BUF struct buf ruler = { 0 };
+
+	for (int low = bits - 8; low >= 0; low -= 8)
+		buf_printf(&ruler, "%8d%s", low, low ? " " : "");
+	print("\n%-*s  %s\n", width + 2, config_names[word], buf_text(&ruler));
+}
+
+static void print_field(int width, const struct field *field, int bits)
+{
+	AUTO_BUF struct buf format = { 0 };
+	AUTO_BUF struct buf row = { 0 };
+
+	for (int bit = bits - 1; bit >= 0; bit--)
+		buf_printf(&row, "%c%s", field->bits & BIT(bit) ? '#' : '.', bit % 8 ? "" : " ");
+	field_print(field, &format);
+	buf_printf(&row, " %s", strchr(format.data, ':') + 1);
+	print_row(width, field->name, row.data);
+}
+
+static int compare_positions(const void *a, const void *b)
+{
+	const struct field *left = a;
+	const struct field *right = b;
+
+	return (__builtin_ctzll(left->bits) - __builtin_ctzll(right->bits))
+		       ?: (field_width(right) - field_width(left)) ?: strcmp(left->name, right->name);
+}
+
+/* Each field has a row of its own, since fields may overlap. */
+static void print_word(const struct pmu_def *def, int word, int width)
+{
+	AUTO_VEC VEC(struct field) fields = { 0 };
+	uint64_t used = 0;
+
+	VEC_EACH(field, &def->fields)
+		if (field->bits && field->word == word) {
+			VEC_PUSH(&fields, *field);
+			used |= field->bits;
+		}
+	if (!used)
+		return;
+
+	const int bits = 64 - __builtin_clzll(used) / 8 * 8;
+
+	VEC_SORT(&fields, compare_positions);
+	print_ruler(width, word, bits);
+	VEC_EACH(field, &fields)
+		print_field(width, field, bits);
+}
+
+static void print_fields(const struct pmu_def *def)
+{
+	const char *heading = "\nmalformed fields\n";
+	int width = (int)strlen("config1");
+
+	VEC_EACH(field, &def->fields)
+		width = widen(width, field->name);
+	for (int word = 0; word < CONFIG_WORDS; word++)
+		print_word(def, word, width);
+	VEC_EACH(field, &def->fields)
+		if (!field->bits) {
+			print("%s", heading);
+			print_row(width, field->name, "");
+			heading = "";
+		}
+}
+
+static void print_traits(const struct traits *traits, enum trait_kind kind)
+{
+	int width = 0;
+
+	VEC_EACH(trait, traits)
+		if (trait->kind == kind && !trait->is_derived)
+			width = widen(width, trait->name);
+	if (width)
+		print("\n%ss\n", trait_kind_names[kind]);
+	VEC_EACH(trait, traits)
+		if (trait->kind == kind && !trait->is_derived)
+			print_row(width, trait->name, trait->value);
+}
+
+void show_pmu(const struct machine *machine, const struct pmu *pmu)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	AUTO_BUF struct buf title = { 0 };
+	struct traits traits = { .arena = &arena };
+
+	add_one_line(&title, pmu->name);
+	buf_printf(&title, ": type %u, in devices/", pmu->type);
+	add_one_line(&title, pmu->path);
+	if (pmu->def->instances > 1)
+		buf_printf(&title, ", one of %zu instances", pmu->def->instances);
+	print("%s\n", title.data);
+	print_fields(pmu->def);
+	traits_of_instance(machine, pmu, &traits);
+	traits_of_def(pmu->def, &traits);
+	print_traits(&traits, TRAIT_EVENT);
+	print_traits(&traits, TRAIT_FILE);
+	print_traits(&traits, TRAIT_RULE);
+}
