@@ -60,28 +60,61 @@ libcore_la_SOURCES = \
 	fs/canvas.c fs/canvas.h \
 	fs/export.c fs/export.h \
 	fs/export_archive.c \
+	fs/graft.h \
+	fs/graft_mount.c \
+	fs/graft_plan.c \
+	fs/live.c fs/live.h \
+	fs/mount.c fs/mount.h \
+	fs/procstat.c fs/procstat.h \
 	fs/render.c fs/render.h \
 	fs/render_cpu.c \
 	fs/render_node.c \
 	fs/render_pmu.c \
+	fs/serve.c fs/serve.h \
+	fs/serve_ops.c fs/server.h \
 	fs/tree.c fs/tree.h
 libcore_la_LIBADD = $(LIB_DEPS_LIBS)
 
 libkernel_la_SOURCES = \
-	emu/kernel/observer.h
+	emu/kernel/affinity.c emu/kernel/affinity.h \
+	emu/kernel/backing.c \
+	emu/kernel/call_affinity.c \
+	emu/kernel/call_fd.c \
+	emu/kernel/call_open.c \
+	emu/kernel/count.c \
+	emu/kernel/domain.c \
+	emu/kernel/filter.c emu/kernel/filter.h \
+	emu/kernel/held.c \
+	emu/kernel/host.c emu/kernel/host.h \
+	emu/kernel/judge.c emu/kernel/judge.h \
+	emu/kernel/judge_driver.c \
+	emu/kernel/kernel.h \
+	emu/kernel/meter.c emu/kernel/meter.h \
+	emu/kernel/observer.h \
+	emu/kernel/schedule.c emu/kernel/schedule.h \
+	emu/kernel/supervisor.c emu/kernel/supervisor.h \
+	emu/kernel/target.c emu/kernel/target.h \
+	emu/kernel/watch.c emu/kernel/watch.h
 libkernel_la_LIBADD = $(DEPS_LIBS)
 
 pmufs_SOURCES = \
+	cli/advice.h \
 	cli/arguments.c \
+	cli/channel.c cli/channel.h \
 	cli/command.h \
 	cli/decode.c \
 	cli/encode.c \
 	cli/export.c \
+	cli/keeper.c cli/keeper.h \
 	cli/list.c \
 	cli/load.c \
 	cli/main.c \
+	cli/mount.c \
 	cli/print.c \
-	cli/session.h
+	cli/run.c \
+	cli/session.c cli/session.h \
+	cli/trace.c cli/trace.h \
+	cli/unmount.c
 pmufs_LDADD = libkernel.la libcore.la
 
 include $(srcdir)/am/capture.am

@@ -1,0 +1,56 @@
+#include "fs/mount.h"
+
+#include <unistd.h>
+
+#include "cli/advice.h"
+#include "cli/command.h"
+#include "emu/kernel/meter.h"
+
+static void warn_if_clocked(void)
+{
+	union attr attr = { .perf = { .type = PERF_TYPE_SOFTWARE, .disabled = 1 } };
+	AUTO_FD int fd = host_open(&attr, NO_TASK, 0, -1, 0);
+
+	if (fd == -EACCES || fd == -EPERM || fd == -ENOSYS)
+		notice("the host refuses CPU-wide events, so .pmufs/counts follows the wall clock; " ADVICE_PARANOID);
+}
+
+static int run_mount(struct arguments *arguments)
+{
+	AUTO_MACHINE struct machine *machine = NULL;
+	AUTO_TREE struct tree *tree = NULL;
+	struct error err;
+
+	if (load_profile(arguments, arguments->operands.at[0], &machine, &tree, &err) < 0)
+		return fail(&err);
+
+	AUTO(meters_free) struct meters meters = { .machine = machine };
+	const struct mount_options options = { option_given(arguments, "foreground"),
+					       option_given(arguments, "cache"), meter_read,
+					       &meters };
+	const int r = mount_start(machine, tree, arguments->operands.at[1], &options, &err);
+
+	if (r == -EIO)
+		error_append(&err, "; " ADVICE_FUSE);
+	if (r < 0)
+		return fail(&err);
+	if (!options.foreground)
+		warn_if_clocked();
+	return 0;
+}
+
+COMMAND(mount){
+	.name = "mount",
+	.usage = "PROFILE DIR [-f] [--cache]",
+	.summary = "Serve a machine's tree through FUSE, with DIR standing for /sys",
+	.example = "mkdir sys && pmufs mount alder-lake sys",
+	.options =
+		(const struct command_option[]){
+			{ "foreground", 'f', NULL, "Stay in the foreground until the mount goes" },
+			{ "cache", 0, NULL, "Trade sysfs's file sizes for speed" },
+			{ 0 } },
+	.min_operands = 2,
+	.max_operands = 2,
+	.takes_profile = true,
+	.run = run_mount,
+};

@@ -1,0 +1,80 @@
+#include "cli/trace.h"
+
+#include "base/io.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "emu/machine/decode.h"
+
+static struct json_object *attr_json(const union attr *attr)
+{
+	struct json_object *object = json_object_new_object();
+	const struct config config = attr_config(attr);
+
+	json_set_int(object, "type", attr->perf.type);
+	for (int word = 0; word < CONFIG_WORDS; word++)
+		json_set_hex(object, config_names[word], config.words[word]);
+	for (const struct attr_member *member = attr_members; member->name; member++)
+		attr_member_to_json(member, attr, object);
+	return object;
+}
+
+static void describe(const struct trace *trace, const struct open_record *record,
+		     struct decoded *ret)
+{
+	const struct perf_event_attr *attr = &record->attr->perf;
+	struct config config = attr_config(record->attr);
+	struct error ignored;
+
+	if (record->pmu && (record->result >= 0 || !type_is_generic(attr->type))) {
+		decode_on(record->pmu, &record->config, ret);
+		return;
+	}
+	if (record->pmu)
+		config.words[0] = (uint32_t)attr->config | (uint64_t)record->pmu->type << 32;
+	/* An attr that could not be read is all zero, and no request for cycles. */
+	if (record->result != -EFAULT)
+		decode(trace->machine, attr->type, &config, ret, &ignored);
+	ret->pmu = record->pmu ?: ret->pmu;
+}
+
+static void write_line(struct trace *trace, const struct open_record *record)
+{
+	AUTO_JSON struct json_object *object = json_object_new_object();
+	AUTO_DECODED struct decoded decoded = { 0 };
+	const bool opened = record->result >= 0;
+
+	describe(trace, record, &decoded);
+	json_set_text(object, "pmu", decoded.pmu ? decoded.pmu->name : NULL);
+	json_set_text(object, "event", decoded.text.size ? decoded.text.data : NULL);
+	json_set_text(object, "name", decoded.name.size ? decoded.name.data : NULL);
+	json_object_object_add(object, "attr", attr_json(record->attr));
+	json_set_int(object, "caller", record->caller);
+	json_set_int(object, "pid", record->pid);
+	json_set_int(object, "cpu", record->cpu);
+	json_set_int(object, "group_fd", record->group_fd);
+	json_set_hex(object, "flags", record->flags);
+	json_set_text(object, "result", opened ? "ok" : errno_name(-record->result));
+	json_object_object_add(object, "fd", opened ? json_object_new_int(record->result) : NULL);
+	json_set_text(object, "why", opened ? NULL : record->why);
+	json_set_bool(object, "synthetic", record->is_synthetic);
+
+	AUTO_FREE char *line = xasprintf("%s\n", json_line(object));
+	const int r = io_write_all(trace->fd, line, strlen(line));
+
+	if (r < 0) {
+		notice("can't write %s: %s; the trace ends here", trace->path, strerror(-r));
+		close_fd(&trace->fd);
+	}
+}
+
+void trace_open(struct trace *trace, const struct open_record *record)
+{
+	if (trace->fd >= 0)
+		write_line(trace, record);
+	if (trace->explain && record->result < 0)
+		notice("%s: %s", errno_name(-record->result), record->why);
+	if (trace->warn_synthetic && record->is_synthetic) {
+		notice("the counts of %s are synthetic", trace->machine->name);
+		trace->warn_synthetic = false;
+	}
+}

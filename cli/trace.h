@@ -1,0 +1,14 @@
+/* What "run" tells of each open: --trace and --explain. */
+#pragma once
+
+#include "emu/kernel/observer.h"
+
+struct trace {
+	const struct machine *machine;
+	const char *path;
+	int fd; /* -1 for no trace. */
+	bool explain;
+	bool warn_synthetic; /* Say once that counts are not real. */
+};
+
+void trace_open(struct trace *trace, const struct open_record *record);

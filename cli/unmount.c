@@ -1,0 +1,19 @@
+#include "cli/command.h"
+#include "fs/mount.h"
+
+static int run_unmount(struct arguments *arguments)
+{
+	struct error err;
+
+	return mount_stop(arguments->operands.at[0], &err) < 0 ? fail(&err) : 0;
+}
+
+COMMAND(unmount){
+	.name = "unmount",
+	.usage = "DIR",
+	.summary = "Undo a mount",
+	.example = "pmufs unmount sys",
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run_unmount,
+};

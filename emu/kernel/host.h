@@ -1,0 +1,41 @@
+/* The host's own events, which back the machine's. */
+#pragma once
+
+#include "emu/kernel/judge.h"
+
+/* What an emulated event's count is made from. */
+struct source {
+	uint32_t type; /* The host's. */
+	struct config config;
+	long double factor;
+	bool is_fixed; /* It reads @fixed once the clock has run. */
+	uint64_t fixed;
+};
+
+/* All zero, then host_init(). */
+struct host {
+	struct cpuset cpus; /* Those that we may run on. */
+	VEC(int) list;
+	struct map pmus; /* By name, as they are asked for. */
+	struct arena arena;
+};
+
+void host_init(struct host *host);
+void host_free(struct host *host);
+
+/* The host's CPU that stands in for one of the machine's. */
+int host_cpu(const struct host *host, int cpu);
+uint64_t host_max_sample_rate(void);
+
+/* A steady rate on the clock, different for each config. */
+struct source source_default(const struct accepted *event);
+/* The source that the profile gives the event. Fails where the host has no such event. */
+int source_find(struct host *host, const struct accepted *event, struct source *ret,
+		struct error *err);
+bool source_is_clock(const struct source *source);
+/* The machine's count for one of the host's. */
+uint64_t source_scale(const struct source *source, long double counted);
+
+/* The descriptor, or a negative errno. */
+int host_open(union attr *attr, pid_t task, int cpu, int group_fd, uint64_t flags);
+uint64_t monotonic_ns(void);

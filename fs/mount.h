@@ -1,0 +1,23 @@
+/* A mount that outlives the call which made it. */
+#pragma once
+
+#include "fs/tree.h"
+
+struct mount_options {
+	bool foreground; /* Serve from this process, and return when the mount has gone. */
+	bool cache;
+
+	/* Appends the line of .pmufs/counts/PMU/EVENT. If NULL, that folder is absent. */
+	int (*read_count)(void *data, const struct pmu *pmu, const struct event *event,
+			  struct buf *out);
+	void *data;
+};
+
+/*
+ * Serves the "sys" of @tree on @dir from a new process, and returns once it is readable. -EIO
+ * means that FUSE itself failed.
+ */
+int mount_start(struct machine *machine, struct tree *tree, const char *dir,
+		const struct mount_options *options, struct error *err);
+/* Undoes it, and waits for that process to end. */
+int mount_stop(const char *dir, struct error *err);
