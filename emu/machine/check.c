@@ -20,15 +20,15 @@ typedef int (*judge_fn)(struct checker *c, const char *text, struct error *err);
 
 /* The kernel's own numbers. Type 4 goes to a PMU of the architecture's choice. */
 static const struct {
-	uint32_t type;
 	const char *events;
+	uint32_t type;
 	bool has_pmu; /* It has the name of its events. */
 } fixed_types[] = {
-	{ PERF_TYPE_HARDWARE, "generic hardware", false },
-	{ PERF_TYPE_SOFTWARE, "software", true },
-	{ PERF_TYPE_TRACEPOINT, "tracepoint", true },
-	{ PERF_TYPE_HW_CACHE, "generic cache", false },
-	{ PERF_TYPE_BREAKPOINT, "breakpoint", true },
+	{ "generic hardware", PERF_TYPE_HARDWARE, false },
+	{ "software", PERF_TYPE_SOFTWARE, true },
+	{ "tracepoint", PERF_TYPE_TRACEPOINT, true },
+	{ "generic cache", PERF_TYPE_HW_CACHE, false },
+	{ "breakpoint", PERF_TYPE_BREAKPOINT, true },
 };
 
 static void report(struct checker *c, const char *kind, const char *path, struct where where,
