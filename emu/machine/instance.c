@@ -45,14 +45,14 @@ static int read_reach(const struct section *keys, struct pmu_def *def, struct ma
 	return r;
 }
 
-static int expand(const struct entry *entry, const char *otherwise, const struct pmu *pmu,
-		  struct machine *machine, const char **ret, struct error *err)
+/* Leaves *@ret alone where @entry is NULL, and checks it either way. */
+static int expand(const struct entry *entry, const struct pmu *pmu, struct machine *machine,
+		  const char **ret, struct error *err)
 {
 	const struct pmu_place place = { &machine->topology, pmu };
 	const struct placeholders placeholders = pmu_placeholders(&place);
 	AUTO_BUF struct buf text = { 0 };
 
-	*ret = otherwise;
 	if (entry && placeholders_expand(&placeholders, entry->value, &text, err) < 0)
 		return entry_error(err, entry, "%s", err->text);
 	if (entry && text.size > 1 && text_ends_with(text.data, "/"))
@@ -77,18 +77,18 @@ static int name_instance(const struct naming *naming, struct pmu *pmu, struct ma
 {
 	const struct entry *name = naming->name;
 	const struct pmu_def *def = pmu->def;
-	const char *usual =
-		def->instances == 1 && !naming->numbers
-			? def->section
-			: arena_printf(&machine->arena, "%s_%d", def->section, pmu->number);
 
-	if (expand(name, usual, pmu, machine, &pmu->name, err))
+	pmu->name = def->instances == 1 && !naming->numbers
+			    ? arena_strdup(&machine->arena, def->section)
+			    : arena_printf(&machine->arena, "%s_%d", def->section, pmu->number);
+	if (expand(name, pmu, machine, &pmu->name, err))
 		return -EINVAL;
 	if (strchr(pmu->name, '/'))
 		return error_at(err, name ? name->where : def->where, -EINVAL,
 				"a PMU's name can't hold '/': '%.80s'; 'path' says where it lives",
 				pmu->name);
-	return expand(naming->path, pmu->name, pmu, machine, &pmu->path, err);
+	pmu->path = pmu->name;
+	return expand(naming->path, pmu, machine, &pmu->path, err);
 }
 
 static int read_knob(const struct machine *machine, const struct pmu *pmu, const char *file,

@@ -102,7 +102,7 @@ repeat() {
 		"format/f$escape = config:0-7" "events/e$escape = 1" "events/g = $escape" >path/odd.ini
 	printf '[machine]\n%s = 1\n' "$escape" >bad.ini
 	for command in list 'list --json' 'decode odd 9 1' 'decode odd 9 1 --json' 'encode odd a*/config=1/' \
-		'check odd' 'export bad.ini out'; do
+		'show odd' 'check odd' 'diff odd no-pmu' 'export bad.ini out'; do
 		read -ra words <<<"$command"
 		PMUFS_PATH=path run pmufs "${words[@]}"
 		assert_output --partial 'x1b]0;x'

@@ -1,0 +1,229 @@
+"""Measures pmufs beside a yardstick, in one run. Use "make bench [ROWS='file counter']".
+
+The two sides of a ratio take turns, and each side's median counts. It needs FUSE, perf, a C
+compiler and umockdev-run. A missed target is marked, and only a row that can't run is a failure.
+"""
+import contextlib
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Callable, Iterator
+
+SOURCE = Path(__file__).resolve().parents[2]
+TYPE_FILE = "bus/event_source/devices/software/type"
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def seconds_of(*command: str) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    return time.perf_counter() - start
+
+
+def probed(*command: str) -> float:
+    return float(output_of(*command)) / 1e9
+
+
+def medians(turns: int, *sides: Callable[[], float]) -> list[float]:
+    times = [[side() for side in sides] for _ in range(turns)]
+    return [statistics.median(column) for column in zip(*times)]
+
+
+def spell(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def report(work: str, figures: str, result: str, target: str, met: bool) -> None:
+    print(f"{work:<37}{figures:<21}{result:>8}  {target:<9}{'met' if met else 'MISSED'}", flush=True)
+
+
+def report_ratio(work: str, ours: float, yardstick: float, most: float) -> None:
+    ratio = ours / yardstick
+    report(work, f"{spell(ours)} / {spell(yardstick)}", f"{ratio:.2f}", f"<= {most}", ratio <= most)
+
+
+def write_profile(name: str, cpus: int, pmus: int, events: int) -> str:
+    """No two PMUs or events are alike, so pmufs can share nothing between them."""
+    lines = ["[machine]", f"sockets = {max(cpus // 205, 1)}", f"cores = {min(cpus, 205)}"]
+    for pmu in range(pmus):
+        lines += [f"[pmu box{pmu}]", "format/event = config:0-31"]
+        lines += [f"events/e{n} = event={n:#x}" for n in range(pmu * events, (pmu + 1) * events)]
+    Path(name).write_text("\n".join(lines) + "\n")
+    return name
+
+
+@contextlib.contextmanager
+def mounted(profile: str) -> Iterator[Path]:
+    """Mounts on "mnt", and gives the server's folder in /proc."""
+    os.makedirs("mnt", exist_ok=True)
+    with subprocess.Popen(["pmufs", "mount", "-f", profile, "mnt"]) as server:
+        try:
+            while not os.path.exists(f"mnt/{TYPE_FILE}"):
+                if server.poll() is not None:
+                    raise OSError("pmufs mount failed")
+                time.sleep(0.001)
+            yield Path(f"/proc/{server.pid}")
+        finally:
+            server.terminate()
+
+
+def status_of(process: Path, field: str) -> int:
+    return int((process / "status").read_text().split(f"\n{field}:")[1].split()[0])
+
+
+def row_start() -> None:
+    """Each PMU has 25 files: type, cpumask, a format and 22 events."""
+    profile = write_profile("start.ini", 4, 200, 22)
+    output_of("pmufs", "export", profile, "start")
+    with open("start.umockdev", "w") as record:
+        for pmu in Path("start/devices").glob("box*"):
+            print(f"P: /devices/{pmu.name}\nE: SUBSYSTEM=event_source", file=record)
+            for file in [pmu / "type", pmu / "cpumask", *pmu.glob("format/*"), *pmu.glob("events/*")]:
+                print(f"A: {file.relative_to(pmu)}={file.read_text().strip()}\\n", file=record)
+            print(file=record)
+    ours, theirs = medians(
+        7,
+        lambda: seconds_of("pmufs", "run", profile, "--", "true"),
+        lambda: seconds_of("umockdev-run", "-d", "start.umockdev", "--", "true"),
+    )
+    figures = f"{spell(theirs)} / {spell(ours)}"
+    report("umockdev-run / run -- true", figures, f"{theirs / ours:.1f}", ">= 50", theirs >= 50 * ours)
+
+
+def row_file() -> None:
+    probe = ("probe", "file", f"/sys/{TYPE_FILE}")
+    real, plain, cached = medians(
+        5,
+        lambda: probed(*probe),
+        lambda: probed("pmufs", "run", "skylake-sp", "--", *probe),
+        lambda: probed("pmufs", "run", "--cache", "skylake-sp", "--", *probe),
+    )
+    report_ratio("open, read, close / sysfs", plain, real, 6)
+    report_ratio("the same with --cache / sysfs", cached, real, 1.1)
+
+
+def row_counter() -> None:
+    pinned = ("taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2])))
+    ours, bare = medians(
+        7,
+        lambda: probed(*pinned, "pmufs", "run", "skylake-sp", "--", "probe", "counter"),
+        lambda: probed(*pinned, "probe", "notify"),
+    )
+    report_ratio("counter read / bare notification", ours, bare, 1.5)
+
+
+def row_compile() -> None:
+    sources = map(str, [*SOURCE.glob("base/[bemt]*.c"), *SOURCE.glob("fs/render*.c")])
+    job = ("cc", "-O2", "-D_GNU_SOURCE", f"-I{SOURCE}", "-c", *sources)
+    inside, outside = medians(
+        9, lambda: seconds_of("pmufs", "run", "skylake-sp", "--", *job), lambda: seconds_of(*job)
+    )
+    report_ratio("compile job / outside run", inside, outside, 1.03)
+
+
+def walk(top: str) -> None:
+    """Reads every file, but for those whose read fails in sysfs too."""
+    for folder, _, files in os.walk(top):
+        for name in set(files) - {"autosuspend_delay_ms", "drivers_probe", "uevent"}:
+            fd = os.open(f"{folder}/{name}", os.O_RDONLY)
+            os.read(fd, 4096)
+            os.close(fd)
+
+
+def time_mount(profile: str) -> float:
+    start = time.perf_counter()
+    with mounted(profile):
+        return time.perf_counter() - start
+
+
+def time_use(profile: str) -> tuple[float, float, int]:
+    """The seconds of a walk and of a capture, and the server's peak memory in KiB."""
+    with mounted(profile) as server:
+        start = time.perf_counter()
+        walk("mnt")
+        walked = time.perf_counter() - start
+        return walked, seconds_of("pmufs", "capture", "mnt"), status_of(server, "VmHWM")
+
+
+def row_scale() -> None:
+    """4,100 CPUs, 2,000 PMUs and 100,000 events, beside a tenth of each."""
+    large, small = write_profile("large.ini", 4100, 2000, 50), write_profile("small.ini", 410, 200, 50)
+    load = medians(
+        7,
+        lambda: seconds_of("pmufs", "decode", large, "1", "1"),
+        lambda: seconds_of("pmufs", "decode", small, "1", "1"),
+    )
+    report_ratio("load, large / a tenth", load[0], load[1], 12)
+    mount = medians(7, lambda: time_mount(large), lambda: time_mount(small))
+    report_ratio("mount, large / a tenth", mount[0], mount[1], 12)
+    before, (walked, captured, peak), after = time_use(small), time_use(large), time_use(small)
+    report_ratio("walk, large / a tenth", walked, (before[0] + after[0]) / 2, 12)
+    report_ratio("capture, large / a tenth", captured, (before[1] + after[1]) / 2, 12)
+    report("peak MiB of the large mount", "", f"{peak / 1024:.1f}", "< 100", peak < 100 * 1024)
+
+
+def time_stat(events: int) -> float:
+    """Each event is opened on 100 CPUs."""
+    names = ",".join(f"cpu/config={config + 1}/" for config in range(events))
+    return seconds_of("pmufs", "run", "events.ini", "--", "perf", "stat", "-a", "-e", names, "true")
+
+
+def row_events() -> None:
+    Path("events.ini").write_text(
+        "[machine]\ncores = 100\n[pmu cpu]\ncontext = core\ntype = 4\nformat/event = config:0-7\n"
+    )
+    many, few = medians(5, lambda: time_stat(100), lambda: time_stat(10))
+    report_ratio("perf stat -a, 10,000 / 1,000 events", many, few, 12)
+
+
+def time_on_cpu(process: Path) -> int:
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in process.glob("task/*"))
+
+
+def row_idle() -> None:
+    with mounted("skylake-sp") as server:
+        time.sleep(0.5)
+        before = time_on_cpu(server)
+        time.sleep(3)
+        used = time_on_cpu(server) - before
+    report("CPU ns of a mount, idle for 3 s", "", str(used), "0", used == 0)
+
+
+ROWS: dict[str, Callable[[], None]] = {
+    "start": row_start,
+    "file": row_file,
+    "counter": row_counter,
+    "compile": row_compile,
+    "scale": row_scale,
+    "events": row_events,
+    "idle": row_idle,
+}
+
+
+def main(names: list[str]) -> int:
+    if not set(names) <= set(ROWS):
+        print(f"the rows are: {' '.join(ROWS)}", file=sys.stderr)
+        return 2
+    status = 0
+    print(f"{'Work':<37}{'Times':<21}{'Result':>8}  Target")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name in names or list(ROWS):
+            try:
+                ROWS[name]()
+            except (OSError, subprocess.CalledProcessError) as error:
+                print(f"{name}: {getattr(error, 'stderr', None) or error}", file=sys.stderr)
+                status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,147 @@
+/*
+ * Prints the nanoseconds that one operation takes.
+ *
+ *   probe file PATH   open, read and close a file
+ *   probe counter     read a counter of cycles
+ *   probe notify      make a call that a seccomp listener answers at once
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/perf_event.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+enum {
+	BATCHES = 11,
+	BATCH_SIZE = 2000
+};
+
+/* Linux 6.6 added these. */
+#define NOTIFY_SET_FLAGS SECCOMP_IOW(4, __u64)
+#define NOTIFY_SYNC_WAKE_UP 1UL
+
+static const char *path;
+static int counter;
+
+static void use_file(void)
+{
+	char content[4096];
+	const int fd = open(path, O_RDONLY);
+
+	if (fd < 0 || read(fd, content, sizeof(content)) <= 0 || close(fd) < 0)
+		err(1, "%s", path);
+}
+
+static void use_counter(void)
+{
+	uint64_t count;
+
+	if (read(counter, &count, sizeof(count)) != sizeof(count))
+		err(1, "read");
+}
+
+static void use_listener(void)
+{
+	if (syscall(SYS_getpgid, 0) != 0)
+		errx(1, "the listener did not answer");
+}
+
+static void open_counter(void)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .exclude_kernel = 1 };
+
+	counter = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	if (counter < 0)
+		err(1, "perf_event_open");
+}
+
+/* The listener gets the quickest wake-up that the kernel has, as pmufs's own does. */
+static void start_listener(void)
+{
+	struct sock_filter steps[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getpgid, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	const struct sock_fprog filter = { ARRAY_SIZE(steps), steps };
+
+	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+
+	AUTO_FD int listener = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+					    SECCOMP_FILTER_FLAG_NEW_LISTENER, &filter);
+
+	if (listener < 0)
+		err(1, "seccomp");
+	ioctl(listener, NOTIFY_SET_FLAGS, NOTIFY_SYNC_WAKE_UP);
+	if (fork())
+		return;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	for (;;) {
+		struct seccomp_notif call = { 0 };
+
+		if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
+			_exit(1);
+		ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND,
+		      &(struct seccomp_notif_resp){ .id = call.id });
+	}
+}
+
+static int64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return (*(const int64_t *)a > *(const int64_t *)b) -
+	       (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+/* The median batch leaves out the cold start and a busy moment alike. */
+static int report(void (*operation)(void))
+{
+	int64_t times[BATCHES];
+
+	for (int batch = 0; batch < BATCHES; batch++) {
+		const int64_t start = now_ns();
+
+		for (int i = 0; i < BATCH_SIZE; i++)
+			operation();
+		times[batch] = now_ns() - start;
+	}
+	qsort(times, BATCHES, sizeof(*times), compare_times);
+
+	const int64_t median = times[BATCHES / 2];
+
+	return printf("%.1f\n", (double)median / BATCH_SIZE) < 0;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc == 3 && text_is(argv[1], "file")) {
+		path = argv[2];
+		return report(use_file);
+	}
+	if (argc == 2 && text_is(argv[1], "counter")) {
+		open_counter();
+		return report(use_counter);
+	}
+	if (argc == 2 && text_is(argv[1], "notify")) {
+		start_listener();
+		return report(use_listener);
+	}
+	errx(2, "usage: probe file PATH | counter | notify");
+}
