@@ -1,0 +1,66 @@
+#include "cli/verify/junit.h"
+
+#include "base/io.h"
+#include "base/text.h"
+
+static void add_text(struct buf *out, const char *text)
+{
+	AUTO_BUF struct buf safe = { 0 };
+
+	text_make_safe(&safe, text);
+	for (text = buf_text(&safe); *text; text++)
+		if (strchr("<>&\"", *text))
+			buf_printf(out, "&#%d;", *text);
+		else
+			buf_putc(out, *text);
+}
+
+static void add_attribute(struct buf *out, const char *name, const char *value)
+{
+	buf_printf(out, " %s=\"", name);
+	add_text(out, value);
+	buf_putc(out, '"');
+}
+
+static void add_counts(struct buf *out, const struct tally *tally)
+{
+	buf_printf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
+		   tally->cases, tally->failed, tally->expected);
+}
+
+void junit_add_case(struct buf *cases, const struct result *result, const char *explanation)
+{
+	const enum fault fault = result->outcome->finding.fault;
+	const char *element = result->is_expected ? "skipped" : "failure";
+
+	buf_puts(cases, "    <testcase");
+	add_attribute(cases, "classname", result->suite->machine->name);
+	add_attribute(cases, "name", result->test->event);
+	buf_printf(cases, " time=\"%.3f\"%s>\n", result->outcome->seconds, fault ? "" : "/");
+	if (!fault)
+		return;
+	buf_printf(cases, "      <%s message=\"%s\">", element, fault_texts[fault].name);
+	add_text(cases, explanation);
+	buf_printf(cases, "</%s>\n    </testcase>\n", element);
+}
+
+void junit_add_suite(struct buf *suites, const char *name, const struct tally *tally,
+		     const struct buf *cases)
+{
+	buf_puts(suites, "  <testsuite");
+	add_attribute(suites, "name", name);
+	add_counts(suites, tally);
+	buf_printf(suites, "%s  </testsuite>\n", buf_text(cases));
+}
+
+int junit_write(const char *path, const struct tally *total, const struct buf *suites,
+		struct error *err)
+{
+	AUTO_BUF struct buf xml = { 0 };
+
+	buf_puts(&xml,
+		 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"pmufs verify\"");
+	add_counts(&xml, total);
+	buf_printf(&xml, "%s</testsuites>\n", buf_text(suites));
+	return io_replace_file(path, xml.data, xml.size, err);
+}

@@ -1,0 +1,19 @@
+/* The results as JUnit XML: a test suite for each machine. */
+#pragma once
+
+#include "cli/verify/explain.h"
+
+struct tally {
+	size_t cases;
+	size_t failed;
+	size_t expected; /* These failed too, and are not in @failed. */
+	size_t by_fault[FAULTS];
+};
+
+/* Appends a <testcase>. @explanation is that of a failure. */
+void junit_add_case(struct buf *cases, const struct result *result, const char *explanation);
+/* Appends a <testsuite> around @cases. */
+void junit_add_suite(struct buf *suites, const char *name, const struct tally *tally,
+		     const struct buf *cases);
+int junit_write(const char *path, const struct tally *total, const struct buf *suites,
+		struct error *err);

@@ -1,0 +1,219 @@
+#include "cli/verify/report.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "cli/verify/pattern.h"
+
+enum {
+	BAR_WIDTH = 30
+};
+
+static int check_writable(const char *path, struct error *err)
+{
+	AUTO_OUTPUT struct output output = OUTPUT_NONE;
+
+	return path ? output_open(&output, path, err) : 0;
+}
+
+int report_start(struct report *report, const struct settings *settings, size_t planned,
+		 struct error *err)
+{
+	const struct arguments *arguments = settings->arguments;
+
+	report->settings = settings;
+	report->planned = planned;
+	report->junit_path = option_value(arguments, "junit");
+	report->failures_path = option_value(arguments, "save-failures");
+	report->json_machines = json_object_new_array();
+	report->json_failures = json_object_new_array();
+	if (option_given(arguments, "json"))
+		report->style = REPORT_JSON;
+	else if (isatty(STDOUT_FILENO))
+		report->style = REPORT_TERMINAL;
+
+	const int r = check_writable(report->junit_path, err)
+			      ?: check_writable(report->failures_path, err);
+
+	if (r == 0 && report->style == REPORT_TAP)
+		print("1..%zu\n", planned);
+	return r;
+}
+
+static void print_lines(const char *prefix, const char *text)
+{
+	while (*text) {
+		const size_t length = strcspn(text, "\n");
+
+		print("%s%.*s\n", prefix, (int)length, text);
+		text += length + (text[length] != '\0');
+	}
+}
+
+static void erase_bar(const struct report *report)
+{
+	if (report->style == REPORT_TERMINAL)
+		fputs("\r\033[K", stdout);
+}
+
+static void draw_bar(const struct report *report, const char *machine)
+{
+	const size_t filled = BAR_WIDTH * report->total.cases / report->planned;
+	char bar[BAR_WIDTH + 1] = { 0 };
+
+	memset(bar, '#', filled);
+	print("[%-*s] %zu/%zu, %zu failed  %.*s", BAR_WIDTH, bar, report->total.cases,
+	      report->planned, report->total.failed, (int)MIN(strcspn(machine, "\n"), 16), machine);
+}
+
+/* In TAP, a '#' in a test's name would start a directive. */
+static void print_tap(const struct report *report, const struct result *result, const char *name)
+{
+	AUTO_BUF struct buf escaped = { 0 };
+
+	for (; *name; name++) {
+		if (strchr("#\\\n", *name))
+			buf_putc(&escaped, '\\');
+		buf_putc(&escaped, *name == '\n' ? 'n' : *name);
+	}
+	print("%sok %zu - %s%s\n", result->outcome->finding.fault ? "not " : "",
+	      report->total.cases, escaped.data, result->is_expected ? " # TODO expected" : "");
+}
+
+static void count(struct tally *tally, const struct result *result)
+{
+	const enum fault fault = result->outcome->finding.fault;
+
+	tally->cases++;
+	tally->expected += result->is_expected;
+	tally->failed += fault && !result->is_expected;
+	tally->by_fault[fault]++;
+}
+
+void report_case(struct report *report, const struct result *result)
+{
+	const enum fault fault = result->outcome->finding.fault;
+	AUTO_FREE char *name = case_name(result->suite, result->test);
+	AUTO_BUF struct buf explanation = { 0 };
+
+	count(&report->total, result);
+	count(&report->machine, result);
+	if (fault) {
+		explain_failure(report->settings, result, &explanation);
+		pattern_quote(&report->failures, name);
+		buf_printf(&report->failures, " %s\n", fault_texts[fault].name);
+	}
+	if (report->junit_path)
+		junit_add_case(&report->junit_cases, result, buf_text(&explanation));
+	if (report->style == REPORT_TAP) {
+		print_tap(report, result, name);
+		print_lines("#   ", buf_text(&explanation));
+	} else if (report->style == REPORT_TERMINAL) {
+		erase_bar(report);
+		if (fault && !result->is_expected) {
+			print("FAILED %s\n", name);
+			print_lines("  ", explanation.data);
+		}
+		draw_bar(report, result->suite->machine->name);
+	} else if (fault) {
+		json_object_array_add(report->json_failures,
+				      failure_json(report->settings, result));
+	}
+	fflush(stdout);
+}
+
+static void summarize(struct buf *out, const char *name, const struct tally *tally)
+{
+	const char *separator = " (";
+
+	buf_printf(out, "%s: %zu of %zu passed", name, tally->by_fault[FAULT_NONE], tally->cases);
+	if (tally->failed)
+		buf_printf(out, ", %zu failed", tally->failed);
+	if (tally->expected)
+		buf_printf(out, ", %zu failed as expected", tally->expected);
+	for (int fault = FAULT_NONE + 1; fault < FAULTS; fault++)
+		if (tally->by_fault[fault]) {
+			buf_printf(out, "%s%s %zu", separator, fault_texts[fault].name,
+				   tally->by_fault[fault]);
+			separator = ", ";
+		}
+	buf_puts(out, tally->failed || tally->expected ? ")\n" : "\n");
+}
+
+static struct json_object *tally_json(const struct tally *tally)
+{
+	struct json_object *object = json_object_new_object();
+	struct json_object *faults = json_object_new_object();
+
+	json_set_int(object, "cases", (int64_t)tally->cases);
+	json_set_int(object, "failed", (int64_t)tally->failed);
+	json_set_int(object, "expected", (int64_t)tally->expected);
+	for (int fault = FAULT_NONE + 1; fault < FAULTS; fault++)
+		if (tally->by_fault[fault])
+			json_set_int(faults, fault_texts[fault].name,
+				     (int64_t)tally->by_fault[fault]);
+	json_object_object_add(object, "faults", faults);
+	return object;
+}
+
+void report_machine(struct report *report, const struct suite *suite)
+{
+	const char *name = suite->machine->name;
+	struct json_object *object = tally_json(&report->machine);
+
+	json_set_text(object, "machine", name);
+	json_object_array_add(report->json_machines, object);
+
+	/* Hundreds of generated machines that passed would hide those that did not. */
+	if (!suite->profile.size || report->machine.failed)
+		summarize(&report->summary, name, &report->machine);
+	if (report->junit_path)
+		junit_add_suite(&report->junit_suites, name, &report->machine,
+				&report->junit_cases);
+	buf_free(&report->junit_cases);
+	report->machine = (struct tally){ 0 };
+}
+
+int report_finish(struct report *report, struct error *err)
+{
+	int r = 0;
+
+	erase_bar(report);
+	if (report->style == REPORT_JSON) {
+		AUTO_JSON struct json_object *object = tally_json(&report->total);
+
+		json_object_object_add(object, "machines", TAKE(report->json_machines));
+		json_object_object_add(object, "failures", TAKE(report->json_failures));
+		print_json(object);
+	} else {
+		summarize(&report->summary, "total", &report->total);
+		print_lines(report->style == REPORT_TAP ? "# " : "", report->summary.data);
+	}
+	fflush(stdout);
+	if (report->junit_path)
+		r = junit_write(report->junit_path, &report->total, &report->junit_suites, err);
+	if (r == 0 && report->failures_path)
+		r = io_replace_file(report->failures_path, buf_text(&report->failures),
+				    report->failures.size, err);
+	return r;
+}
+
+void report_abandon(const struct report *report)
+{
+	erase_bar(report);
+	if (report->style == REPORT_TAP)
+		print("Bail out!\n");
+	fflush(stdout);
+}
+
+void report_free(struct report *report)
+{
+	buf_free(&report->summary);
+	buf_free(&report->failures);
+	buf_free(&report->junit_cases);
+	buf_free(&report->junit_suites);
+	json_release(&report->json_machines);
+	json_release(&report->json_failures);
+}
