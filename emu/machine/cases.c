@@ -39,6 +39,15 @@ static bool find_answer(const struct machine *machine, const char *terms, struct
 	return true;
 }
 
+/* A value that is too large for "box" may still fit "box_0", which then takes it. */
+static bool is_refused(const struct machine *machine, const char *event)
+{
+	AUTO_VEC struct encodings found = { 0 };
+	struct error ignored;
+
+	return encode(machine, event, &found, &ignored) < 0;
+}
+
 bool case_make(const struct machine *machine, const struct pmu *pmu, enum case_kind kind,
 	       const char *terms, struct arena *arena, struct test_case *ret)
 {
@@ -48,7 +57,9 @@ bool case_make(const struct machine *machine, const struct pmu *pmu, enum case_k
 				   .pmu = pmu,
 				   .terms = arena_strdup(arena, terms),
 				   .event = arena_printf(arena, "%s/%s/", pmu->name, terms) };
-	return find_answer(machine, kind == CASE_TOO_LARGE ? zero : terms, ret);
+	if (kind == CASE_TOO_LARGE)
+		return find_answer(machine, zero, ret) && is_refused(machine, ret->event);
+	return find_answer(machine, terms, ret);
 }
 
 static bool add(struct lister *lister, enum case_kind kind, const char *terms)

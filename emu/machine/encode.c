@@ -140,6 +140,17 @@ static int encode_on_each(const struct machine *machine, enum selection selectio
 	return out->n > before ? 1 : refusal;
 }
 
+/* Where the PMU with just this name refuses the terms, perf tries the name as a prefix. */
+static int encode_on_exact(const struct machine *machine, const struct pmu *exact, const char *name,
+			   const char *terms, struct encodings *out, struct error *err)
+{
+	const int r = encode_on(machine, exact, terms, out, err);
+	struct error ignored;
+
+	return r < 0 && encode_on_each(machine, BY_PMU_NAME, name, terms, out, &ignored) > 0 ? 0
+											     : r;
+}
+
 /* Events that need no PMU's files: software ones, and generic or raw ones with no core PMU. */
 static int encode_numbered(const struct machine *machine, struct generic_id id, const char *terms,
 			   struct encodings *out, struct error *err)
@@ -189,7 +200,7 @@ static int encode_named(const struct machine *machine, const char *name, const c
 	struct generic_id id = { PERF_TYPE_RAW, 0 };
 
 	if (exact)
-		return encode_on(machine, exact, terms, out, err);
+		return encode_on_exact(machine, exact, name, terms, out, err);
 
 	int r = terms ? encode_on_each(machine, BY_PMU_NAME, name, terms, out, err) : 0;
 
