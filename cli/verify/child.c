@@ -63,8 +63,9 @@ static pid_t spawn(char *const *program, const struct test_case *test, int out, 
 	sigset_t none;
 	pid_t pid;
 
-	for (char *const *word = program; *word; word++)
-		ARENA_PUSH(&arena, &argv, word == program ? *word : fill(*word, test, &arena));
+	ARENA_PUSH(&arena, &argv, *program);
+	for (char *const *word = program + 1; *word; word++)
+		ARENA_PUSH(&arena, &argv, fill(*word, test, &arena));
 	ARENA_PUSH(&arena, &argv, NULL);
 	sigemptyset(&none);
 	posix_spawnattr_init(&attributes);

@@ -1,6 +1,7 @@
 #include "cli/verify/report.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/io.h"
@@ -14,8 +15,12 @@ enum {
 static int check_writable(const char *path, struct error *err)
 {
 	AUTO_OUTPUT struct output output = OUTPUT_NONE;
+	struct stat status;
 
-	return path ? output_open(&output, path, err) : 0;
+	/* The reader of a pipe would take the close for the end. */
+	if (!path || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
+		return 0;
+	return output_open(&output, path, err);
 }
 
 int report_start(struct report *report, const struct settings *settings, size_t planned,
