@@ -3,9 +3,11 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "emu/kernel/meter.h"
 #include "emu/machine/decode.h"
 #include "emu/machine/encode.h"
 #include "fs/export.h"
+#include "fs/mount.h"
 #include "fs/render.h"
 
 struct pmufs {
@@ -116,6 +118,25 @@ int pmufs_export(const struct pmufs *machine, const char *path, unsigned int fla
 	if (flags & ~(unsigned int)PMUFS_EXPORT_ROOT)
 		return report(error_set(&err, -EINVAL, "unknown flags %#x", flags), &err, error);
 	return report(tree_export(flags ? root : tree_child(root, "sys"), path, &err), &err, error);
+}
+
+int pmufs_mount(const struct pmufs *machine, const char *dir, struct pmufs_error *error)
+{
+	AUTO(meters_free) struct meters meters = { .machine = machine->machine };
+	const struct mount_options options = { .read_count = meter_read, .data = &meters };
+	struct error err;
+	const int r = mount_start(machine->machine, machine->tree, dir, &options, &err);
+
+	if (r == -EIO)
+		error_append(&err, "; 'pmufs doctor' tells the fix");
+	return report(r, &err, error);
+}
+
+int pmufs_unmount(const char *dir, struct pmufs_error *error)
+{
+	struct error err;
+
+	return report(mount_stop(dir, &err), &err, error);
 }
 
 static void publish(const struct encoding *encoding, struct pmufs_encoding *ret)

@@ -55,6 +55,15 @@ enum {
 int pmufs_export(const struct pmufs *machine, const char *path, unsigned int flags,
 		 struct pmufs_error *error);
 
+/*
+ * Serves the tree through FUSE on the empty folder @dir, which stands for /sys, and returns once it
+ * is readable. The server is a fork of the caller, so call this before starting threads. It has its
+ * own copy of @machine, and outlives the caller unless it is unmounted.
+ */
+int pmufs_mount(const struct pmufs *machine, const char *dir, struct pmufs_error *error);
+/* Undoes that, and waits for the server to end. */
+int pmufs_unmount(const char *dir, struct pmufs_error *error);
+
 struct pmufs_encoding {
 	const char *pmu;    /* Lives as long as the machine. NULL if no PMU takes the event. */
 	uint64_t config[4]; /* config to config3, which older headers lack. */

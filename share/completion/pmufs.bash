@@ -65,7 +65,7 @@ _pmufs() {
 			return 0
 		fi
 		# The usage line, less its options: "usage: pmufs export PROFILE DIR".
-		read -ra usage < <(sed -n '1{s/\[-[^]]*\]\(\.\.\.\)\?//g; s/\[OPTION\]\.*//; s/ \[\?--.*//; p}' <<<"$help")
+		read -ra usage < <(sed -n '1{s/\[-[^]]*\]\(\.\.\.\)\?//g; s/\[OPTION\]\.*//; s/ \(| \)\?\[\?--.*//; p}' <<<"$help")
 		placeholder=${usage[operands + 3]-}
 		[ -n "$placeholder" ] || [[ ${usage[-1]} != *...* ]] || placeholder=${usage[-1]}
 	fi

@@ -106,6 +106,33 @@ static void exports_sys_or_the_root(void **state)
 	assert_int_equal(access("other", F_OK), -1);
 }
 
+static void refuses_a_bad_mount_point(void **state)
+{
+	(void)state;
+	assert_int_equal(pmufs_mount(machine, "absent", &error), -ENOENT);
+	assert_non_null(strstr(error.text, "absent"));
+	assert_int_equal(pmufs_unmount(".", &error), -EINVAL);
+}
+
+static void mounts_beyond_the_machines_life(void **state)
+{
+	struct pmufs *brief;
+
+	(void)state;
+	if (access("/dev/fuse", R_OK | W_OK) < 0) {
+		print_message("[ no FUSE ]\n");
+		skip();
+	}
+	assert_int_equal(mkdir("sys", 0700), 0);
+	assert_int_equal(pmufs_load_text(profile, NULL, &brief, &error), 0);
+	assert_int_equal(pmufs_mount(brief, "sys", &error), 0);
+	pmufs_free(brief);
+	assert_file("sys/bus/event_source/devices/box_1/type", "21\n");
+	assert_int_equal(access("sys/.pmufs/counts/box_0/reads", R_OK), 0);
+	assert_int_equal(pmufs_unmount("sys", &error), 0);
+	assert_int_equal(rmdir("sys"), 0);
+}
+
 static void loads_a_file_with_layers(void **state)
 {
 	const struct pmufs_layers layers = { .set = (const char *[]){ "box:type=40", NULL } };
@@ -155,6 +182,7 @@ static int tear_down(void **state)
 {
 	(void)state;
 	pmufs_free(machine);
+	pmufs_unmount("sys", NULL);
 	return nftw(folder, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
@@ -167,6 +195,8 @@ int main(void)
 		cmocka_unit_test(decodes_and_names),
 		cmocka_unit_test(decodes_no_name_and_no_unknown_type),
 		cmocka_unit_test(exports_sys_or_the_root),
+		cmocka_unit_test(refuses_a_bad_mount_point),
+		cmocka_unit_test(mounts_beyond_the_machines_life),
 		cmocka_unit_test(loads_a_file_with_layers),
 		cmocka_unit_test(names_the_line_of_a_fault_in_safe_text),
 	};

@@ -68,10 +68,17 @@ _pmufs_is_field() {
 		namespaces ksymbol bpf_event aux_output cgroup text_poke build_id inherit_thread
 		remove_on_exec sigtrap wakeup_events bp_type branch_sample_type sample_regs_user
 		sample_stack_user sample_regs_intr aux_watermark sample_max_stack aux_sample_size sig_data)
-	for member in pmu event name pid cpu group_fd fd result why "${members[@]/#/attr.}"; do
+	for member in pmu event name caller pid cpu group_fd flags fd result why synthetic \
+		"${members[@]/#/attr.}"; do
 		[ "$1" != "$member" ] || return 0
 	done
 	return 1
+}
+
+# The shell would read a leading 0 as octal, and let a large number wrap.
+_pmufs_is_number() {
+	[[ $1 =~ ^(-[1-9][0-9]{0,17}|0[xX][0-9a-fA-F]{1,16})$ ]] ||
+		{ [[ $1 =~ ^(0|[1-9][0-9]*)$ ]] && [ "$(printf %u "$(($1))")" = "$1" ]; }
 }
 
 # Prints a condition as a JSON array: the field, then each way that a trace may spell the value.
@@ -82,10 +89,10 @@ _pmufs_condition() {
 		return 2
 	fi
 	case $field in
-	pmu | event | name | result | why) spellings=("$value") ;;
+	pmu | event | name | result | why | synthetic) spellings=("$value") ;;
 	*)
-		if [[ ! $value =~ ^(0|-?[1-9][0-9]{0,18}|0[xX][0-9a-fA-F]{1,16})$ ]]; then
-			echo "pmufs: '$1' needs a number: decimal with no leading 0, or hex with its 0x" >&2
+		if ! _pmufs_is_number "$value"; then
+			echo "pmufs: '$1' needs a 64-bit number: decimal with no leading 0, or hex with its 0x" >&2
 			return 2
 		fi
 		spellings=("$((value))" "$(printf '0x%x' "$((value))")")
@@ -118,7 +125,7 @@ _pmufs_assert() {
 	found=$(jq -n --arg kind "$kind" --argjson conditions "[$conditions]" '
 		[inputs | select((.result == "ok") == ($kind == "opened")) | . as $call
 		| select(all($conditions[]; . as $condition
-			| ($call | getpath($condition[0] | split(".")) // "" | tostring)
+			| ($call | getpath($condition[0] | split(".")) | if . == null then "" else tostring end)
 			| IN($condition[1:][])))] | length' "$trace") || return
 	if [ -n "$wanted" ]; then
 		[ "$found" -ne "$wanted" ] || return 0

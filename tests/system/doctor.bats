@@ -1,0 +1,68 @@
+# Each fault is staged for real, and the commands themselves must agree with the diagnosis.
+load helpers
+
+field() {
+	jq -r "$1" <<<"$report"
+}
+
+# examine STATUS [WRAPPER]...
+examine() {
+	run "-$1" --separate-stderr "${@:2}" pmufs doctor --json
+	report=$output
+	assert_equal "${stderr?}" ''
+}
+
+@test "on a host where the commands work, it says so and leaves nothing" {
+	pmufs run zen4 -- true
+	TMPDIR=$PWD examine 0
+	assert_equal "$(field '[.commands[]] | all')" true
+	assert_equal "$(field .checks.kernel.found)" "Linux $(uname -r)"
+	assert_regex "$(field .checks.paranoid.found)" "is $(</proc/sys/kernel/perf_event_paranoid);"
+	assert_equal "$(find . -name 'pmufs*')" ''
+	run -0 pmufs doctor
+	assert_line --regexp '^run +works$'
+}
+
+@test "without FUSE, mount fails with the same advice, and run still works" {
+	# shellcheck disable=SC2016
+	local host=(unshare --map-root-user --mount sh -c 'mount --bind /dev/null /dev/fuse && exec "$@"' -)
+	examine 1 "${host[@]}"
+	assert_equal "$(field '[.checks.fuse.status, .commands.mount, .commands.run] | join(" ")')" \
+		'failed false true'
+	mkdir sys
+	run -2 "${host[@]}" pmufs mount zen4 sys
+	assert_output --partial "$(field .checks.fuse.fix)"
+	"${host[@]}" pmufs run zen4 -- true
+}
+
+# A user who is not mapped in their namespace may make no further one, and has no privilege.
+@test "without namespaces, run fails with the same advice" {
+	examine 1 unshare --user
+	assert_equal "$(field '[.checks.namespaces.status, .checks.trial.status] | join(" ")')" 'failed skipped'
+	assert_equal "$(field '.commands["run --tree-only"]')" false
+	run -125 unshare --user pmufs run zen4 -- true
+	assert_output --partial "$(field .checks.namespaces.fix)"
+}
+
+@test "under another seccomp listener, run fails with the same advice" {
+	examine 1 pmufs run no-pmu --
+	assert_equal "$(field .checks.seccomp.status)" failed
+	run -125 pmufs run no-pmu -- pmufs run zen4 -- true
+	assert_output --partial "$(field .checks.seccomp.fix)"
+	run -1 pmufs run no-pmu -- pmufs doctor
+	assert_line --regexp '^run +does not work; see seccomp$'
+}
+
+@test "it warns of the paranoid level exactly where perf can't count on every CPU" {
+	local wanted=ok
+	unshare --map-root-user perf stat -a -e cpu-clock:u true || wanted=warning
+	report=$(unshare --map-root-user pmufs doctor --json) || true
+	assert_equal "$(field .checks.paranoid.status)" "$wanted"
+}
+
+@test "an old kernel and overriding variables are warnings" {
+	examine 0 setarch --uname-2.6 env PERF_CPUID=x SYSFS_PATH=/y
+	assert_regex "$(field .checks.kernel.found)" '^Linux 2\.6.* older than 5\.14$'
+	assert_equal "$(field .checks.environment.status)" warning
+	assert_regex "$(field .checks.environment.found)" 'SYSFS_PATH, PERF_CPUID'
+}
