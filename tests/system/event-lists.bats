@@ -189,3 +189,18 @@ ONE='"EventName": "MADE.UP", "EventCode": "0x5A", "UMask": "0x21"'
 	run -2 pmufs encode skylake-sp --with bad.ini --events l.json made.up
 	assert_output --partial 'bad.ini:2: vendor.field.UMask: write FIELD or FIELD<<BITS'
 }
+
+@test "under run, a constraint limits a group, and a name has its count and is in the trace" {
+	intel l.json '"EventName": "NARROW", "EventCode": "0x5a", "Counter": "2"' \
+		'"EventName": "ALSO", "EventCode": "0x5b", "Counter": "2"' \
+		'"EventName": "WIDE", "EventCode": "0x5c", "Counter": "0,1,2,3"'
+	run -0 pmufs run skylake-sp --events l.json --set cpu:count.narrow=4242 --trace trace -- \
+		probe 'open a pmu=cpu config=0x5a' 'open b pmu=cpu config=0x5b group=a' \
+		'open c pmu=cpu config=0x5c group=a' 'spin 10' 'read a'
+	assert_line 'open b: EINVAL'
+	assert_line 'open c: ok'
+	assert_line 'read a: 8 4242'
+	run -0 grep -c NARROW trace
+	run -0 pmufs run skylake-sp -- probe 'open a pmu=cpu config=0x5a' 'open b pmu=cpu config=0x5b group=a'
+	assert_line 'open b: ok'
+}
