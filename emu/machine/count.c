@@ -23,7 +23,7 @@ static bool find_config(const struct pmu_def *def, const char *name, struct conf
 		*ret = mapping->config;
 		return true;
 	}
-	return *name == 'r' &&
+	return word_after(name, "r") &&
 	       parse_digits(word_after(name, "r0x") ?: name + 1, 16, &ret->words[0]);
 }
 

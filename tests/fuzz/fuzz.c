@@ -6,6 +6,7 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "profile", fuzz_profile },
 	{ "format", fuzz_format },
 	{ "event", fuzz_event },
+	{ "event-list", fuzz_event_list },
 	{ NULL, NULL },
 };
 

@@ -24,3 +24,4 @@ const struct machine *fuzz_machine(void);
 void fuzz_profile(const char *data, size_t size);
 void fuzz_format(const char *data, size_t size);
 void fuzz_event(const char *data, size_t size);
+void fuzz_event_list(const char *data, size_t size);

@@ -96,6 +96,13 @@ TEST(generic_events_come_from_the_event_files)
 		driver, (struct generic_id){ PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES }));
 }
 
+TEST(a_count_names_a_raw_config_in_either_case)
+{
+	const struct driver *driver = driver_of(load("[pmu a]\nCOUNT.R2F = 7"), "a");
+
+	assert_int_equal(driver_find_count(driver, &(struct config){ { 0x2f } })->fixed, 7);
+}
+
 TEST(each_refusal_has_its_line_and_cause)
 {
 	static const char *const cases[][2] = {
@@ -135,6 +142,7 @@ int main(void)
 		cmocka_unit_test(like_merges_files_and_the_later_key_wins),
 		cmocka_unit_test(a_setting_reaches_every_core_pmu_and_names_with_colons),
 		cmocka_unit_test(generic_events_come_from_the_event_files),
+		cmocka_unit_test(a_count_names_a_raw_config_in_either_case),
 		cmocka_unit_test(each_refusal_has_its_line_and_cause),
 	};
 
