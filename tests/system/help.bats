@@ -28,6 +28,27 @@ complete_line() {
 	assert [ "$(commands | wc -l)" -ge 4 ]
 }
 
+@test "the manual has each command, and each of its options" {
+	local command option section
+	for command in $(commands); do
+		section=$(awk -v name="$command" '/^#/ { here = $2 == name || $2 == "COMMON" } here' \
+			"$PMUFS_SOURCE/docs/man/pmufs.1.scd")
+		[[ $section == *"## $command"* ]] || fail "pmufs(1) lacks $command"
+		for option in $(pmufs "$command" --help | grep -oP '^  (-.,|   ) \K--[a-z-]+'); do
+			grep -qP "^(\*-.\*, )?\*$option\*" <<<"$section" || fail "pmufs(1) lacks $command $option"
+		done
+	done
+}
+
+@test "the manual's examples run" {
+	local line lines
+	mapfile -t lines < <(sed -n '/^# EXAMPLES/,${/^pmufs /p}' "$PMUFS_SOURCE/docs/man/pmufs.1.scd")
+	assert [ ${#lines[@]} -ge 3 ]
+	for line in "${lines[@]}"; do
+		run -0 sh -c "$line"
+	done
+}
+
 @test "Tab offers commands and options" {
 	run complete_line 'pmufs e'
 	assert_output $'encode\nexport'
