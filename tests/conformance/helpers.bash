@@ -1,7 +1,7 @@
 # What the tests of the emulated kernel share.
 # shellcheck disable=SC2154 # bats sets $output.
 
-small=$PMUFS_SOURCE/tests/conformance/small.ini
+export SMALL=$PMUFS_SOURCE/tests/conformance/small.ini
 
 # on_small [OPTION]... -- COMMAND...: runs probe's commands on small.ini.
 on_small() {
@@ -10,7 +10,7 @@ on_small() {
 		options+=("$1")
 		shift
 	done
-	run -0 pmufs run "$small" "${options[@]}" -- probe "${@:2}"
+	run -0 pmufs run "$SMALL" "${options[@]}" -- probe "${@:2}"
 }
 
 # value NAME N [READ]: the Nth value that the first, or that, "read NAME" gave.
