@@ -198,8 +198,9 @@ static bool judge_abilities(const struct machine *machine, const struct request 
 		return refuse(v, EOPNOTSUPP, "%s has no aux_output", pmu->name);
 	if (attr_is_sampling(&request->attr) && driver->sampling == EOPNOTSUPP && !driver->host)
 		return refuse(v, EOPNOTSUPP, "%s has no interrupt, so it can't sample", pmu->name);
-	if (attr->use_clockid && driver->context == CONTEXT_CORE &&
-	    attr->clockid != CLOCK_MONOTONIC && attr->clockid != CLOCK_MONOTONIC_RAW)
+	/* Any driver but the software ones may run in an NMI, where the other clocks are unsafe. */
+	if (attr->use_clockid && !driver->host && attr->clockid != CLOCK_MONOTONIC &&
+	    attr->clockid != CLOCK_MONOTONIC_RAW)
 		return refuse(v, EINVAL, "%s takes only CLOCK_MONOTONIC and CLOCK_MONOTONIC_RAW",
 			      pmu->name);
 	if (request->task == NO_TASK && is_barred(machine, request, 1))
