@@ -39,6 +39,18 @@ int io_read_file(const char *path, size_t limit, struct buf *out, struct error *
 	return r < 0 ? error_at(err, where, r, "%s", strerror(-r)) : 0;
 }
 
+int io_read_plain_file(const char *path, size_t limit, struct buf *out, struct error *err)
+{
+	struct stat status;
+	const bool exists = stat(path, &status) == 0;
+
+	if (exists && !S_ISREG(status.st_mode))
+		return error_at(err, ((struct where){ path, 0 }), -EINVAL, "not a regular file");
+	/* The kernel's own files claim to be empty, and some, such as its log, block a reader. */
+	buf_puts(out, "");
+	return exists && !status.st_size ? 0 : io_read_file(path, limit, out, err);
+}
+
 int io_write_all(int fd, const void *data, size_t size)
 {
 	for (size_t done = 0; done < size;) {

@@ -8,6 +8,8 @@
 int io_read_fd(int fd, size_t limit, struct buf *out);
 /* The same for a path, with a message that names it. */
 int io_read_file(const char *path, size_t limit, struct buf *out, struct error *err);
+/* The same for a path that a stranger chose: it reads nothing that could block. */
+int io_read_plain_file(const char *path, size_t limit, struct buf *out, struct error *err);
 int io_write_all(int fd, const void *data, size_t size);
 
 /*

@@ -338,7 +338,7 @@ A file whose read fails is written with *!error*.
 
 *vendor.field.JSON-FIELD*
 	The format field that takes a field of the list, with an optional shift:
-	*vendor.field.UMaskExt = umask<<8*.
+	*vendor.field.UMaskExt = umask<<8*. A config word will do too.
 
 *vendor.msr.ADDRESS*
 	The format field that takes MSRValue where MSRIndex is ADDRESS.
@@ -493,6 +493,8 @@ hwmon and drm. *run* leaves out any other, with a warning.
 :  32
 |  Size of a profile or an event list
 :  64 MiB
+|  Objects and arrays in an event list
+:  1,000,000
 |  Size of a file in the tree, or of a *!list*
 :  1 MiB
 |  General, fixed counters of a PMU

@@ -231,14 +231,13 @@ static int load_file(struct loader *loader, const char *path, bool is_overlay)
 	AUTO_BUF struct buf text = { 0 };
 	const size_t index = loader->seen.n;
 	struct stat status = { 0 };
-	/* The kernel's own files claim to be empty, and some, such as its log, block a reader. */
-	const bool is_empty =
-		stat(path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size;
-	int r = is_empty ? 0 : io_read_file(path, MAX_PROFILE_SIZE, &text, loader->err);
+	/* Only the user's own command line can name a pipe. */
+	int r = (regular_file(path) ? io_read_plain_file : io_read_file)(path, MAX_PROFILE_SIZE,
+									 &text, loader->err);
 
 	if (r < 0)
 		return r;
-	buf_puts(&text, "");
+	stat(path, &status);
 	VEC_PUSH(&loader->seen, (struct seen_file){ status.st_dev, status.st_ino, true });
 	r = load_text(loader, &text, arena_strdup(loader->document->arena, path), is_overlay);
 	loader->seen.at[index].in_progress = false;
