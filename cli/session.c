@@ -26,11 +26,21 @@ struct session {
 	struct supervisor *_Atomic supervisor;
 };
 
+#if defined(__x86_64__) || defined(__i386__)
+#define HOST_CPUID_HAS_FOUR_PARTS true
+#else
+#define HOST_CPUID_HAS_FOUR_PARTS false
+#endif
+
 /* For tools that ask the CPU itself. What the user has set stays. */
 static void set_identity(const struct machine *machine)
 {
+	/* A perf built for x86 complains of any other form, once for each model that it knows. */
+	const bool pads = HOST_CPUID_HAS_FOUR_PARTS && !strchr(machine->cpuid, '-');
+	AUTO_FREE char *cpuid = xasprintf("%s%s", machine->cpuid, pads ? "-0-0-0" : "");
+
 	if (*machine->cpuid)
-		setenv("PERF_CPUID", machine->cpuid, 0);
+		setenv("PERF_CPUID", cpuid, 0);
 	if (*machine->libpfm)
 		setenv("LIBPFM_FORCE_PMU", machine->libpfm, 0);
 	/* hwloc would cut the machine down to the host's cpuset, and libudev wants real sysfs. */

@@ -1,0 +1,193 @@
+#!/usr/bin/env bats
+# pmufs run: the machine that a program sees, and the program's life.
+# shellcheck disable=SC2016,SC2154 # Inner shells expand their own words, and bats sets $stderr.
+load helpers
+load waiting
+
+work=(sh -c 'head -c 5M /dev/zero | sha256sum >/dev/null')
+
+# Prints the count of an event from the output of "perf stat -x,".
+count_of() {
+	awk -F, -v name="$1" '$3 == name { print $1 }' <<<"$output"
+}
+
+# Runs pmufs as a user with no privilege and, on most hosts, no /dev/fuse. It gets a copy of the
+# program, since such a user may not be let into the build's folder.
+rootless() {
+	[ "$(id -u)" = 0 ] || { pmufs "$@"; return; }
+	local home status=0
+	home=$(mktemp -d /tmp/pmufs-test.XXXXXX)
+	cp -RL "$PMUFS_BUILD/pmufs" "$PMUFS_SOURCE/profiles" "$home"
+	chown -R 65534 "$home"
+	(cd "$home" && HOME=$home setpriv --reuid 65534 --regid 65534 --clear-groups ./pmufs "$@") || status=$?
+	rm -r "$home"
+	return $status
+}
+
+@test "perf counts on the eight memory controllers of wire-speed" {
+	run -0 pmufs run wire-speed -- perf stat -x, -a --no-merge -e mem_ctlr/partial_cacheline_read_retried/ sleep 0.1
+	assert_equal "$(grep -cE '^[1-9][0-9]*,,mem_ctlr_[0-7]/' <<<"$output")" 8
+	assert_equal "${#lines[@]}" 8
+}
+
+@test "perf stat shows a believable IPC and miss rate" {
+	run -0 pmufs run skylake-sp -- perf stat "${work[@]}"
+	assert_line --regexp 'instructions +# +[0-3]\.[0-9]+ +insn per cycle'
+	assert_line --regexp 'branch-misses +# +[0-9]\.[0-9]+% of all branches'
+}
+
+@test "perf stat shows MiB on two sockets" {
+	run -0 pmufs run skylake-sp -- perf stat -x, -a --per-socket -e uncore_imc/cas_count_read/ sleep 0.1
+	assert_line --regexp '^S0,[0-9]+,[1-9][0-9.]*,MiB,'
+	assert_line --regexp '^S1,[0-9]+,[1-9][0-9.]*,MiB,'
+}
+
+@test "a rate multiplies the host's own count" {
+	run -0 pmufs run skylake-sp --set 'cpu:count.instructions=3 * page-faults' -- \
+		perf stat -x, -e instructions,page-faults "${work[@]}"
+	(($(count_of page-faults) > 0))
+	assert_equal "$(count_of instructions)" $((3 * $(count_of page-faults)))
+}
+
+@test "a rate on an event that the host lacks follows a clock, and says so" {
+	run -0 pmufs run skylake-sp --set 'cpu:count.instructions=2 * absent/event=1/' -- \
+		perf stat -x, -e instructions "${work[@]}"
+	assert_line --partial "the host has no PMU 'absent'"
+	(($(count_of instructions) > 0))
+}
+
+@test "lscpu and numactl show the profile, with FUSE or without" {
+	for option in '' --no-fuse --cache --tree-only; do
+		run -0 pmufs run skylake-sp $option -- sh -c 'lscpu; numactl -H'
+		assert_line --regexp '^Socket\(s\): +2$'
+		assert_line --regexp '^Vendor ID: +GenuineIntel$'
+		assert_line 'available: 2 nodes (0-1)'
+	done
+}
+
+@test "the rest of /sys stays the host's, and its PMUs go" {
+	run -0 pmufs run wire-speed -- cat /sys/class/net/lo/mtu
+	assert_output "$(cat /sys/class/net/lo/mtu)"
+	echo '[machine]' >bare.ini
+	run -0 pmufs run bare.ini -- sh -c 'ls /sys/bus/event_source/devices; ls -d /sys/devices/*/type'
+	assert_output "$(printf '%s\n' breakpoint software tracepoint /sys/devices/{breakpoint,software,tracepoint}/type)"
+}
+
+@test "a profile adds to /sys, but replaces only what is a machine's" {
+	cat >stranger.ini <<-'END'
+		[sys]
+		class/hwmon/hwmon7/name = coretemp
+		devices/virtual/net/lo/mtu = 1
+		kernel/uevent_seqnum = 1
+	END
+	run -0 --separate-stderr pmufs run stranger.ini -- cat /sys/class/hwmon/hwmon7/name /sys/class/net/lo/mtu
+	assert_output "coretemp"$'\n'"$(cat /sys/class/net/lo/mtu)"
+	assert_regex "$stderr" "/sys/devices/virtual/net/lo/mtu stays the host's"
+	assert_regex "$stderr" "/sys/kernel stays the host's"
+}
+
+@test "perf's own test of parsing sysfs events passes" {
+	run pmufs run skylake-sp -- perf test 6
+	assert_line --regexp 'Parsing of all PMU events from sysfs +: Ok'
+	assert_line --regexp 'Parsing of given PMU events from sysfs +: Ok'
+}
+
+@test "the CPU's identity is set, unless the user has" {
+	run -0 pmufs run skylake-sp -- sh -c 'echo $PERF_CPUID $LIBPFM_FORCE_PMU $HWLOC_ALLOW'
+	assert_output 'GenuineIntel-6-55-4 skx all'
+	PERF_CPUID=mine run -0 pmufs run skylake-sp -- printenv PERF_CPUID
+	assert_output mine
+}
+
+@test "hotplug and the sysctls take effect, and none reaches the host" {
+	before=$(cat /proc/sys/kernel/perf_event_paranoid /sys/devices/system/cpu/online)
+	run -0 pmufs run skylake-sp --unprivileged --explain -- sh -c '
+		echo 0 >/sys/devices/system/cpu/cpu0/online
+		nproc; grep -c ^processor /proc/cpuinfo; grep -c "^cpu[0-9]" /proc/stat
+		cat /sys/devices/uncore_imc_0/cpumask
+		perf stat -a -e cycles true 2>/dev/null || echo refused
+		echo -1 >/proc/sys/kernel/perf_event_paranoid
+		perf stat -a -e cycles true 2>/dev/null && echo allowed'
+	assert_equal "$(grep -v ^pmufs <<<"$output" | xargs)" '31 31 31 1,8 refused allowed'
+	assert_line --partial 'EACCES: perf_event_paranoid is 2'
+	assert_equal "$(cat /proc/sys/kernel/perf_event_paranoid /sys/devices/system/cpu/online)" "$before"
+}
+
+@test "it counts rootless, per task and CPU-wide" {
+	setpriv --version >/dev/null
+	[ "$(id -u)" != 0 ] || setpriv --reuid 65534 unshare -Urm true || skip 'the kernel lacks unprivileged user namespaces'
+	run -0 rootless run skylake-sp -- perf stat -x, -e cycles,instructions "${work[@]}"
+	(($(count_of instructions) > 0))
+	run -0 rootless run skylake-sp -- perf stat -x, -a -e '{cycles,instructions},uncore_imc_0/cas_count_read/' sleep 0.1
+	(($(count_of instructions) > 0))
+	assert_line --regexp '^[1-9][0-9.]*,MiB,'
+	if (($(cat /proc/sys/kernel/perf_event_paranoid) > 0)); then
+		assert_equal "$(grep -c 'the host refuses events' <<<"$output")" 1
+	fi
+}
+
+@test "the trace has a JSON line for each open, and the reason for a refusal" {
+	run pmufs run skylake-sp --trace 'my "trace"' --explain -- \
+		perf stat -e cpu/event=0xc0/u,uncore_imc_0/cas_count_read/ true
+	assert_line 'pmufs: EINVAL: uncore_imc_0 counts per CPU, not per task'
+	run -0 jq -c '[.pmu, .event, .name, .attr.config, .attr.exclude_kernel, .cpu, .result, .why]' 'my "trace"'
+	assert_line '["cpu","cpu/event=0xc0/","instructions","0xc0",1,-1,"ok",null]'
+	assert_line --partial '"cas_count_read","0x304",null,-1,"EINVAL","uncore_imc_0 counts per CPU, not per task"]'
+}
+
+@test "the exit status is the program's, or as env has it" {
+	run -7 pmufs run no-pmu -- sh -c 'exit 7'
+	run -127 pmufs run no-pmu -- ./absent
+	run -126 pmufs run no-pmu -- /
+	run -125 pmufs run absent -- true
+	run -125 pmufs run no-pmu
+	run -0 python3 -c 'import subprocess; print(subprocess.call(["pmufs", "run", "no-pmu", "--", "sh", "-c", "kill -USR1 $$"]))'
+	assert_output -- "-$(kill -l USR1)"
+}
+
+@test "a signal reaches the program" {
+	pmufs run no-pmu -- sh -c 'trap "exit 9" USR2; touch ready; while :; do sleep 0.05; done' 3>&- &
+	wait_until test -e ready
+	kill -USR2 $!
+	wait $! || status=$?
+	assert_equal "$status" 9
+}
+
+@test "a descendant is served after the program has gone" {
+	pmufs run skylake-sp -- sh -c '(sleep 0.3; perf stat -x, -o late -e cycles true) &'
+	assert_regex "$(tail -n 1 late)" '^[1-9][0-9]*,,cycles'
+}
+
+@test "no descendant outlives a pmufs that is ended or killed" {
+	for signal in TERM KILL; do
+		rm -f pid
+		pmufs run no-pmu -- sh -c 'setsid sleep 300 & echo $! >pid; wait' 3>&- &
+		wait_until test -s pid
+		kill -$signal $!
+		wait_until is_gone "$(cat pid)"
+		wait $! || true
+	done
+}
+
+@test "Ctrl-C is the program's to handle, and reaches it once" {
+	run -0 python3 - <<-'END'
+		import os, pty
+		program = "trap 'echo caught' INT; echo ready; sleep 30; sleep 0.3; exit 4"
+		pid, terminal = pty.fork()
+		if pid == 0:
+		    os.execvp("pmufs", ["pmufs", "run", "no-pmu", "--", "sh", "-c", program])
+		screen = os.fdopen(terminal, "rb", 0)
+		screen.readline()
+		__import__("time").sleep(0.5)
+		os.write(terminal, b"\x03")
+		print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), screen.read(999).count(b"caught"))
+	END
+	assert_output '4 1'
+}
+
+@test "a run inside a run names the cause, and --tree-only works there" {
+	run -125 pmufs run no-pmu -- pmufs run skylake-sp -- true
+	assert_output --partial --tree-only
+	run -0 pmufs run no-pmu -- pmufs run skylake-sp --tree-only -- cat /sys/devices/cpu/type
+	assert_output 4
+}

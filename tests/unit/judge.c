@@ -1,0 +1,273 @@
+/* Each driver rule, against the errno that Linux gives where a driver has that rule. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "emu/kernel/judge.h"
+
+#define CORE \
+	"[pmu cpu]\ncontext = core\ntype = 4\nformat/event = config:0-7\nevents/cpu-cycles = event=0x3c\n"
+#define BOX \
+	"[machine]\nsockets = 2\n[pmu box]\ntype = 9\nformat/event = config:0-7\nevents/reads = event=4\n"
+
+#define ON_TASK(...) (&(struct request){ .task = 1, .cpu = ANY_CPU, .attr.perf = { __VA_ARGS__ } })
+#define ON_CPU(number, ...) \
+	(&(struct request){ .task = NO_TASK, .cpu = number, .attr.perf = { __VA_ARGS__ } })
+
+static struct machine *machine;
+static struct verdict verdict;
+static struct accepted group[8];
+static const struct accepted *members[ARRAY_SIZE(group)];
+static size_t group_size;
+
+static int forget(void **state)
+{
+	(void)state;
+	machine_free(TAKE(machine));
+	group_size = 0;
+	return 0;
+}
+
+static void given(const char *profile)
+{
+	struct error err;
+
+	forget(NULL);
+	if (machine_load(&(struct profile_request){ .name = "test", .text = profile }, &machine,
+			 &err) < 0)
+		fail_msg("%s", err.text);
+}
+
+static int opens(const struct request *request)
+{
+	verdict = (struct verdict){ 0 };
+
+	const bool passed = judge_open(machine, request, &verdict);
+
+	assert_int_equal(passed, !verdict.error);
+	assert_int_equal(!verdict.error, !verdict.why[0]);
+	return verdict.error;
+}
+
+/* Opens the next member of one group. */
+static int joins(struct request *request)
+{
+	request->group = group_size ? GROUP_OF_LEADER : GROUP_NONE;
+	request->members = members;
+	request->member_count = group_size;
+	if (opens(request))
+		return verdict.error;
+	group[group_size] = verdict.event;
+	members[group_size] = &group[group_size];
+	group_size++;
+	return 0;
+}
+
+static void context_decides_who_may_count(void **state)
+{
+	(void)state;
+	given(BOX CORE "[pmu soft]\ncontext = software\ntype = 10\n");
+	assert_int_equal(opens(ON_TASK(.type = 9)), EINVAL);
+	assert_string_equal(verdict.why, "box counts per CPU, not per task");
+	assert_int_equal(opens(ON_CPU(0, .type = 9)), 0);
+	assert_int_equal(joins(ON_CPU(0, .type = 4)), 0);
+	assert_int_equal(joins(ON_CPU(0, .type = 10)), 0);
+	assert_int_equal(joins(ON_CPU(0, .type = 9)), EINVAL);
+}
+
+static void other_cpu_moves_or_refuses(void **state)
+{
+	(void)state;
+	given(BOX);
+	assert_int_equal(opens(ON_CPU(6, .type = 9)), 0);
+	assert_int_equal(verdict.event.cpu, 4);
+	given(BOX "other_cpu = EINVAL\n");
+	assert_int_equal(opens(ON_CPU(6, .type = 9)), EINVAL);
+	assert_int_equal(opens(ON_CPU(4, .type = 9)), 0);
+}
+
+static void sampling_is_refused_or_required(void **state)
+{
+	(void)state;
+	given(BOX);
+	assert_int_equal(opens(ON_CPU(0, .type = 9, .sample_period = 100)), EINVAL);
+	given(BOX "sampling = EOPNOTSUPP\n");
+	assert_int_equal(opens(ON_CPU(0, .type = 9, .sample_period = 100)), EOPNOTSUPP);
+	assert_int_equal(opens(ON_CPU(0, .type = 9, .sample_period = 100, .exclude_guest = 1)),
+			 EINVAL);
+	given(BOX "sampling = required\n");
+	assert_int_equal(opens(ON_CPU(0, .type = 9)), EINVAL);
+	assert_int_equal(opens(ON_CPU(0, .type = 9, .sample_period = 100)), 0);
+}
+
+static void exclude_refuses_only_its_bits(void **state)
+{
+	(void)state;
+	given(CORE "exclude = EOPNOTSUPP:idle\n");
+	assert_int_equal(opens(ON_TASK(.type = 4, .exclude_idle = 1)), EOPNOTSUPP);
+	assert_int_equal(opens(ON_TASK(.type = 4, .exclude_kernel = 1)), 0);
+}
+
+static void unlisted_refuses_other_configs(void **state)
+{
+	(void)state;
+	given(BOX "unlisted = ENOENT\n");
+	assert_int_equal(opens(ON_CPU(0, .type = 9, .config = 4)), 0);
+	assert_int_equal(opens(ON_CPU(0, .type = 9, .config = 5)), ENOENT);
+}
+
+static void generic_maps_and_refuses(void **state)
+{
+	(void)state;
+	given(CORE
+	      "generic = instructions=0xc0, LLC-loads=0x1b7/0x11, node-stores=EINVAL, *=EOPNOTSUPP\n");
+	assert_int_equal(opens(ON_TASK(.type = 0, .config = PERF_COUNT_HW_CPU_CYCLES)), 0);
+	assert_int_equal(verdict.event.config.words[0], 0x3c);
+	assert_int_equal(opens(ON_TASK(.type = 3, .config = PERF_COUNT_HW_CACHE_LL)), 0);
+	assert_int_equal(verdict.event.config.words[1], 0x11);
+	assert_int_equal(opens(ON_TASK(.type = 3, .config = PERF_COUNT_HW_CACHE_NODE | 1 << 8)),
+			 EINVAL);
+	assert_int_equal(opens(ON_TASK(.type = 0, .config = PERF_COUNT_HW_BUS_CYCLES)), EOPNOTSUPP);
+	assert_int_equal(opens(ON_TASK(.type = 0, .config = 10)), EINVAL);
+}
+
+static void hybrid_events_find_their_pmu(void **state)
+{
+	(void)state;
+	given(CORE "cpus = 0-1\n[pmu small]\nlike = cpu\ntype = 8\ncpus = 2-3\n"
+		   "[pmu old]\nlike = cpu\ntype = 9\nextended_type = no\n");
+	assert_int_equal(opens(ON_CPU(2, .type = 0)), 0);
+	assert_string_equal(verdict.event.pmu->name, "small");
+	assert_int_equal(opens(ON_CPU(2, .type = 4)), ENOENT);
+	assert_int_equal(opens(ON_TASK(.type = 0, .config = UINT64_C(8) << 32)), 0);
+	assert_string_equal(verdict.event.pmu->name, "small");
+	assert_int_equal(opens(ON_CPU(0, .type = 0, .config = UINT64_C(8) << 32)), ENOENT);
+	assert_int_equal(opens(ON_TASK(.type = 0, .config = UINT64_C(9) << 32)), ENOENT);
+}
+
+static void max_precise_follows_the_cap(void **state)
+{
+	(void)state;
+	given(CORE "caps/max_precise = 2\n");
+	assert_int_equal(opens(ON_TASK(.type = 4, .precise_ip = 2)), 0);
+	assert_int_equal(opens(ON_TASK(.type = 4, .precise_ip = 3)), EOPNOTSUPP);
+	given(CORE "caps/max_precise = 0\nmax_precise = 3\n");
+	assert_int_equal(opens(ON_TASK(.type = 4, .precise_ip = 3)), 0);
+}
+
+static void a_group_must_fit_the_empty_pmu(void **state)
+{
+	(void)state;
+	given(CORE
+	      "counters = 2\nfixed = 1\ntaken = 2\nplace = event=0x3c: f0,any\nplace = event=1: 0\nplace = event=2: none\nplace = event=3: 5\n");
+	assert_int_equal(opens(ON_TASK(.type = 4, .config = 3)), EINVAL);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 1)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 1)), EINVAL);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 0x3c)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 9)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 9)), EINVAL);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 2)), 0);
+}
+
+static void group_check_says_who_is_counted(void **state)
+{
+	(void)state;
+	given(CORE "counters = 1\n");
+	assert_int_equal(joins(ON_TASK(.type = 4, .disabled = 1)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4)), EINVAL);
+	given(CORE "counters = 1\ngroup_check = enabled\n");
+	assert_int_equal(joins(ON_TASK(.type = 4, .disabled = 1)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4)), EINVAL);
+	given(CORE "counters = 1\ngroup_check = none\n");
+	assert_int_equal(joins(ON_TASK(.type = 4)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4)), 0);
+}
+
+static void the_first_reject_wins(void **state)
+{
+	(void)state;
+	given(CORE
+	      "reject = event=7, config1&0xf0: ENXIO no such register\nreject = event>6: EINVAL\n");
+	assert_int_equal(opens(ON_TASK(.type = 4, .config = 7, .config1 = 0x10)), ENXIO);
+	assert_string_equal(verdict.why, "cpu: no such register");
+	assert_int_equal(opens(ON_TASK(.type = 4, .config = 7, .config1 = 1)), EINVAL);
+	assert_int_equal(opens(ON_TASK(.type = 4, .config = 6)), 0);
+}
+
+static void needs_looks_at_the_group(void **state)
+{
+	(void)state;
+	given(CORE "needs = event=0x80: leader 4 EINVAL\nneeds = event=0xcd: member 3 ENODATA\n");
+	assert_int_equal(opens(ON_TASK(.type = 4, .config = 0x80)), EINVAL);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 4)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 0x80)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 0xcd)), ENODATA);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 3)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 0xcd)), 0);
+}
+
+static void forward_reopens_elsewhere(void **state)
+{
+	(void)state;
+	given(BOX CORE "caps/max_precise = 0\nforward = attr.precise_ip, event=0x3c: box 4\n");
+	assert_int_equal(opens(ON_CPU(0, .type = 0, .precise_ip = 1)), 0);
+	assert_string_equal(verdict.event.pmu->name, "box");
+	assert_int_equal(verdict.event.config.words[0], 4);
+}
+
+static void paranoid_binds_only_the_unprivileged(void **state)
+{
+	struct request *request = ON_CPU(0, .type = 77);
+
+	(void)state;
+	given(CORE);
+	assert_int_equal(opens(request), ENOENT);
+	request->unprivileged = true;
+	assert_int_equal(opens(request), EACCES);
+	/* A bad type is reported before the CPU-wide event is refused. */
+	request->attr.perf.exclude_kernel = 1;
+	assert_int_equal(opens(request), ENOENT);
+	request->attr.perf.type = 4;
+	assert_int_equal(opens(request), EACCES);
+	machine->paranoid = 0;
+	assert_int_equal(opens(request), 0);
+}
+
+static void payloads_that_would_be_made_up_are_refused(void **state)
+{
+	(void)state;
+	given(CORE);
+	assert_int_equal(opens(ON_TASK(.sample_period = 9, .precise_ip = 1,
+				       .sample_type = PERF_SAMPLE_DATA_SRC)),
+			 EOPNOTSUPP);
+	assert_int_equal(opens(ON_TASK(.sample_period = 9, .sample_type = PERF_SAMPLE_BRANCH_STACK,
+				       .branch_sample_type = PERF_SAMPLE_BRANCH_ANY)),
+			 EOPNOTSUPP);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(context_decides_who_may_count),
+		cmocka_unit_test(other_cpu_moves_or_refuses),
+		cmocka_unit_test(sampling_is_refused_or_required),
+		cmocka_unit_test(exclude_refuses_only_its_bits),
+		cmocka_unit_test(unlisted_refuses_other_configs),
+		cmocka_unit_test(generic_maps_and_refuses),
+		cmocka_unit_test(hybrid_events_find_their_pmu),
+		cmocka_unit_test(max_precise_follows_the_cap),
+		cmocka_unit_test(a_group_must_fit_the_empty_pmu),
+		cmocka_unit_test(group_check_says_who_is_counted),
+		cmocka_unit_test(the_first_reject_wins),
+		cmocka_unit_test(needs_looks_at_the_group),
+		cmocka_unit_test(forward_reopens_elsewhere),
+		cmocka_unit_test(paranoid_binds_only_the_unprivileged),
+		cmocka_unit_test(payloads_that_would_be_made_up_are_refused),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, forget);
+}

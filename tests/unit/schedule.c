@@ -1,0 +1,105 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "emu/kernel/schedule.h"
+
+#define assert_share(contender, expected) \
+	assert_float_equal((float)(contender).share, (float)(expected), 1e-6F)
+
+static const struct placement general[] = { { GENERAL_COUNTERS, false },
+					    { GENERAL_COUNTERS, false },
+					    { GENERAL_COUNTERS, false },
+					    { GENERAL_COUNTERS, false } };
+
+static struct contender group_of(size_t count, enum rank rank)
+{
+	return (struct contender){ .members = general, .count = count, .rank = rank };
+}
+
+static void events_share_the_counters_evenly(void **state)
+{
+	struct contender events[12];
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		events[i] = group_of(1, RANK_TASK_FLEXIBLE);
+	schedule(&(struct driver){ .counters = 4 }, events, 12, AVERAGE_ROTATION);
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		assert_share(events[i], 4.0 / 12);
+	schedule(&(struct driver){ .counters = 4, .taken = 1 }, events, 12, AVERAGE_ROTATION);
+	assert_share(events[0], 3.0 / 12);
+	schedule(&(struct driver){ .counters = 0 }, events, 12, AVERAGE_ROTATION);
+	assert_share(events[11], 1);
+}
+
+static void a_rotation_moves_the_first_group_to_the_end(void **state)
+{
+	struct contender groups[] = { group_of(2, RANK_CPU_FLEXIBLE),
+				      group_of(2, RANK_CPU_FLEXIBLE) };
+
+	(void)state;
+	for (int turn = 0; turn < 3; turn++) {
+		schedule(&(struct driver){ .counters = 3 }, groups, 2, turn);
+		assert_share(groups[turn % 2], 1);
+		assert_share(groups[1 - turn % 2], 0);
+	}
+}
+
+static void pinned_groups_come_first_and_may_starve_the_rest(void **state)
+{
+	struct contender groups[] = { group_of(4, RANK_TASK_FLEXIBLE),
+				      group_of(4, RANK_TASK_PINNED), group_of(1, RANK_CPU_PINNED) };
+
+	(void)state;
+	schedule(&(struct driver){ .counters = 4 }, groups, 3, AVERAGE_ROTATION);
+	assert_share(groups[0], 0);
+	assert_share(groups[1], 0);
+	assert_share(groups[2], 1);
+}
+
+static void an_exclusive_group_runs_alone(void **state)
+{
+	struct contender groups[] = { group_of(1, RANK_TASK_FLEXIBLE),
+				      group_of(1, RANK_TASK_FLEXIBLE) };
+
+	(void)state;
+	groups[1].exclusive = true;
+	schedule(&(struct driver){ .counters = 4 }, groups, 2, AVERAGE_ROTATION);
+	assert_share(groups[0], 0.5);
+	assert_share(groups[1], 0.5);
+}
+
+static void an_event_moves_aside_for_a_choosier_one(void **state)
+{
+	const struct driver driver = { .counters = 2, .fixed = 1 };
+	const struct placement events[] = { { GENERAL_COUNTERS | FIXED_COUNTER(0), false },
+					    { GENERAL_COUNTERS, false },
+					    { FIXED_COUNTER(0), false },
+					    { BIT(1), false } };
+	const struct placement pairs[] = { { GENERAL_COUNTERS, true },
+					   { GENERAL_COUNTERS, false } };
+
+	(void)state;
+	assert_true(counters_fit(&driver, events, 3));
+	assert_true(counters_fit(&driver, events + 1, 3));
+	assert_false(counters_fit(&driver, events, 4));
+	assert_true(counters_fit(&driver, pairs, 1));
+	assert_false(counters_fit(&driver, pairs, 2));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(events_share_the_counters_evenly),
+		cmocka_unit_test(a_rotation_moves_the_first_group_to_the_end),
+		cmocka_unit_test(pinned_groups_come_first_and_may_starve_the_rest),
+		cmocka_unit_test(an_exclusive_group_runs_alone),
+		cmocka_unit_test(an_event_moves_aside_for_a_choosier_one),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
