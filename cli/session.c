@@ -35,11 +35,15 @@ struct session {
 /* For tools that ask the CPU itself. What the user has set stays. */
 static void set_identity(const struct machine *machine)
 {
-	/* A perf built for x86 complains of any other form, once for each model that it knows. */
+	/*
+	 * A perf built for x86 complains of any other form, once for each model that it knows. With
+	 * none at all, it would add the host's vendor events to the machine.
+	 */
 	const bool pads = HOST_CPUID_HAS_FOUR_PARTS && !strchr(machine->cpuid, '-');
-	AUTO_FREE char *cpuid = xasprintf("%s%s", machine->cpuid, pads ? "-0-0-0" : "");
+	AUTO_FREE char *cpuid =
+		xasprintf("%s%s", *machine->cpuid ? machine->cpuid : "none", pads ? "-0-0-0" : "");
 
-	if (*machine->cpuid)
+	if (*machine->cpuid || pads)
 		setenv("PERF_CPUID", cpuid, 0);
 	if (*machine->libpfm)
 		setenv("LIBPFM_FORCE_PMU", machine->libpfm, 0);

@@ -102,6 +102,13 @@ static void enter(struct contest *contest, const struct pmu *pmu, struct held *l
 	ARENA_PUSH(&contest->arena, &contest->leaders, is_own ? leader : NULL);
 }
 
+static void enter_rivals(struct contest *contest, const struct domain *other)
+{
+	VEC_EACH(leader, &other->leaders)
+		if (held_is_on(*leader))
+			enter(contest, other->key.pmu, *leader, false);
+}
+
 /* The NMI watchdog is a pinned cycles event on every CPU. */
 static void enter_watchdog(struct contest *contest, const struct pmu *pmu)
 {
@@ -154,9 +161,8 @@ static void gather(struct kernel *kernel, const struct domain *domain, struct co
 
 	if (kernel->machine->nmi_watchdog)
 		enter_watchdog(contest, pmu);
-	for (size_t i = 0; below && i < below->leaders.n; i++)
-		if (held_is_on(below->leaders.at[i]))
-			enter(contest, pmu, below->leaders.at[i], false);
+	if (below)
+		enter_rivals(contest, below);
 	VEC_EACH(each, &domain->leaders) {
 		struct held *leader = *each;
 		const bool is_bound = of_task && leader->event.cpu != ANY_CPU;
