@@ -1,0 +1,42 @@
+/* From what a machine shows, or what its owner sent, to a profile. */
+#pragma once
+
+#include "emu/machine/machine.h"
+
+enum {
+	MAX_DUMP_ENTRIES = 2000000,
+	MAX_DUMP_FOLDER_ENTRIES = 200000,
+	MAX_DUMP_UNPACKED_MIB = 2048,
+	MAX_DUMP_TEXT = 256 << 20,
+};
+
+/* All that the sources have told of one machine. Where two disagree, the later one wins. */
+struct dump;
+
+#define AUTO_DUMP AUTO(dump_release)
+
+struct dump *dump_new(void);
+void dump_release(struct dump **dump);
+/* What was guessed, filled in or skipped so far. They never name a source. */
+const struct strings *dump_notes(const struct dump *dump);
+
+/*
+ * Adds folders, archives and texts; "-" is standard input, and no source is this machine. @roots
+ * chooses among the trees of a source that holds several.
+ */
+int capture_read(struct dump *dump, const struct strings *sources, const struct strings *roots,
+		 struct error *err);
+
+/* These take any bytes, and give the number of facts that they added, or a negative errno. */
+int capture_paste(struct dump *dump, const char *data, size_t size, struct error *err);
+int capture_header(struct dump *dump, const char *data, size_t size, struct error *err);
+
+/* A few lines of POSIX shell, whose output capture_paste() reads byte for byte. */
+extern const char capture_script[];
+
+/*
+ * Appends the profile, which is known to load. @bundled is as in a profile_request. @base, which
+ * may be NULL, fills what the dump lacks. Call it once for a dump.
+ */
+int capture_write(struct dump *dump, const struct machine *base, const char *bundled,
+		  struct buf *out, struct error *err);
