@@ -31,7 +31,7 @@ static void copy_matches(const struct import *import, struct node *folder, const
 			continue;
 
 		const enum node_kind kind = pattern[length] ? NODE_FOLDER : NODE_FILE;
-		struct node *node = source_find(import->source, folder, child->name, kind);
+		struct node *node = source_lookup(import->source, folder, child->name, kind);
 		struct node *top = import->dump->tree->root;
 
 		buf_printf(path, "/%s", child->name);
@@ -84,7 +84,7 @@ static void copy_device(const struct import *import, struct node *device)
 {
 	AUTO_FREE char *link_path = xasprintf("sys/bus/pci/devices/%s", device->name);
 	const struct node *link = tree_child(
-		source_find(import->source, import->root->sys, "bus/pci/devices", NODE_FOLDER),
+		source_lookup(import->source, import->root->sys, "bus/pci/devices", NODE_FOLDER),
 		device->name);
 	AUTO_BUF struct buf path = { 0 };
 
@@ -143,8 +143,8 @@ static struct node *follow(const struct import *import, struct node *entry)
 {
 	const char *absolute = entry->kind == NODE_LINK ? text_after(entry->data, "/sys/") : NULL;
 
-	return absolute ? source_find(import->source, import->root->sys, absolute, NODE_FOLDER)
-			: source_find(import->source, entry->parent, entry->name, NODE_FOLDER);
+	return absolute ? source_lookup(import->source, import->root->sys, absolute, NODE_FOLDER)
+			: source_lookup(import->source, entry->parent, entry->name, NODE_FOLDER);
 }
 
 /* Where every link dangles, the dump was made without their targets. One alone may be the bug. */

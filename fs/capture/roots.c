@@ -41,8 +41,8 @@ static bool holds_pmu(struct source *source, struct node *folder)
 
 static bool holds_topology(struct source *source, struct node *devices)
 {
-	return source_find(source, devices, "system/cpu", NODE_FOLDER) ||
-	       source_find(source, devices, "system/node", NODE_FOLDER);
+	return source_lookup(source, devices, "system/cpu", NODE_FOLDER) ||
+	       source_lookup(source, devices, "system/node", NODE_FOLDER);
 }
 
 struct root source_root_at(struct source *source, struct node *sys)
@@ -50,10 +50,10 @@ struct root source_root_at(struct source *source, struct node *sys)
 	return (struct root){
 		.top = sys,
 		.sys = sys,
-		.devices = source_find(source, sys, "devices", NODE_FOLDER),
-		.bus = source_find(source, sys, "bus/event_source/devices", NODE_FOLDER),
+		.devices = source_lookup(source, sys, "devices", NODE_FOLDER),
+		.bus = source_lookup(source, sys, "bus/event_source/devices", NODE_FOLDER),
 		.proc = text_is(sys->name, "sys")
-				? source_find(source, sys->parent, "proc", NODE_FOLDER)
+				? source_lookup(source, sys->parent, "proc", NODE_FOLDER)
 				: NULL,
 	};
 }

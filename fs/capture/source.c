@@ -115,8 +115,8 @@ static struct node *walk(struct source *source, struct node *at, const char *pat
 	return at;
 }
 
-struct node *source_find(struct source *source, struct node *folder, const char *path,
-			 enum node_kind kind)
+struct node *source_lookup(struct source *source, struct node *folder, const char *path,
+			   enum node_kind kind)
 {
 	int links = 0;
 	struct node *node = walk(source, folder, path, &links);

@@ -17,8 +17,8 @@ void source_free(struct source *source);
 /* Makes sure that a folder has its children, and a file its content. @node may be NULL. */
 struct node *source_load(struct source *source, struct node *node);
 /* The loaded node of that kind which @path leads to, or NULL. It follows links. */
-struct node *source_find(struct source *source, struct node *folder, const char *path,
-			 enum node_kind kind);
+struct node *source_lookup(struct source *source, struct node *folder, const char *path,
+			   enum node_kind kind);
 
 /* Streams @fd: an archive into the source's tree, and anything else into @text. */
 int source_read_stream(struct source *source, int fd, struct buf *text, struct error *err);
