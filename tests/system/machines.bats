@@ -11,13 +11,13 @@ REFUSED='cpu(_core)?/topdown-(retiring|bad-spec|[fb]e-bound|heavy-ops|br-mispred
 # Leaves count-all's report on machine $1, and the machine's tree, in folder $2.
 count_all() {
 	mkdir "$2"
-	pmufs export "$1" "$2/tree"
+	pmufs export "$1" "$2/tree.tar"
 	pmufs run "$1" -- env -C "$2" bash "$BATS_TEST_DIRNAME/count-all.bash" >"$2/report"
 }
 
 assert_all_counted() {
 	local files
-	files=$(find "$1/tree/devices" -path '*/events/*' -type f |
+	files=$(tar -tf "$1/tree.tar" | grep "/events/." |
 		grep -cvE '\.(scale|unit|per-pkg|snapshot)$' || true)
 	assert_equal "$1: $(grep -vE "^<not supported>: ($REFUSED)" "$1/report")" "$1: $files events"
 }
