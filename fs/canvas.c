@@ -153,24 +153,44 @@ static enum node_kind kind_of(const struct file *file)
 	return file->kind == FILE_LINK ? NODE_LINK : NODE_FILE;
 }
 
-static void add_file(struct canvas *canvas, struct node *folder, const struct file *file,
-		     const struct placeholders *placeholders)
+/* Without these, "run" would show the host's CPUs and PMUs, and take writes to them. */
+static bool is_vital(const struct canvas *canvas, const struct node *node)
+{
+	const struct node *cpus = tree_find(canvas->sys, "devices/system/cpu");
+	const struct node *bus = tree_find(canvas->sys, "bus/event_source");
+
+	return is_above(node, cpus) || (bus && is_above(node, bus));
+}
+
+/* Removes what is in the way of @file, and says whether @file is then to be made. */
+static bool make_way(struct canvas *canvas, struct node *folder, const struct file *file)
 {
 	struct node *old = tree_find(folder, file->path);
+	const bool goes = old && (file->kind == FILE_REMOVED ||
+				  (old->kind != kind_of(file) && !old->is_given));
 
-	if (old && (file->kind == FILE_REMOVED || (old->kind != kind_of(file) && !old->is_given)))
-		tree_remove(old);
-	canvas->where = file->where;
-	if (file->kind == FILE_REMOVED) {
-		has_room(canvas, 0);
-		return;
-	}
-	if (folder == canvas->sys && text_after(file->path, ".pmufs")) {
+	if (folder == canvas->sys && text_after(file->path, ".pmufs"))
 		canvas->failure = error_at(canvas->err, file->where, -EINVAL,
 					   "%.80s: names that start with '.pmufs' are pmufs's own",
 					   file->path);
+	else if (goes && is_vital(canvas, old))
+		canvas->failure = error_at(
+			canvas->err, file->where, -EINVAL,
+			"%.80s: every machine has this folder; remove or replace what it holds instead",
+			file->path);
+	else if (goes)
+		tree_remove(old);
+	if (file->kind == FILE_REMOVED)
+		has_room(canvas, 0);
+	return file->kind != FILE_REMOVED && !canvas->failure;
+}
+
+static void add_file(struct canvas *canvas, struct node *folder, const struct file *file,
+		     const struct placeholders *placeholders)
+{
+	canvas->where = file->where;
+	if (!make_way(canvas, folder, file))
 		return;
-	}
 	canvas->bytes += file->kind == FILE_EACH ? file->size : 0;
 	canvas->failure = file_content(file, placeholders, &canvas->scratch, canvas->err);
 

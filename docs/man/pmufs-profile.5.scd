@@ -451,7 +451,7 @@ info.part = 0xd03
 # [sys]
 
 Any other file, by its path under _/sys_. Paths that start with *.pmufs* are
-refused.
+refused, and the folders *devices/system/cpu* and *bus/event_source* must stay.
 
 ```
 [sys]

@@ -90,7 +90,7 @@ def row_start() -> None:
                 print(f"A: {file.relative_to(pmu)}={file.read_text().strip()}\\n", file=record)
             print(file=record)
     ours, theirs = medians(
-        7,
+        3,
         lambda: seconds_of("pmufs", "run", profile, "--", "true"),
         lambda: seconds_of("umockdev-run", "-d", "start.umockdev", "--", "true"),
     )

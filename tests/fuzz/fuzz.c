@@ -3,11 +3,8 @@
 #include <stdio.h>
 
 const struct fuzz_target fuzz_targets[] = {
-	{ "profile", fuzz_profile },
-	{ "format", fuzz_format },
-	{ "event", fuzz_event },
-	{ "event-list", fuzz_event_list },
-	{ NULL, NULL },
+	{ "profile", fuzz_profile },       { "format", fuzz_format }, { "event", fuzz_event },
+	{ "event-list", fuzz_event_list }, { "attr", fuzz_attr },     { NULL, NULL },
 };
 
 void fuzz_fail(const char *file, int line, const char *condition)

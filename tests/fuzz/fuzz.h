@@ -25,3 +25,4 @@ void fuzz_profile(const char *data, size_t size);
 void fuzz_format(const char *data, size_t size);
 void fuzz_event(const char *data, size_t size);
 void fuzz_event_list(const char *data, size_t size);
+void fuzz_attr(const char *data, size_t size);

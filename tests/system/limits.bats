@@ -116,3 +116,15 @@ repeat() {
 	printf '[machine]\nlibpfm = ../x\n' >big.ini
 	refused 2 "letters, digits"
 }
+
+@test "under run, a profile can't replace what is no part of a machine" {
+	local files=(/sys/class/net/lo/{mtu,address} /sys/devices/virtual/net/lo/type)
+	printf '%s\n' '[sys]' 'class/net/lo/mtu = 1' 'devices/virtual/net/lo/type = 1' 'fs/cgroup/x = 1' >files.ini
+	printf '%s\n' '[sys]' 'class/net = !link ../devices' >link.ini
+	printf '%s\n' '[pmu virtual]' './net/lo/address = 1' >pmu.ini
+	for profile in files.ini link.ini pmu.ini; do
+		pmufs run "$profile" -- cat "${files[@]}" >seen 2>warnings
+		cat "${files[@]}" | cmp - seen
+		grep -q "stays the host's" warnings
+	done
+}

@@ -68,6 +68,14 @@ TEST(event_folders_hold_configs_and_are_shared)
 	assert_string_equal(content_of("devices/a_1/event_source_id"), "7\n");
 }
 
+TEST(the_folders_that_hide_the_host_stay)
+{
+	assert_has(refusal("[sys]\ndevices/system = !remove"),
+		   "p:2: devices/system: every machine");
+	assert_has(refusal("[sys]\ndevices/system/cpu = 1"), "every machine has this folder");
+	assert_has(refusal("[sys]\n./bus = !link devices"), "every machine has this folder");
+}
+
 TEST(no_path_or_link_leaves_the_tree)
 {
 	static const char *const profiles[] = {
@@ -97,6 +105,7 @@ int main(void)
 		cmocka_unit_test(modes_and_errnos_are_those_of_sysfs),
 		cmocka_unit_test(directives_give_exact_bytes_and_values_by_instance),
 		cmocka_unit_test(event_folders_hold_configs_and_are_shared),
+		cmocka_unit_test(the_folders_that_hide_the_host_stay),
 		cmocka_unit_test(no_path_or_link_leaves_the_tree),
 	};
 

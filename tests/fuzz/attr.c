@@ -1,0 +1,74 @@
+/* The target for the verdict on an open. Its input is a series of calls, which may form a group. */
+#include <string.h>
+
+#include "emu/kernel/judge.h"
+#include "tests/fuzz/fuzz.h"
+
+enum {
+	MOST_CALLS = 12
+};
+
+struct call {
+	union attr attr;
+	int8_t task;
+	int8_t cpu;
+	uint8_t flags;
+	uint8_t group;
+	uint8_t circumstances;
+};
+
+struct group {
+	struct accepted events[MOST_CALLS];
+	const struct accepted *members[MOST_CALLS];
+	size_t count;
+};
+
+static void judge_call(const struct call *call, struct group *group)
+{
+	const struct machine *machine = fuzz_machine();
+	const enum group_state state =
+		call->group % (group->count ? GROUP_OF_LEADER + 1 : GROUP_BAD_FD + 1);
+	const struct request request = {
+		.attr = call->attr,
+		.task = MAX(call->task, NO_TASK),
+		.cpu = call->cpu,
+		.flags = call->flags,
+		.lacks_cgroup = call->circumstances & 1,
+		.task_is_missing = call->circumstances & 2,
+		.unprivileged = call->circumstances & 4,
+		.max_sample_rate = 100000,
+		.group = state,
+		.members = group->members,
+		.member_count = state > GROUP_BAD_FD ? group->count : 0,
+	};
+	const uint32_t size = MIN(call->attr.perf.size, sizeof(call->attr));
+	struct verdict verdict = { 0 };
+
+	if (!judge_flags(request.flags, &verdict) ||
+	    !judge_attr_size(machine, call->attr.bytes, size, &verdict) ||
+	    !judge_open(machine, &request, &verdict)) {
+		REQUIRE(verdict.error > 0 && *verdict.why);
+		return;
+	}
+	REQUIRE(!verdict.error && verdict.event.pmu);
+	REQUIRE(verdict.event.cpu == ANY_CPU ||
+		cpuset_has(&machine->topology.possible, verdict.event.cpu));
+	if (state == GROUP_NONE)
+		group->count = 0;
+	group->events[group->count] = verdict.event;
+	group->members[group->count] = &group->events[group->count];
+	group->count++;
+}
+
+void fuzz_attr(const char *data, size_t size)
+{
+	struct group group = { 0 };
+
+	for (size_t at = 0; at < MIN(size, MOST_CALLS * sizeof(struct call));
+	     at += sizeof(struct call)) {
+		struct call call = { 0 };
+
+		memcpy(&call, data + at, MIN(size - at, sizeof(call)));
+		judge_call(&call, &group);
+	}
+}
