@@ -14,7 +14,7 @@ enum {
 
 /* Naming what is kept leaves out all that tells one machine from its twin, such as "ppin". */
 const char *const dump_patterns[] = {
-	CPU_PATH "/@(online|offline|present|possible|kernel_max|isolated|nohz_full|dispatching)",
+	CPU_PATH "/@(online|offline|present|possible|kernel_max|isolated|dispatching)",
 	CPU_PATH "/smt/control",
 	EACH_CPU "@(online|node+([0-9])|cpu_capacity|address|configure|dedicated|polarization)",
 	EACH_CPU "topology/*_@(id|list|cpus|siblings)",

@@ -280,7 +280,7 @@ void lift_pmus(struct lift *lift)
 	dump_note_names(lift->dump, "guessed: the type of", &w.untyped);
 	dump_note_names(lift->dump, "guessed: the cpumask of", &w.maskless);
 	dump_note_names(lift->dump, "guessed: the rules, since no known driver has", &w.ruleless);
-	dump_note_names(lift->dump, "the dump shows no format/ of", &w.bare);
+	dump_note_names(lift->dump, "no format/ is shown, which --base can fill in, for", &w.bare);
 	map_free(&w.taken);
 	map_free(&w.shared);
 }

@@ -8,7 +8,7 @@ const char capture_script[] =
 	"echo '" SCRIPT_FIRST_LINE "'; ls -ldn $P/* $C/node[0-9]* /sys/bus/pci/devices/*\n"
 	"find $P/*/ ! -type f -exec ls -ldn {} +; find $P/*/ -type f -exec head -n 99999 /dev/null {} +\n"
 	"for f in vendor device class numa_node local_cpulist local_cpus; do show $P/*/../$f; done\n"
-	"for f in online present possible kernel_max isolated nohz_full dispatching smt/control; do show $S/cpu/$f; done\n"
+	"for f in online present possible kernel_max isolated dispatching smt/control; do show $S/cpu/$f; done\n"
 	"for f in cpu_capacity address configure dedicated polarization; do show $C/$f; done\n"
 	"show $C/topology/*_id $C/topology/*_list $C/cache/index*/[!u]* $C/regs/identification/*idr_el1\n"
 	"show $C/cpufreq/*_freq* $C/cpufreq/scaling_[dg]* $S/node/[hop]* $S/node/node*/cpulist\n"
