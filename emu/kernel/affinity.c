@@ -5,7 +5,6 @@
 #include "emu/kernel/affinity.h"
 
 #include <sched.h>
-#include <unistd.h>
 
 #include "base/io.h"
 #include "base/text.h"
@@ -13,7 +12,6 @@
 
 enum {
 	LONGEST_HISTORY = 64,
-	LONGEST_ANCESTRY = 256,
 	START_TIME_FIELD = 20, /* Of /proc/PID/stat, after the command's name. */
 };
 
@@ -77,18 +75,15 @@ static const struct cpuset *find_mask(const struct affinities *affinities, pid_t
 {
 	pid_t child = INT32_MAX;
 
-	for (int depth = 0; affinities->all.n && depth < LONGEST_ANCESTRY; depth++) {
+	while (affinities->all.n && thread) {
 		const struct task_history *history = find_history(affinities, thread);
-		struct lineage lineage;
 
 		/* An id below the parent's means that the ids have wrapped around since. */
 		for (size_t i = history ? history->changes.n : 0; i--;)
 			if (history->changes.at[i].last_born < child || child < thread)
 				return &history->changes.at[i].mask;
-		if (thread == getpid() || lineage_read(thread, &lineage) < 0)
-			break;
 		child = thread;
-		thread = lineage.process == thread ? lineage.parent : lineage.process;
+		thread = task_origin(thread);
 	}
 	return NULL;
 }

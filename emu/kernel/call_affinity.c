@@ -64,6 +64,7 @@ int64_t call_set_affinity(struct kernel *kernel, const struct call *call)
 	/* Events that were opened since the last schedule need a share for the old CPU first. */
 	domains_update(kernel, task);
 	affinity_set(&kernel->affinities, task, &mask);
+	domains_warn_of_heir(kernel, task, cpuset_next(&usable, 0));
 	domains_update(kernel, task);
 	return 0;
 }

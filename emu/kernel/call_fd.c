@@ -128,6 +128,13 @@ static int64_t set_period(struct kernel *kernel, const struct call *call, const 
 	if (!attr_is_sampling(&held->event.attr) || !period || period >> 63)
 		return -EINVAL;
 	period = backing_period(held, period);
+	/* The host turned a clock's frequency into a period at the open. */
+	if (held->event.attr.perf.freq && !held->event.pmu->def->driver.host && !held->is_silent &&
+	    held->source.factor > 0 && source_is_clock(&held->source)) {
+		if (period > host_max_sample_rate())
+			return -EINVAL;
+		period = UINT64_C(1000000000) / period;
+	}
 	return ioctl(fd, PERF_EVENT_IOC_PERIOD, &period) < 0 ? -errno : 0;
 }
 

@@ -134,6 +134,16 @@ static int open_backing(struct opening *o, struct held *held, const struct held 
 			    request->flags & ~(uint64_t)PERF_FLAG_FD_CLOEXEC, &o->verdict);
 }
 
+static int current_cpu(struct kernel *kernel, const struct accepted *event)
+{
+	struct cpuset mask;
+
+	if (event->task == NO_TASK)
+		return event->cpu;
+	affinity_get(&kernel->affinities, &kernel->machine->topology, event->task, &mask);
+	return cpuset_next(&mask, 0);
+}
+
 /* Nothing is entered in the tables until the caller has its descriptor. */
 static int deliver(struct opening *o)
 {
@@ -149,6 +159,8 @@ static int deliver(struct opening *o)
 	held->is_silent = driver_find_rule(driver, RULE_FAULT_NO_SAMPLES, &o->verdict.subject);
 	held->clock_mark = monotonic_ns();
 
+	/* Once the caller has its answer, the task may run and be gone at any time. */
+	const int cpu = current_cpu(kernel, &held->event);
 	AUTO_FD int fd = open_backing(o, held, leader, process);
 
 	if (fd < 0)
@@ -168,7 +180,7 @@ static int deliver(struct opening *o)
 		kernel_notice(
 			kernel,
 			"counts inside samples (PERF_SAMPLE_READ) are the host's, not scaled to the machine");
-	held_add(kernel, held, leader);
+	held_add(kernel, held, leader, cpu);
 	held_seen_at(kernel, held, o->call->thread, number);
 	backing_claim(kernel, TAKE(held), process);
 	return number;

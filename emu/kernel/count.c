@@ -34,7 +34,7 @@ static void settle_from_clock(const struct held *leader)
 				      leader->members.n > 1;
 
 		member->clock_mark = now;
-		member->time_enabled += passed;
+		member->time_enabled.raw += passed;
 		advance(&member->value, member->value.raw + passed, leader->share);
 		advance(&member->time_running, member->time_running.raw + passed,
 			is_known ? leader->share : 0);
@@ -44,7 +44,7 @@ static void settle_from_clock(const struct held *leader)
 static const uint64_t *take_times(struct held *held, uint64_t format, const uint64_t *word)
 {
 	if (format & PERF_FORMAT_TOTAL_TIME_ENABLED)
-		held->time_enabled = *word++;
+		advance(&held->time_enabled, *word++, !held->leader->in_error);
 	if (format & PERF_FORMAT_TOTAL_TIME_RUNNING)
 		advance(&held->time_running, *word++, held->leader->share);
 	return word;
@@ -154,7 +154,7 @@ static void fit_times(const struct held *held, uint64_t *enabled, uint64_t *runn
 
 static uint64_t *put_times(const struct held *held, uint64_t format, uint64_t *word)
 {
-	uint64_t enabled = held->time_enabled;
+	uint64_t enabled = to_integer(kept(&held->time_enabled) + 0.5L);
 	uint64_t running = to_integer(kept(&held->time_running) + 0.5L);
 
 	if (held->source.is_fixed && running && running < enabled)

@@ -41,7 +41,7 @@ void domain_touch(struct kernel *kernel, struct domain *domain)
 			domain_touch(kernel, *other);
 }
 
-void domain_join(struct kernel *kernel, struct held *leader)
+void domain_join(struct kernel *kernel, struct held *leader, int cpu)
 {
 	const struct accepted *event = &leader->event;
 	const struct pmu *pmu = event->pmu;
@@ -60,6 +60,7 @@ void domain_join(struct kernel *kernel, struct held *leader)
 		VEC_PUSH(event->task == NO_TASK ? &kernel->cpu_domains : &kernel->task_domains,
 			 domain);
 	}
+	domain->cpu = cpu;
 	leader->domain = domain;
 	VEC_PUSH(&domain->leaders, leader);
 	domain_touch(kernel, domain);
@@ -75,7 +76,7 @@ void domain_leave(struct kernel *kernel, struct held *leader)
 struct contest {
 	struct arena arena;
 	VEC(struct contender) contenders;
-	struct helds leaders; /* By contender; NULL for one whose share is not ours to set. */
+	struct helds leaders; /* Of the last contenders: the domain's own. */
 };
 
 static void contest_free(struct contest *contest)
@@ -83,7 +84,7 @@ static void contest_free(struct contest *contest)
 	arena_free(&contest->arena);
 }
 
-static void enter(struct contest *contest, const struct pmu *pmu, struct held *leader, bool is_own)
+static void enter(struct contest *contest, const struct pmu *pmu, const struct held *leader)
 {
 	const struct perf_event_attr *attr = &leader->event.attr.perf;
 	struct placement *members =
@@ -99,14 +100,13 @@ static void enter(struct contest *contest, const struct pmu *pmu, struct held *l
 		if ((*member)->event.pmu == pmu && held_is_on(*member))
 			members[contender.count++] = (*member)->event.placement;
 	ARENA_PUSH(&contest->arena, &contest->contenders, contender);
-	ARENA_PUSH(&contest->arena, &contest->leaders, is_own ? leader : NULL);
 }
 
 static void enter_rivals(struct contest *contest, const struct domain *other)
 {
 	VEC_EACH(leader, &other->leaders)
 		if (held_is_on(*leader))
-			enter(contest, other->key.pmu, *leader, false);
+			enter(contest, other->key.pmu, *leader);
 }
 
 /* The NMI watchdog is a pinned cycles event on every CPU. */
@@ -126,7 +126,6 @@ static void enter_watchdog(struct contest *contest, const struct pmu *pmu)
 				  &(struct subject){ .attr = &attr, .config = cycles->config });
 	ARENA_PUSH(&contest->arena, &contest->contenders,
 		   (struct contender){ .members = placement, .count = 1 });
-	ARENA_PUSH(&contest->arena, &contest->leaders, NULL);
 }
 
 /* What it counted so far was at the old share; a group that was just enabled has none. */
@@ -151,12 +150,7 @@ static void gather(struct kernel *kernel, const struct domain *domain, struct co
 	const struct topology *topology = &kernel->machine->topology;
 	const struct pmu *pmu = domain->key.pmu;
 	const bool of_task = domain->key.task != NO_TASK;
-	struct cpuset mask;
-
-	if (of_task)
-		affinity_get(&kernel->affinities, topology, domain->key.task, &mask);
-
-	const int cpu = of_task ? cpuset_next(&mask, 0) : domain->key.cpu;
+	const int cpu = domain->cpu;
 	const struct domain *below = of_task ? find_domain(kernel, pmu, NO_TASK, cpu) : NULL;
 
 	if (kernel->machine->nmi_watchdog)
@@ -167,14 +161,14 @@ static void gather(struct kernel *kernel, const struct domain *domain, struct co
 		struct held *leader = *each;
 		const bool is_bound = of_task && leader->event.cpu != ANY_CPU;
 
-		if (is_bound && leader->streams)
-			backing_follow(kernel, leader, &mask);
 		if (!held_is_on(leader))
 			continue;
-		if (pmu_runs_on(topology, pmu, cpu) && (!is_bound || leader->event.cpu == cpu))
-			enter(contest, pmu, leader, true);
-		else
+		if (pmu_runs_on(topology, pmu, cpu) && (!is_bound || leader->event.cpu == cpu)) {
+			enter(contest, pmu, leader);
+			ARENA_PUSH(&contest->arena, &contest->leaders, leader);
+		} else {
 			set_share(kernel, leader, is_bound && leader->streams);
+		}
 	}
 }
 
@@ -200,12 +194,11 @@ static void update(struct kernel *kernel, struct domain *domain)
 	if (domain->leaders.n)
 		gather(kernel, domain, &contest);
 	schedule(&pmu->def->driver, contest.contenders.at, contest.contenders.n, rotations);
-	for (size_t i = 0; i < contest.contenders.n; i++) {
-		const struct contender *contender = &contest.contenders.at[i];
+	for (size_t i = 0; i < contest.leaders.n; i++) {
+		const struct contender *contender =
+			&contest.contenders.at[contest.contenders.n - contest.leaders.n + i];
 		struct held *leader = contest.leaders.at[i];
 
-		if (!leader)
-			continue;
 		set_share(kernel, leader, contender->share);
 		leader->in_error = contender->rank < RANK_CPU_FLEXIBLE && contender->share < 1;
 		domain->is_contended |= contender->share < 1;
@@ -234,16 +227,11 @@ static void reap(struct kernel *kernel, struct domain *domain, size_t most,
 static void reap_rivals(struct kernel *kernel, struct domain *domain, size_t most,
 			const struct held *spared)
 {
-	struct cpuset mask;
-
 	reap(kernel, domain, most, spared);
-	if (domain->key.task == NO_TASK || !kernel->cpu_domains.n)
-		return;
-	affinity_get(&kernel->affinities, &kernel->machine->topology, domain->key.task, &mask);
 
-	struct domain *below = find_domain(kernel, domain->key.pmu, NO_TASK, cpuset_next(&mask, 0));
+	struct domain *below = find_domain(kernel, domain->key.pmu, NO_TASK, domain->cpu);
 
-	if (below)
+	if (below && below != domain)
 		reap(kernel, below, most, spared);
 }
 
@@ -266,13 +254,43 @@ void domain_refresh(struct kernel *kernel, const struct held *held)
 		reap_and_update(kernel, domain, held);
 }
 
+static void follow_task(struct kernel *kernel, struct domain *domain)
+{
+	struct cpuset mask;
+
+	if (task_exists(domain->key.task)) {
+		affinity_get(&kernel->affinities, &kernel->machine->topology, domain->key.task,
+			     &mask);
+		domain->cpu = cpuset_next(&mask, 0);
+		VEC_EACH(leader, &domain->leaders)
+			if ((*leader)->streams && (*leader)->event.cpu != ANY_CPU)
+				backing_follow(kernel, *leader, &mask);
+	}
+	reap_and_update(kernel, domain, NULL);
+}
+
+void domains_warn_of_heir(struct kernel *kernel, pid_t task, int cpu)
+{
+	VEC_EACH(each, &kernel->task_domains) {
+		const struct domain *domain = *each;
+		const struct cpuset *cpus = domain->key.pmu->def->cpus;
+
+		if (cpus && domain->leaders.n && domain->leaders.at[0]->event.attr.perf.inherit &&
+		    cpuset_has(cpus, cpu) != cpuset_has(cpus, domain->cpu) &&
+		    task_descends_from(task, domain->key.task))
+			kernel_notice(
+				kernel,
+				"a child moved to another kind of core, but the events that it inherited still count as on its ancestor's; set the affinity before they are opened");
+	}
+}
+
 void domains_update(struct kernel *kernel, pid_t task)
 {
 	for (size_t i = 0; task == NO_TASK && i < kernel->cpu_domains.n; i++)
 		update(kernel, kernel->cpu_domains.at[i]);
 	for (size_t i = 0; i < kernel->task_domains.n; i++)
 		if (task == NO_TASK || kernel->task_domains.at[i]->key.task == task)
-			reap_and_update(kernel, kernel->task_domains.at[i], NULL);
+			follow_task(kernel, kernel->task_domains.at[i]);
 }
 
 static void free_domain(struct kernel *kernel, struct domain *domain)

@@ -21,14 +21,14 @@ static bool is_host_clock(const struct held *held)
 	return held->event.task == NO_TASK && !held->leader->is_clocked;
 }
 
-static void become_leader(struct kernel *kernel, struct held *held)
+static void become_leader(struct kernel *kernel, struct held *held, int cpu)
 {
 	held->leader = held;
 	VEC_PUSH(&held->members, held);
-	domain_join(kernel, held);
+	domain_join(kernel, held, cpu);
 }
 
-void held_add(struct kernel *kernel, struct held *held, struct held *leader)
+void held_add(struct kernel *kernel, struct held *held, struct held *leader, int cpu)
 {
 	held->index = kernel->events.n;
 	VEC_PUSH(&kernel->events, held);
@@ -41,12 +41,12 @@ void held_add(struct kernel *kernel, struct held *held, struct held *leader)
 		VEC_PUSH(&leader->members, held);
 		if (moves) {
 			domain_leave(kernel, leader);
-			domain_join(kernel, leader);
+			domain_join(kernel, leader, cpu);
 		}
 		domain_touch(kernel, leader->domain);
 	} else {
 		held->share = 1;
-		become_leader(kernel, held);
+		become_leader(kernel, held, cpu);
 	}
 	kernel->host_clocks += is_host_clock(held);
 }
@@ -122,7 +122,7 @@ static void break_up(struct kernel *kernel, struct held *leader)
 		sibling->is_clocked = leader->is_clocked;
 		sibling->is_parked = leader->is_parked;
 		sibling->in_error = needs_leader(sibling);
-		become_leader(kernel, sibling);
+		become_leader(kernel, sibling, leader->domain->cpu);
 	}
 }
 

@@ -39,7 +39,7 @@ struct held {
 
 	uint64_t id;
 	uint64_t lost;
-	uint64_t time_enabled;
+	struct tally time_enabled; /* It stands still in the error state. */
 	struct tally value;
 	struct tally time_running;
 	uint64_t clock_mark; /* In a clocked group: when it was last brought up to date. */
@@ -61,6 +61,7 @@ struct domain {
 		pid_t task;
 		int cpu; /* ANY_CPU for a task's. */
 	} key;
+	int cpu; /* Where it is now. A task may be gone by the time that it is read. */
 	struct helds leaders;
 	uint64_t changed_at; /* 0 while its shares are up to date. */
 	uint64_t rotating_since;
@@ -148,7 +149,7 @@ int64_t call_set_affinity(struct kernel *kernel, const struct call *call);
 /* held.c */
 void helds_remove(struct helds *list, const struct held *held);
 /* Takes over the new @held, whose watch has started, as a member of @leader's group or its own. */
-void held_add(struct kernel *kernel, struct held *held, struct held *leader);
+void held_add(struct kernel *kernel, struct held *held, struct held *leader, int cpu);
 void held_seen_at(struct kernel *kernel, struct held *held, pid_t thread, int number);
 /* The event behind a descriptor of @thread, and our own copy of that in *@copy; or NULL. */
 struct held *held_identify(struct kernel *kernel, pid_t thread, int number, int *copy);
@@ -186,7 +187,7 @@ void count_settle_group(struct kernel *kernel, const struct held *leader);
 void count_record(const struct held *held, uint64_t *words);
 
 /* domain.c */
-void domain_join(struct kernel *kernel, struct held *leader);
+void domain_join(struct kernel *kernel, struct held *leader, int cpu);
 void domain_leave(struct kernel *kernel, struct held *leader);
 /* Its groups have changed. The shares follow at the next read, or once it is quiet. */
 void domain_touch(struct kernel *kernel, struct domain *domain);
@@ -194,6 +195,8 @@ void domain_touch(struct kernel *kernel, struct domain *domain);
 void domain_refresh(struct kernel *kernel, const struct held *held);
 /* Schedules anew, for one task or, with NO_TASK, for everybody. */
 void domains_update(struct kernel *kernel, pid_t task);
+/* Warns if events that @task has inherited would count differently on @cpu. */
+void domains_warn_of_heir(struct kernel *kernel, pid_t task, int cpu);
 void domains_tick(struct kernel *kernel);
 /* Whether @event overlaps an open one of its PMU. */
 bool domain_has_overlap(struct kernel *kernel, const struct accepted *event);

@@ -107,7 +107,7 @@ pid_t call_task(struct kernel *kernel, const struct call *call, pid_t pid)
 			"a process in a PID namespace of its own can name only itself, as pid 0");
 		return -ESRCH;
 	}
-	return pid > 0 && sched_getscheduler(pid) >= 0 ? pid : -ESRCH;
+	return task_exists(pid) ? pid : -ESRCH;
 }
 
 static void answer(struct kernel *kernel, const struct seccomp_notif *request)

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/kcmp.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -48,6 +49,28 @@ int lineage_read(pid_t thread, struct lineage *ret)
 	while (ids && *++ids && *ids != '\n')
 		ret->namespaces += *ids == '\t';
 	return 0;
+}
+
+pid_t task_origin(pid_t thread)
+{
+	struct lineage lineage;
+
+	if (thread == getpid() || lineage_read(thread, &lineage) < 0)
+		return 0;
+	return lineage.process == thread ? lineage.parent : lineage.process;
+}
+
+bool task_descends_from(pid_t thread, pid_t ancestor)
+{
+	while ((thread = task_origin(thread)))
+		if (thread == ancestor)
+			return true;
+	return false;
+}
+
+bool task_exists(pid_t thread)
+{
+	return thread > 0 && sched_getscheduler(thread) >= 0;
 }
 
 struct target *target_find(struct targets *targets, pid_t thread)

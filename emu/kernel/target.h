@@ -27,6 +27,10 @@ struct targets {
 void targets_free(struct targets *targets);
 
 int lineage_read(pid_t thread, struct lineage *ret);
+/* Whom a thread has its start from: its process's first thread, or that one's parent. Or 0. */
+pid_t task_origin(pid_t thread);
+bool task_descends_from(pid_t thread, pid_t ancestor);
+bool task_exists(pid_t thread);
 /* NULL if it is gone. Valid until the next call with @targets. */
 struct target *target_find(struct targets *targets, pid_t thread);
 

@@ -191,3 +191,16 @@ rootless() {
 	run -0 pmufs run no-pmu -- pmufs run skylake-sp --tree-only -- cat /sys/devices/cpu/type
 	assert_output 4
 }
+
+@test "a task that is gone before it is read was still on its own kind of core" {
+	for _ in 1 2 3 4 5; do
+		run -0 pmufs run alder-lake -- taskset -c 16 perf stat -x, -e cpu_core/cycles/,cpu_atom/cycles/ true
+		assert_line --regexp '^<not counted>,,cpu_core'
+		assert_line --regexp '^[1-9][0-9]*,,cpu_atom'
+	done
+}
+
+@test "a child that takes inherited events to another kind of core draws a warning" {
+	run -0 pmufs run alder-lake -- perf stat -e cpu_core/cycles/ sh -c 'taskset -c 16 true; true'
+	assert_output --partial 'pmufs: a child moved to another kind of core'
+}
