@@ -8,6 +8,7 @@ struct settings {
 	const struct arguments *arguments;
 	uint64_t jobs;
 	uint64_t timeout; /* In seconds. */
+	int messages;     /* The file that takes the workers' standard error. */
 	bool from_stdout;
 	bool no_fuse;
 };

@@ -86,6 +86,7 @@ static _Noreturn void work(struct worker *worker)
 						 .tree_only = settings->from_stdout };
 	struct message message = { 0 };
 
+	dup2(settings->messages, STDERR_FILENO);
 	message.result =
 		session_run(worker->suite->machine, worker->suite->tree, &options, &message.err);
 	if (message.result < 0)

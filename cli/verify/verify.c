@@ -1,3 +1,8 @@
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/io.h"
 #include "base/text.h"
 #include "cli/verify/child.h"
 #include "cli/verify/pattern.h"
@@ -18,8 +23,33 @@ struct verifier {
 	bool was_shrunk[FAULTS]; /* One parser's bug fails many cases, and shrinking is slow. */
 };
 
-static void verifier_free(struct verifier *v)
+static int open_messages(struct settings *settings, struct error *err)
 {
+	settings->messages = memfd_create("messages", MFD_CLOEXEC);
+	if (settings->messages < 0 || fcntl(settings->messages, F_SETFL, O_APPEND) < 0)
+		return error_errno(err, "can't make a file in memory");
+	return 0;
+}
+
+/* Every worker on every machine says the same things about this host. */
+static void relay_messages(int messages)
+{
+	AUTO_BUF struct buf all = { 0 };
+	AUTO_MAP struct map said = { 0 };
+
+	if (lseek(messages, 0, SEEK_SET) < 0 || io_read_fd(messages, INT32_MAX, &all) < 0)
+		return;
+	for (char *rest = all.data, *line; rest && (line = text_next(&rest, "\n"));) {
+		if (!map_get(&said, line))
+			notice("%s", text_after(line, "pmufs: ") ?: line);
+		map_put(&said, line, line);
+	}
+}
+
+static void verifier_finish(struct verifier *v)
+{
+	relay_messages(v->settings.messages);
+	close_fd(&v->settings.messages);
 	expectations_free(&v->expectations);
 	report_free(&v->report);
 }
@@ -60,9 +90,10 @@ static int verify_suite(void *data, const struct suite *suite, struct error *err
 static int verify(const struct plan *plan)
 {
 	const struct arguments *arguments = plan->arguments;
-	AUTO(verifier_free)
+	AUTO(verifier_finish)
 	struct verifier v = { .settings = { .arguments = arguments,
 					    .jobs = 1,
+					    .messages = -1,
 					    .timeout = DEFAULT_TIMEOUT,
 					    .from_stdout = option_given(arguments, "stdout"),
 					    .no_fuse = option_given(arguments, "no-fuse") } };
@@ -70,6 +101,7 @@ static int verify(const struct plan *plan)
 	int r = option_number(arguments, "jobs", 1, MOST_JOBS, &v.settings.jobs, &err);
 
 	r = r ?: option_number(arguments, "timeout", 1, MOST_TIMEOUT, &v.settings.timeout, &err);
+	r = r ?: open_messages(&v.settings, &err);
 	VEC_EACH(path, option_values(arguments, "expect"))
 		r = r ?: expectations_read(&v.expectations, *path, &err);
 	if (r < 0 || report_start(&v.report, &v.settings, plan->total, &err) < 0)

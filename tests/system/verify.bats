@@ -212,6 +212,11 @@ box_0/tagged,filter=0x87ef3ae369961512/ type=20 config=0x11 config1=0x87ef3ae369
 	assert_line 1..3
 }
 
+@test "a warning that every worker gives is shown once" {
+	run -0 pmufs verify m.ini m.ini --set machine:shuffle=1 --no-fuse --jobs 2 -- event-parser correct {}
+	assert_equal "$(grep -c 'listings are not shuffled' <<<"$output")" 1
+}
+
 @test "malformed files have no cases, with a warning" {
 	run -0 pmufs verify m.ini --set box:format/edge=config:9-3 --cases
 	assert_line --partial 'no cases for 2 of its fields and events'
