@@ -42,6 +42,7 @@ struct command {
 	int max_operands;   /* -1 for any number. */
 	bool takes_profile; /* It has --with, --set and --events. */
 	bool takes_program; /* "--" starts a program's command line, which may be absent. */
+	bool passes_status; /* Its exit status is the program's, so its own failures are 125. */
 	int (*run)(struct arguments *arguments); /* Gives the exit status. */
 };
 

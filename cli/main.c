@@ -76,6 +76,8 @@ static int dispatch(int argc, char **argv)
 
 	if (status < 0)
 		status = command->run(&arguments);
+	else if (status == EXIT_USAGE && command->passes_status)
+		status = EXIT_CANNOT_START;
 	arena_free(&arguments.arena);
 	return status;
 }

@@ -121,5 +121,6 @@ COMMAND(run){
 	.max_operands = 1,
 	.takes_profile = true,
 	.takes_program = true,
+	.passes_status = true,
 	.run = run_run,
 };

@@ -125,6 +125,13 @@ refused() {
 	assert_equal "$(ls -A)" bad.ini
 }
 
+@test "bad usage is exit 2, but 125 from run, where 2 may be the command's" {
+	run -2 pmufs export zen4 out --rot
+	assert_line --partial "did you mean '--root'?"
+	run -125 pmufs run zen4 --cahce -- true
+	run -125 pmufs run
+}
+
 @test "what is no profile is named as such" {
 	printf '[machine]\n' | iconv -t UTF-16 >wide.ini
 	run -2 pmufs export wide.ini out
