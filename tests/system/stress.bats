@@ -1,0 +1,88 @@
+# Many runs, many threads and sudden deaths leave no hang, leak, stale mount or stray process.
+# shellcheck disable=SC2016
+load helpers
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	printf '%s\n' '[pmu cpu]' 'context = core' 'type = 4' 'format/event = config:0-7' \
+		'events/cpu-cycles = event=0x3c' 'count.cpu-cycles = 1000' >m.ini
+	mkdir tmp mnt
+	# Every process of a test inherits this, and is found by it.
+	mark=(env "TMPDIR=$PWD/tmp")
+	RANDOM=1
+}
+
+teardown() {
+	local pid
+	for pid in $(marked); do kill -KILL "$pid" || true; done
+	fusermount3 -uzq mnt || true
+}
+
+marked() {
+	grep -lsxzF "${mark[1]}" /proc/[0-9]*/environ | cut -d/ -f3
+}
+
+assert_nothing_left() {
+	local _
+	for _ in {1..200}; do
+		[ -n "$(marked)" ] || grep -qF "$PWD" /proc/self/mountinfo || break
+		sleep 0.05
+	done
+	assert_equal "$(marked)" ""
+	assert_equal "$(grep -F "$PWD" /proc/self/mountinfo)" ""
+	assert_equal "$(ls -A tmp mnt)" $'mnt:\n\ntmp:'
+}
+
+# Up to 10, 20, 40 or 80 ms, so that some deaths fall into the start.
+pause_at_random() {
+	sleep "$((RANDOM % (10000 << RANDOM % 4)))e-6"
+}
+
+@test "32 runs at once each see their own machine" {
+	local pids=() pid
+	for i in {1..32}; do
+		"${mark[@]}" timeout -s KILL 120 pmufs run m.ini --set "machine:cores=$i" -- \
+			perf stat -a -x, -o "count-$i" -e cpu/cpu-cycles/ true 3>&- &
+		pids+=($!)
+	done
+	for pid in "${pids[@]}"; do wait "$pid"; done
+	for i in {1..32}; do grep -q "^${i}000,,cpu/cpu-cycles/" "count-$i"; done
+	assert_nothing_left
+}
+
+@test "64 threads open, read and close under a signal storm, and pmufs keeps few descriptors" {
+	run -0 "${mark[@]}" timeout -s KILL 120 sh -c \
+		'exec pmufs run m.ini -- sh -c "storm && ls /proc/$$/fd | wc -l"'
+	assert_line --regexp '^6400 rounds, [0-9]{2,} signals$'
+	[ "${lines[-1]}" -lt 300 ]
+	assert_nothing_left
+}
+
+@test "the storm passes without FUSE, and under a low limit on descriptors" {
+	run -0 "${mark[@]}" timeout -s KILL 120 prlimit --nofile=1024 pmufs run --no-fuse m.ini -- storm
+	assert_line --regexp '^6400 rounds'
+	assert_nothing_left
+}
+
+@test "SIGKILL of the command at any moment ends the run with its status" {
+	for _ in {1..15}; do
+		run -137 "${mark[@]}" timeout -k 5 60 pmufs run m.ini -- \
+			sh -c '{ sleep "$1"; kill -KILL $$; } & while :; do exec storm; done' - "$((RANDOM % 30))e-3"
+	done
+	assert_nothing_left
+}
+
+@test "SIGKILL of run at any moment takes the command along" {
+	for option in --cache --no-fuse --unprivileged; do
+		for program in storm 'sleep 600'; do
+			for _ in {1..5}; do
+				read -ra words <<<"$program"
+				"${mark[@]}" pmufs run "$option" m.ini -- "${words[@]}" &>/dev/null 3>&- &
+				pause_at_random
+				kill -KILL $!
+				wait $! || true
+			done
+		done
+	done
+	assert_nothing_left
+}
