@@ -9,7 +9,7 @@ generate_many() {
 @test "a seed gives the same machine everywhere" {
 	# Users keep seeds in their CI, so this sum may never change.
 	generate_many 20
-	run -0 sh -c 'cat $(seq -f %g.ini 20) | cksum'
+	run -0 cksum < <(cat {1..20}.ini)
 	assert_output '3676468094 11880'
 }
 
