@@ -78,6 +78,7 @@ libcore_la_LIBADD = $(LIB_DEPS_LIBS)
 libkernel_la_SOURCES = \
 	emu/kernel/affinity.c emu/kernel/affinity.h \
 	emu/kernel/backing.c \
+	emu/kernel/call.c \
 	emu/kernel/call_affinity.c \
 	emu/kernel/call_fd.c \
 	emu/kernel/call_open.c \

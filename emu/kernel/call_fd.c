@@ -35,12 +35,25 @@ static int64_t read_event(struct kernel *kernel, const struct call *call, struct
 	return call_write_memory(kernel, call, address, words, size) ?: (int64_t)size;
 }
 
+void forget_last_read(struct kernel *kernel)
+{
+	if (TAKE(kernel->last_read.held))
+		close_fd(&kernel->last_read.copy);
+}
+
 int64_t call_read(struct kernel *kernel, const struct call *call)
 {
-	AUTO_FD int fd = -1;
-	struct held *held = held_identify(kernel, call->thread, (int)call->args[0], &fd);
+	const int number = (int)call->args[0];
+	struct held *held = kernel->last_read.held;
 
-	return held ? read_event(kernel, call, held, fd, call->args[1], call->args[2])
+	if (!held || held->number != number ||
+	    !target_fd_is(&kernel->targets, call->thread, number, kernel->last_read.copy)) {
+		forget_last_read(kernel);
+		held = held_identify(kernel, call->thread, number, &kernel->last_read.copy);
+		kernel->last_read.held = held;
+	}
+	return held ? read_event(kernel, call, held, kernel->last_read.copy, call->args[1],
+				 call->args[2])
 		    : REPLY_CONTINUE;
 }
 

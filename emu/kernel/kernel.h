@@ -90,6 +90,13 @@ struct kernel {
 	struct affinities affinities;
 	struct arena arena;
 
+	/* Our copy of the event that was read last. It keeps that open, so it goes at the next
+	 * tick. */
+	struct {
+		struct held *held;
+		int copy;
+	} last_read;
+
 	struct helds events;
 	size_t next_sweep;
 	size_t host_clocks; /* CPU-wide events that the host is counting. */
@@ -120,7 +127,7 @@ enum {
 	REPLY_SENT,
 };
 
-/* supervisor.c */
+/* call.c */
 PRINTF_LIKE(2, 3) void kernel_notice(struct kernel *kernel, const char *format, ...);
 /* Answers the call with a new descriptor, from @lowest up, for our @fd. Gives its number. */
 int call_return_fd(struct kernel *kernel, const struct call *call, int fd, int lowest,
@@ -137,6 +144,7 @@ pid_t call_task(struct kernel *kernel, const struct call *call, pid_t pid);
 /* call_*.c */
 int64_t call_open(struct kernel *kernel, const struct call *call);
 int64_t call_read(struct kernel *kernel, const struct call *call);
+void forget_last_read(struct kernel *kernel);
 int64_t call_readv(struct kernel *kernel, const struct call *call);
 int64_t call_ioctl(struct kernel *kernel, const struct call *call);
 int64_t call_dup(struct kernel *kernel, const struct call *call);

@@ -1,13 +1,10 @@
 #include "emu/kernel/supervisor.h"
 
-#include <fcntl.h>
 #include <linux/kcmp.h>
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -18,8 +15,13 @@
 #define SET_LISTENER_FLAGS SECCOMP_IOW(4, uint64_t)
 #define SYNC_WAKE_UP 1UL
 
-/* Breaks the thread out of its wait. */
-#define NUDGE SIGRTMAX
+/* The timer's signal, which breaks the thread out of its wait for a call. */
+#define TICK SIGRTMAX
+
+enum {
+	TICK_NS = TICK_MS * 1000000,
+	STOP_TICK_NS = 20000
+};
 
 struct supervisor {
 	struct kernel kernel;
@@ -29,85 +31,33 @@ struct supervisor {
 	 */
 	pthread_mutex_t lock;
 	pthread_t thread;
-	atomic_bool stopping;
+	sem_t started;
+	timer_t timer;
+	long tick_ns; /* 0 while the timer is off. */
+	bool stopping;
 };
 
-void kernel_notice(struct kernel *kernel, const char *format, ...)
+static void let_ticks_in(bool wanted)
 {
-	char text[sizeof(struct error)];
-	va_list args;
+	sigset_t tick;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	if (map_get(&kernel->notices, text))
-		return;
-	map_put(&kernel->notices, arena_strdup(&kernel->arena, text), kernel);
-	if (kernel->observer.notice)
-		kernel->observer.notice(kernel->observer.data, text);
+	sigemptyset(&tick);
+	sigaddset(&tick, TICK);
+	pthread_sigmask(wanted ? SIG_UNBLOCK : SIG_BLOCK, &tick, NULL);
 }
 
-bool call_is_pending(const struct kernel *kernel, const struct call *call)
+/* A tick would undo an injection that is under way. A read has none, and no time to lose. */
+static int64_t handle(struct kernel *kernel, call_handler handler, const struct call *call)
 {
-	return ioctl(kernel->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &call->id) == 0;
-}
+	if (handler == call_read)
+		return call_read(kernel, call);
+	forget_last_read(kernel);
+	let_ticks_in(false);
 
-int call_return_fd(struct kernel *kernel, const struct call *call, int fd, int lowest, bool cloexec)
-{
-	struct target *target = target_find(&kernel->targets, call->thread);
-	const int number = target ? target_free_fd(target, MAX(lowest, kernel->floor)) : -ENOENT;
-	const struct seccomp_notif_addfd request = {
-		.id = call->id,
-		.flags = SECCOMP_ADDFD_FLAG_SETFD | SECCOMP_ADDFD_FLAG_SEND,
-		.srcfd = (uint32_t)fd,
-		.newfd = (uint32_t)number,
-		.newfd_flags = cloexec ? O_CLOEXEC : 0,
-	};
+	const int64_t result = handler(kernel, call);
 
-	if (number < 0)
-		return number;
-	if (ioctl(kernel->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request) >= 0)
-		return number;
-	return errno == ESRCH ? -ENOENT : -errno;
-}
-
-static int explain_bar(struct kernel *kernel, int r)
-{
-	if (r != -EPERM)
-		return r;
-	kernel_notice(
-		kernel,
-		"can't reach the memory of a process (it is not dumpable, or kernel.yama.ptrace_scope bars it); run pmufs as root");
-	return -EACCES;
-}
-
-int call_read_memory(struct kernel *kernel, const struct call *call, uint64_t address, void *data,
-		     size_t size)
-{
-	return explain_bar(kernel, target_read(call->thread, address, data, size));
-}
-
-int call_write_memory(struct kernel *kernel, const struct call *call, uint64_t address,
-		      const void *data, size_t size)
-{
-	return explain_bar(kernel, target_write(call->thread, address, data, size));
-}
-
-pid_t call_task(struct kernel *kernel, const struct call *call, pid_t pid)
-{
-	/* The kernel reads pid 0 as "the caller", and here the caller would be us. */
-	if (!pid)
-		return call->thread;
-
-	const struct target *caller = target_find(&kernel->targets, call->thread);
-
-	if (caller && caller->lineage.namespaces > kernel->namespaces) {
-		kernel_notice(
-			kernel,
-			"a process in a PID namespace of its own can name only itself, as pid 0");
-		return -ESRCH;
-	}
-	return task_exists(pid) ? pid : -ESRCH;
+	let_ticks_in(true);
+	return result;
 }
 
 static void answer(struct kernel *kernel, const struct seccomp_notif *request)
@@ -120,7 +70,7 @@ static void answer(struct kernel *kernel, const struct seccomp_notif *request)
 	for (size_t i = 0; i < ARRAY_SIZE(call.args); i++)
 		call.args[i] = request->data.args[i];
 
-	const int64_t result = handler ? handler(kernel, &call) : REPLY_CONTINUE;
+	const int64_t result = handler ? handle(kernel, handler, &call) : REPLY_CONTINUE;
 	struct seccomp_notif_resp response = { .id = call.id };
 
 	if (result == REPLY_SENT)
@@ -131,50 +81,61 @@ static void answer(struct kernel *kernel, const struct seccomp_notif *request)
 		response.error = (int32_t)result;
 	else
 		response.val = result;
-	ioctl(kernel->listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
+	TEMP_FAILURE_RETRY(ioctl(kernel->listener, SECCOMP_IOCTL_NOTIF_SEND, &response));
 }
 
-static void on_nudge(int signal)
+static void on_tick(int signal)
 {
 	(void)signal;
 }
 
-/* A nudge is let in only here: it would undo an injection that is under way. */
-static int wait_for_call(int listener, bool ticking, struct seccomp_notif *request)
+/* The timer runs only while there is work for it, so an idle program costs nothing. */
+static void set_timer(struct supervisor *supervisor)
 {
-	static const struct timespec tick = { .tv_nsec = TICK_MS * 1000000L };
-	struct pollfd ready = { listener, POLLIN, 0 };
-	sigset_t blocked;
+	const struct kernel *kernel = &supervisor->kernel;
+	const long busy_ns = kernel->busy.n || kernel->last_read.held ? TICK_NS : 0;
+	const struct timespec period = { .tv_nsec = supervisor->stopping ? STOP_TICK_NS : busy_ns };
 
-	sigfillset(&blocked);
-	sigdelset(&blocked, NUDGE);
-	if (ppoll(&ready, 1, ticking ? &tick : NULL, &blocked) <= 0)
-		return -EINTR;
-	if (!(ready.revents & POLLIN))
-		return -EPIPE;
-	return ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, request) < 0 ? -EINTR : 0;
+	if (period.tv_nsec != supervisor->tick_ns)
+		timer_settime(supervisor->timer, 0, &(struct itimerspec){ period, period }, NULL);
+	supervisor->tick_ns = period.tv_nsec;
+}
+
+static bool has_callers(int listener)
+{
+	struct pollfd state = { listener, POLLIN, 0 };
+
+	return poll(&state, 1, 0) <= 0 || !(state.revents & POLLHUP);
 }
 
 static void *supervise(void *data)
 {
 	struct supervisor *supervisor = data;
 	struct kernel *kernel = &supervisor->kernel;
+	struct sigevent tick = { .sigev_notify = SIGEV_THREAD_ID,
+				 .sigev_signo = TICK,
+				 ._sigev_un._tid = gettid() };
 	uint64_t next_tick = 0;
 
-	for (bool ticking = false; !supervisor->stopping;) {
+	if (timer_create(CLOCK_MONOTONIC, &tick, &supervisor->timer) < 0)
+		abort();
+	sem_post(&supervisor->started);
+	let_ticks_in(true);
+	for (bool stopping = false; !stopping;) {
 		struct seccomp_notif request = { 0 };
-		const int r = wait_for_call(kernel->listener, ticking, &request);
+		const bool is_call =
+			ioctl(kernel->listener, SECCOMP_IOCTL_NOTIF_RECV, &request) == 0;
 
-		if (r == -EPIPE)
-			break;
 		pthread_mutex_lock(&supervisor->lock);
-		if (r == 0)
+		if (is_call)
 			answer(kernel, &request);
-		if (kernel->busy.n && monotonic_ns() >= next_tick) {
+		if (supervisor->tick_ns && monotonic_ns() >= next_tick) {
+			forget_last_read(kernel);
 			domains_tick(kernel);
-			next_tick = monotonic_ns() + TICK_MS * UINT64_C(1000000);
+			next_tick = monotonic_ns() + TICK_NS / 2;
 		}
-		ticking = kernel->busy.n;
+		stopping = supervisor->stopping || (!is_call && !has_callers(kernel->listener));
+		set_timer(supervisor);
 		pthread_mutex_unlock(&supervisor->lock);
 	}
 	return NULL;
@@ -212,12 +173,14 @@ struct supervisor *supervisor_start(struct machine *machine,
 	kernel->namespaces = own.namespaces;
 	host_init(&kernel->host);
 	ioctl(kernel->listener, SET_LISTENER_FLAGS, SYNC_WAKE_UP);
-	sigaction(NUDGE, &(struct sigaction){ .sa_handler = on_nudge }, NULL);
+	sigaction(TICK, &(struct sigaction){ .sa_handler = on_tick }, NULL);
+	sem_init(&supervisor->started, 0, 0);
 	pthread_mutex_init(&supervisor->lock, NULL);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	if (pthread_create(&supervisor->thread, NULL, supervise, supervisor))
 		abort();
+	sem_wait(&supervisor->started);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return supervisor;
 }
@@ -230,8 +193,8 @@ int supervisor_turn_knob(struct supervisor *supervisor, struct knob knob, int va
 	const int r = knob_turn(supervisor->kernel.machine, knob, value);
 
 	domains_update(&supervisor->kernel, NO_TASK);
+	set_timer(supervisor);
 	pthread_mutex_unlock(&supervisor->lock);
-	pthread_kill(supervisor->thread, NUDGE);
 	return r;
 }
 
@@ -242,9 +205,13 @@ void supervisor_stop(struct supervisor *supervisor)
 
 	struct kernel *kernel = &supervisor->kernel;
 
+	pthread_mutex_lock(&supervisor->lock);
 	supervisor->stopping = true;
-	pthread_kill(supervisor->thread, NUDGE);
+	set_timer(supervisor);
+	pthread_mutex_unlock(&supervisor->lock);
 	pthread_join(supervisor->thread, NULL);
+	timer_delete(supervisor->timer);
+	forget_last_read(kernel);
 	close(kernel->listener);
 	helds_free(kernel);
 	domains_free(kernel);

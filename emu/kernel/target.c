@@ -133,6 +133,12 @@ int target_copy_fd(struct targets *targets, pid_t thread, int fd)
 	return -ESRCH;
 }
 
+bool target_fd_is(struct targets *targets, pid_t thread, int fd, int copy)
+{
+	targets->self = targets->self ?: getpid();
+	return syscall(SYS_kcmp, thread, targets->self, KCMP_FILE, fd, copy) == 0;
+}
+
 static bool is_free(pid_t thread, int fd)
 {
 	return syscall(SYS_kcmp, thread, thread, KCMP_FILE, fd, fd) < 0 && errno == EBADF;

@@ -22,6 +22,7 @@ struct target {
 /* A cache, by thread. All zero is empty. */
 struct targets {
 	struct target slots[128];
+	pid_t self;
 };
 
 void targets_free(struct targets *targets);
@@ -40,5 +41,7 @@ int target_write(pid_t thread, uint64_t address, const void *data, size_t size);
 
 /* A descriptor of our own for the thread's @fd, or a negative errno. */
 int target_copy_fd(struct targets *targets, pid_t thread, int fd);
+/* Whether the thread's @fd is the same file as our @copy. */
+bool target_fd_is(struct targets *targets, pid_t thread, int fd, int copy);
 /* A number from @lowest up that is free and will stay so for a while, or -EMFILE. */
 int target_free_fd(struct target *target, int lowest);
