@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -73,6 +74,36 @@ static void add_own_folder(const struct daemon *daemon, struct node *sys)
 	}
 }
 
+/*
+ * Forks a guard, which clears the mount away if we die before writing to the pipe's end *@alive.
+ * libfuse's auto_unmount misses a death during the mount, and one that aborts its own probe.
+ */
+static pid_t start_guard(const char *folder, int *alive)
+{
+	int ends[2];
+
+	/* fusermount3 inherits it, so the pipe does not end while that may still be mounting. */
+	if (pipe(ends) < 0)
+		return -errno;
+
+	const pid_t guard = fork();
+	char byte;
+
+	if (guard != 0) {
+		*alive = ends[1];
+		close_fd(&ends[0]);
+		return guard < 0 ? -errno : guard;
+	}
+	setsid();
+	dup2(ends[0], STDIN_FILENO);
+	syscall(SYS_close_range, STDOUT_FILENO, ~0U, 0);
+	if (read(STDIN_FILENO, &byte, 1) == 0 && statfs(folder, &(struct statfs){ 0 }) < 0 &&
+	    (errno == ENOTCONN || errno == ECONNABORTED) &&
+	    umount2(folder, UMOUNT_NOFOLLOW | MNT_DETACH) < 0)
+		execlp("fusermount3", "fusermount3", "-uzq", "--", folder, NULL);
+	_exit(0);
+}
+
 /* Writes a byte to @ready_fd, unless it is -1, once the mount exists. */
 static int serve_folder(struct daemon *daemon, int ready_fd)
 {
@@ -80,7 +111,9 @@ static int serve_folder(struct daemon *daemon, int ready_fd)
 					       daemon->options->cache,
 					       { .generate = generate_count, .data = daemon } };
 	struct server *server = server_new(daemon->machine, daemon->tree, &options);
-	const int r = server_mount(server, daemon->folder);
+	AUTO_FD int alive = -1;
+	const pid_t guard = start_guard(daemon->folder, &alive);
+	const int r = guard < 0 ? guard : server_mount(server, daemon->folder);
 
 	if (r == 0) {
 		add_own_folder(daemon, options.top);
@@ -91,6 +124,8 @@ static int serve_folder(struct daemon *daemon, int ready_fd)
 		server_run(server);
 	}
 	server_free(server);
+	if (guard > 0 && io_write_all(alive, "", 1) == 0)
+		waitpid(guard, NULL, 0);
 	return r;
 }
 

@@ -37,7 +37,7 @@ static int open_session(struct server *server, const char *options, const char *
 int server_mount(struct server *server, const char *folder)
 {
 	AUTO_FREE char *options =
-		xasprintf("fsname=pmufs,subtype=pmufs,default_permissions,noatime,auto_unmount%s",
+		xasprintf("fsname=pmufs,subtype=pmufs,default_permissions,noatime%s",
 			  geteuid() == 0 ? ",allow_other" : "");
 	const int r = open_session(server, options, folder);
 

@@ -86,3 +86,27 @@ pause_at_random() {
 	done
 	assert_nothing_left
 }
+
+@test "SIGKILL of a mount's server at any moment frees its readers and its mount point" {
+	[ -w /dev/fuse ] || skip "no access to /dev/fuse"
+	for _ in {1..15}; do
+		"${mark[@]}" pmufs mount -f skylake-sp mnt 3>&- &
+		server=$!
+		"${mark[@]}" timeout 60 sh -c 'sleep 0.01; ls -lR mnt' &>/dev/null 3>&- &
+		pause_at_random
+		kill -KILL "$server"
+		wait "$server" $! || [ $? != 124 ]
+		assert_nothing_left
+	done
+}
+
+@test "a daemon that was killed leaves a mount point that can be used again" {
+	[ -w /dev/fuse ] || skip "no access to /dev/fuse"
+	for _ in {1..5}; do
+		"${mark[@]}" pmufs mount m.ini mnt 3>&-
+		assert_equal "$(cat mnt/devices/cpu/type)" 4
+		pause_at_random
+		kill -KILL "$(cat mnt/.pmufs/pid)"
+		assert_nothing_left
+	done
+}
