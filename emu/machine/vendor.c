@@ -282,7 +282,7 @@ static int load_list(struct machine *machine, const char *text, const struct ent
 	if (!*path)
 		return error_set(err, -EINVAL, "'%.80s' names no event list; write [PMU=]FILE",
 				 text);
-	if (io_read_file(path, MAX_PROFILE_SIZE, &bytes, err) < 0)
+	if ((profile ? io_read_plain_file : io_read_file)(path, MAX_PROFILE_SIZE, &bytes, err) < 0)
 		return entry ? entry_error(err, entry, "%s", err->text) : -EINVAL;
 	return vendor_list_add(machine, pmu, path, bytes.data, bytes.size, err);
 }

@@ -87,11 +87,13 @@ repeat() {
 	refused 2 "no number"
 }
 
-@test "an include of a pipe or a device is refused, not waited for" {
+@test "a pipe or a device that a profile names is refused, not waited for" {
 	mkfifo pipe
 	for name in pipe /dev/zero; do
 		printf '[machine]\ninclude = %s\n' "$name" >big.ini
 		refused 2 "no profile"
+		printf '[machine]\nevents = %s\n' "$name" >big.ini
+		refused 2 "not a regular file"
 	done
 }
 
