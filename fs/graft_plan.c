@@ -26,18 +26,19 @@ static bool is_hidden(const struct planner *p, const char *path)
 /* A profile may come from a stranger, and must not dress up the host's cgroups or network. */
 static bool may_replace(const struct planner *p, const char *path)
 {
-	static const char *const parts[] = { "/sys/bus/event_source",
-					     "/sys/devices/system/cpu",
-					     "/sys/bus/pci/devices/*",
-					     "/sys/devices/pci*/*",
-					     "/sys/class/hwmon/*",
-					     "/sys/class/drm/*",
-					     "/proc/*" };
+	static const char *const parts[] = {
+		"/sys/bus/event_source",  "/sys/devices/system/cpu",
+		"/sys/bus/pci/devices/*", "/sys/class/hwmon/*",
+		"/sys/class/drm/*",       "/sys/devices/*/hwmon/*",
+		"/sys/devices/*/drm/*",   "/proc/*",
+	};
+	AUTO_FREE char *folder = xstrndup(path, (size_t)(strrchr(path, '/') - path));
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (fnmatch(parts[i], path, 0) == 0)
 			return true;
-	return is_hidden(p, path);
+	/* A PCI device's own files, but not the disk or network card that lies below it. */
+	return fnmatch("/sys/devices/pci*/????:??:??.?", folder, 0) == 0 || is_hidden(p, path);
 }
 
 static void add_stand_ins(struct planner *p, struct node *folder, const char *path)
@@ -102,7 +103,9 @@ static void plan_folder(struct planner *p, struct node *folder, const char *path
 		} else if (is_folder && S_ISDIR(status.st_mode) && !child->is_opaque &&
 			   !is_hidden(p, entry)) {
 			VEC_PUSH(&shared, child);
-		} else if (may_replace(p, entry)) {
+		} else if (may_replace(p, entry) &&
+			   (!S_ISDIR(status.st_mode) || !text_after(path, "/sys/devices/pci") ||
+			    is_hidden(p, entry))) {
 			must_be_ours |= child->kind == NODE_LINK || S_ISLNK(status.st_mode) ||
 					is_folder != S_ISDIR(status.st_mode);
 			VEC_PUSH(&replaced, child);

@@ -204,3 +204,20 @@ rootless() {
 	run -0 pmufs run alder-lake -- perf stat -e cpu_core/cycles/ sh -c 'taskset -c 16 true; true'
 	assert_output --partial 'pmufs: a child moved to another kind of core'
 }
+
+@test "a profile can't replace the network card or disk below a PCI device" {
+	# The host's devices are staged in a namespace of the test's own.
+	cat >stranger.ini <<-'END'
+		[sys]
+		devices/pci0000:00/0000:00:03.0/vendor = 0x8086
+		devices/pci0000:00/0000:00:03.0/net/eth0/mtu = 1
+		devices/pci0000:00/0000:00:03.0/block = gone
+	END
+	run -0 --separate-stderr unshare -Urm sh -ec '
+		mount -t tmpfs tmpfs /sys/devices
+		card=/sys/devices/pci0000:00/0000:00:03.0
+		mkdir -p $card/net/eth0 $card/block
+		echo 1500 | tee $card/net/eth0/mtu $card/vendor >$card/block/size
+		pmufs run stranger.ini --tree-only -- cat $card/vendor $card/net/eth0/mtu $card/block/size'
+	assert_output $'0x8086\n1500\n1500'
+}
