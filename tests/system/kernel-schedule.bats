@@ -32,9 +32,10 @@ cycles='type=0 config=0 read_format=3'
 	assert_near "$(value a 3 3) - $(value a 3 2)" "($(value a 2 3) - $(value a 2 2)) / 4" 5
 }
 
+# A close is not trapped, and is noticed some milliseconds later.
 @test "closing an event frees its counter" {
 	on_small -- "open a $instructions" 'repeat 4' "open b $million" end 'spin 20' 'close b' \
-		'read a' 'spin 50' 'read a'
+		'sleep 200' 'read a' 'spin 50' 'read a'
 	assert [ "$(value a 3)" -lt "$(value a 2)" ]
 	assert_near "$(value a 3 2) - $(value a 3)" "$(value a 2 2) - $(value a 2)" 1
 }

@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# The same questions go to a real kernel and to its twin under pmufs, and the answers must agree.
+load helpers
+
+conformance=$PMUFS_SOURCE/tests/conformance
+
+# script NAME KEYS: the script, about the event that the keys describe.
+script() {
+	sed "s/EVENT/$2/" "$conformance/$1.probe"
+}
+
+# as_recorded NAME ANSWERS [OPTION]...
+as_recorded() {
+	script "$1" 'pmu=armv8_pmuv3 config=0x11' |
+		pmufs run "$conformance/qemu-arm64.ini" "${@:3}" -- probe >twin
+	diff -U 8 -F '^#' "$conformance/answers/$2.txt" twin
+}
+
+# as_the_host NAME HOST-PMU TWIN-PMU CONFIG [PATTERN]: answers that match are not compared.
+as_the_host() {
+	local size except=${5:-^$}
+	[ -d "/sys/bus/event_source/devices/$2" ] || skip "the kernel has no $2 PMU"
+	probe "try pmu=$2 config=$4 pid=-1 cpu=0" | grep -q ': ok' ||
+		skip "the kernel refuses CPU-wide events to this user"
+	size=$(probe 'try size=1')
+	script "$1" "pmu=$2 config=$4" | probe | grep -vE "$except" >host
+	script "$1" "pmu=$3 config=$4" |
+		pmufs run "$conformance/host-twins.ini" --set "machine:attr_size=${size##*=}" -- probe |
+		sed "s/pmu=$3/pmu=$2/" | grep -vE "$except" >twin
+	grep -q ': ok' host
+	diff -U 8 -F '^#' host twin
+}
+
+@test "requests are judged as by the host's msr PMU" {
+	# msr ignores a branch stack. pmufs refuses every one.
+	as_the_host requests msr msr 0 'branch_sample_type=8:'
+}
+
+@test "requests are judged as by the host's software PMU" {
+	# No rule describes a PMU that never runs in an NMI, and so takes more clocks.
+	as_the_host requests software software_twin 1 'clockid=(0|7|11):'
+}
+
+@test "requests that pass to the host's software PMU get its answers" {
+	as_the_host requests software software 1
+}
+
+@test "a descriptor behaves as the host's msr PMU's" {
+	as_the_host descriptor msr msr 0
+}
+
+@test "a descriptor behaves as the host's software PMU's" {
+	as_the_host descriptor software software_twin 1
+	# The real task-clock forgets that it was given a frequency.
+	as_the_host sampling software software_twin 1 '^ioctl rate'
+}
+
+@test "a descriptor that passes to the host behaves as without pmufs" {
+	as_the_host descriptor software software 1
+	as_the_host sampling software software 1
+}
+
+@test "requests are judged as by Linux 6.1 on Arm" {
+	as_recorded requests requests
+}
+
+@test "a descriptor behaves as in Linux 6.1 on Arm" {
+	as_recorded descriptor descriptor
+	as_recorded sampling sampling
+}
+
+@test "events and groups are refused as by Arm's driver" {
+	as_recorded arm-refusals arm-refusals
+}
+
+@test "counters are shared as by Arm's driver" {
+	as_recorded arm-scheduling arm-scheduling
+}
+
+@test "each level of paranoid refuses what it does in Linux 6.1" {
+	for level in -1 0 1 2; do
+		as_recorded unprivileged "unprivileged$level" --unprivileged --set "machine:paranoid=$level"
+	done
+}
