@@ -15,6 +15,7 @@ struct dump_pmu {
 	/* A folder that is_opaque was seen whole: what it lacks, the machine lacks. */
 	struct node *files;
 	const struct pmu_def *base; /* Its namesake in the base profile, or NULL. */
+	bool is_borrowed;           /* Only the base has it. */
 };
 
 struct dump {

@@ -105,8 +105,11 @@ static void fill_pmus(struct filling *f, const struct dump *base)
 
 		struct dump_pmu *pmu = dump_add_pmu(dump, (*model)->name);
 
-		if (pmu && fill_pmu(f, pmu, *model))
-			VEC_PUSH(&added, pmu->name);
+		if (!pmu)
+			continue;
+		fill_pmu(f, pmu, *model);
+		pmu->is_borrowed = true;
+		VEC_PUSH(&added, pmu->name);
 	}
 	dump_note_names(dump, "filled in from the base: missing files of", &completed);
 	dump_note_names(dump, "filled in from the base: all of", &added);

@@ -16,8 +16,9 @@ struct fold {
 	VEC(struct member) members; /* By number. */
 	const char *prefix;         /* Of the names, around the number. */
 	const char *suffix;
-	const char *files;  /* The lines that are the same for all. */
-	const char *driver; /* A template, or NULL. */
+	const char *files;     /* The lines that are the same for all. */
+	const char *driver;    /* A template, or NULL. */
+	const char *base_keys; /* What the base profile adds to that. */
 	bool is_core;
 	bool has_cpumask; /* These two are what its driver gives. */
 	enum level scope;

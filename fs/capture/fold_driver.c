@@ -1,5 +1,6 @@
 /* Finds a PMU's driver by the "match" lines of the templates. */
 #include <fnmatch.h>
+#include <inttypes.h>
 
 #include "fs/capture/fold.h"
 
@@ -61,30 +62,90 @@ static const char *include_name(struct lift *lift, const struct driver_match *ma
 		(int)(strlen(file) - (text_ends_with(file, ".ini") ? strlen(".ini") : 0)), file);
 }
 
-/* A rule may name a field that this PMU lacks, so the two are tried together. */
-static bool try_driver(struct lift *lift, struct fold *fold, const struct driver_match *match)
+/*
+ * A machine with one PMU, which has the fold's files and these keys; NULL if it does not load. A
+ * rule may name a field that the files lack.
+ */
+static struct machine *try_keys(struct lift *lift, const struct fold *fold,
+				const struct driver_match *match, const char *keys)
 {
-	const char *include = include_name(lift, match);
 	AUTO_FREE char *text =
-		xasprintf("[machine]\ninclude = %s\n[pmu " PLAIN_PMU "]\nlike = %s\n%s", include,
-			  match->template_name, fold->files);
-	AUTO_MACHINE struct machine *machine = NULL;
+		xasprintf("[machine]\ninclude = %s\n[template keys]\n%s[pmu " PLAIN_PMU
+			  "]\nlike = %s keys\n%s",
+			  match ? include_name(lift, match) : "", keys,
+			  match ? match->template_name : "", fold->files);
+	struct machine *machine = NULL;
 	struct error ignored;
 
-	if (lift_load(lift, text, &machine, &ignored) < 0 || !machine_find_pmu(machine, PLAIN_PMU))
-		return false;
+	return lift_load(lift, text, &machine, &ignored) == 0 ? machine : NULL;
+}
 
-	const struct pmu_def *def = machine_find_pmu(machine, PLAIN_PMU)->def;
+static const struct pmu_def *def_of(const struct machine *tried)
+{
+	return machine_find_pmu(tried, PLAIN_PMU)->def;
+}
 
-	fold->driver = match->template_name;
-	fold->is_core = def->driver.takes_generic;
-	fold->has_cpumask = def->has_cpumask;
-	fold->scope = def->scope;
-	VEC_EACH(known, &lift->includes)
-		if (text_is(*known, include))
+static bool has_rule(const struct rules *rules, const char *text)
+{
+	VEC_EACH(rule, rules)
+		if (text_is(rule->text, text))
 			return true;
-	ARENA_PUSH(&lift->arena, &lift->includes, include);
-	return true;
+	return false;
+}
+
+static void put_counts(const struct driver *base, struct buf *out)
+{
+	for (size_t i = base->counts.n; i--;) {
+		const struct count *count = &base->counts.at[i];
+
+		ini_put_key(out, "count.", count->event);
+		if (count->host_event)
+			buf_printf(out, " %.12g * %s\n", count->factor, count->host_event);
+		else
+			buf_printf(out, " %" PRIu64 "\n", count->fixed);
+	}
+}
+
+static void put_extra_rules(const struct driver *base, const struct driver *own, struct buf *out)
+{
+	if (base->counters != own->counters)
+		buf_printf(out, "counters = %d\n", base->counters);
+	if (base->fixed != own->fixed)
+		buf_printf(out, "fixed = %d\n", base->fixed);
+	if (base->max_precise != own->max_precise)
+		buf_printf(out, "max_precise = %d\n", base->max_precise);
+	for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
+		VEC_EACH(rule, &base->rules[kind])
+			if (!has_rule(&own->rules[kind], rule->text))
+				buf_printf(out, "%s = %s\n", rule_keys[kind], rule->text);
+}
+
+/* The base's rates; and its rules, unless the dump's own PMU has a known driver. */
+static void take_base_keys(struct lift *lift, struct fold *fold, const struct driver_match *match,
+			   const struct driver *own)
+{
+	const struct dump_pmu *pmu = fold->members.at->pmu;
+	AUTO_BUF struct buf keys = { 0 };
+
+	if (!match || pmu->is_borrowed)
+		put_extra_rules(&pmu->base->driver, own, &keys);
+	put_counts(&pmu->base->driver, &keys);
+
+	AUTO_MACHINE struct machine *tried = try_keys(lift, fold, match, buf_text(&keys));
+
+	if (tried)
+		fold->base_keys = arena_strdup(&lift->arena, buf_text(&keys));
+	else
+		dump_note(lift->dump, "skipped the base's rules and rates: they don't fit %.80s",
+			  pmu->name);
+}
+
+static void add_include(struct lift *lift, const char *name)
+{
+	VEC_EACH(known, &lift->includes)
+		if (text_is(*known, name))
+			return;
+	ARENA_PUSH(&lift->arena, &lift->includes, name);
 }
 
 void fold_choose_driver(struct lift *lift, struct fold *fold)
@@ -92,17 +153,31 @@ void fold_choose_driver(struct lift *lift, struct fold *fold)
 	const struct member *first = fold->members.at;
 	const struct dump_pmu *pmu = first->pmu;
 	const struct driver_match *match = first->is_builtin ? NULL : find_match(lift, pmu);
+	AUTO_MACHINE struct machine *tried = match ? try_keys(lift, fold, match, "") : NULL;
 
-	if (match && try_driver(lift, fold, match))
+	fold->base_keys = "";
+	if (tried) {
+		fold->driver = match->template_name;
+		fold->is_core = def_of(tried)->driver.takes_generic;
+		fold->has_cpumask = def_of(tried)->has_cpumask;
+		fold->scope = def_of(tried)->scope;
+		add_include(lift, include_name(lift, match));
+	} else {
+		if (match)
+			dump_note(lift->dump,
+				  "skipped the rules of %.80s: they don't fit the files of %.80s",
+				  match->template_name, pmu->name);
+		/* The first two are the ways in which perf knows a core PMU. */
+		fold->is_core = !first->is_builtin &&
+				(tree_child(pmu->files, "cpus") || first->type == PERF_TYPE_RAW ||
+				 (pmu->base && pmu->base->driver.takes_generic));
+		fold->has_cpumask = !fold->is_core && !first->is_builtin;
+		fold->scope = LEVEL_SOCKET;
+		match = NULL;
+	}
+	if (!pmu->base || first->is_builtin)
 		return;
-	if (match)
-		dump_note(lift->dump,
-			  "skipped the rules of %.80s: they don't fit the files of %.80s",
-			  match->template_name, pmu->name);
-	/* These are the two ways in which perf knows a core PMU. */
-	fold->is_core = !first->is_builtin &&
-			(tree_child(pmu->files, "cpus") || first->type == PERF_TYPE_RAW ||
-			 (pmu->base && pmu->base->driver.takes_generic));
-	fold->has_cpumask = !fold->is_core && !first->is_builtin;
-	fold->scope = LEVEL_SOCKET;
+	tried = tried ?: try_keys(lift, fold, NULL, "");
+	if (tried)
+		take_base_keys(lift, fold, match, &def_of(tried)->driver);
 }

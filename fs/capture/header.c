@@ -245,7 +245,6 @@ int capture_header(struct dump *dump, const char *data, size_t size, struct erro
 {
 	AUTO_FREE struct header *h = xcalloc(1, sizeof(*h));
 
-	(void)err;
 	/* A comment in some other text is not taken for a header's line. */
 	if (!memmem(data, size, "nrcpus", 6) && !memmem(data, size, "mappings:", 9))
 		return 0;
@@ -253,7 +252,7 @@ int capture_header(struct dump *dump, const char *data, size_t size, struct erro
 	const struct strings lines = lines_split(data, size, &h->arena);
 
 	h->dump = dump;
-	for (size_t i = 0; i < lines.n; i++) {
+	for (size_t i = 0; i < lines.n && h->facts < MAX_DUMP_ENTRIES; i++) {
 		AUTO_BUF struct buf line = { 0 };
 
 		if (lines.at[i][0] != '#' || !lines.at[i][1])
@@ -265,5 +264,9 @@ int capture_header(struct dump *dump, const char *data, size_t size, struct erro
 	}
 	put_cpus(h);
 	arena_free(&h->arena);
+	if (h->facts >= MAX_DUMP_ENTRIES)
+		return error_set(err, -E2BIG,
+				 "the header describes more files than the limit of %d",
+				 MAX_DUMP_ENTRIES);
 	return h->facts;
 }

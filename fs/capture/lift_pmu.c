@@ -1,6 +1,4 @@
 /* The [pmu NAME] sections. */
-#include <inttypes.h>
-
 #include "fs/capture/fold.h"
 
 enum {
@@ -126,28 +124,18 @@ static void put_cpus(struct writer *w, const struct fold *fold, const char *name
 }
 
 /* In a template, since only there may a count name an event that the PMU lacks. */
-static void put_base_counts(struct writer *w, const struct pmu_def *base, const char *name,
-			    struct buf *like)
+static void put_base_keys(struct writer *w, const struct fold *fold, const char *name,
+			  struct buf *like)
 {
-	struct buf *out = &w->lift->pmus;
-
-	if (!base || !base->driver.counts.n || !ini_is_word(name) || strchr(name, ','))
+	if (!*fold->base_keys || !ini_is_word(name) || strchr(name, ','))
 		return;
 
-	const char *template = free_name(w, arena_printf(&w->lift->arena, "%s-counts", name));
+	const char *template = free_name(w, arena_printf(&w->lift->arena, "%s-base", name));
 
 	buf_printf(like, " %s", template);
-	buf_printf(out, "\n# From the base profile: not measured on this machine.\n[template %s]\n",
-		   template);
-	for (size_t i = base->driver.counts.n; i--;) {
-		const struct count *count = &base->driver.counts.at[i];
-
-		ini_put_key(out, "count.", count->event);
-		if (count->host_event)
-			buf_printf(out, " %.12g * %s\n", count->factor, count->host_event);
-		else
-			buf_printf(out, " %" PRIu64 "\n", count->fixed);
-	}
+	buf_printf(&w->lift->pmus,
+		   "\n# From the base profile, not from this machine.\n[template %s]\n%s", template,
+		   fold->base_keys);
 }
 
 /* Gives the lines that the section must hold itself. */
@@ -204,7 +192,7 @@ static void put_section(struct writer *w, const struct fold *fold, const char *p
 	put_cpus(w, fold, name, &keys);
 	fold_put_varying(w->lift, fold, &keys);
 	buf_puts(&keys, share_files(w, fold, name, &like));
-	put_base_counts(w, first->pmu->base, name, &like);
+	put_base_keys(w, fold, name, &like);
 	list_gaps(w, fold, name);
 	if (first->is_builtin && !keys.size && !like.size)
 		return;

@@ -168,8 +168,26 @@ BOX=/sys/bus/event_source/devices/box
 	assert_line 'format/cmask = config:24-31'
 }
 
+@test "PMUs that come from a base keep its rules and rates" {
+	echo /sys/devices/box/type:90 >paste
+	pmufs capture paste --base zen4 -o it.ini
+	run -1 pmufs diff zen4 it.ini
+	refute_output --partial cpu/
+	grep '^count.instructions = ' it.ini
+}
+
 @test "UTF-16 is refused with the fix" {
 	echo "$BOX/type:9" | iconv -t UTF-16 >paste
 	run -2 pmufs capture paste
 	assert_output --partial 'save a text as UTF-8'
+}
+
+@test "the report in the manual is reproduced as the manual shows" {
+	page=$PMUFS_SOURCE/docs/reproducing-a-report.md
+	sed -n '/^#!/,/^printf/p' "$page" >evcode
+	chmod +x evcode
+	sed -n '/^```text/,/^```$/p' "$page" >report.md
+	sed -n '/^```console/,/^```$/{/^```/!p}' "$page" >session
+	sed -n 's/^\$ //p' session >commands
+	assert_equal "$(bash -e commands 2>&1)" "$(grep -v '^\$ ' session)"
 }
