@@ -5,6 +5,7 @@
  * whatever else happens on a host's CPU must show on only one of the machine's, or it would be
  * counted and sampled several times: the others' events are muted or, if they stream, parked.
  */
+#include <limits.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 
@@ -85,18 +86,26 @@ void backing_claim(struct kernel *kernel, const struct held *held, pid_t process
 	claim->number = held->number;
 }
 
-/* Of the CPUs that a task may run on, the first that folds onto a host's CPU stands for it. */
-static bool stands_for_host_cpu(const struct host *host, const struct cpuset *mask, int cpu)
+/*
+ * Whether a task with @mask is where @event watches it. Of the CPUs that it may run on, the first
+ * that folds onto a host's CPU stands for that one.
+ */
+static bool sees_task(const struct host *host, const struct accepted *event,
+		      const struct cpuset *mask)
 {
+	const struct cpuset *cpus = event->pmu->def->cpus;
+
+	if (event->cpu == ANY_CPU)
+		return !cpus || cpuset_has(cpus, cpuset_next(mask, 0));
 	CPUSET_EACH(other, mask)
-		if (host_cpu(host, other) == host_cpu(host, cpu))
-			return other == cpu;
+		if (host_cpu(host, other) == host_cpu(host, event->cpu))
+			return other == event->cpu;
 	return false;
 }
 
 void backing_follow(struct kernel *kernel, struct held *leader, const struct cpuset *mask)
 {
-	const bool parked = !stands_for_host_cpu(&kernel->host, mask, leader->event.cpu);
+	const bool parked = !sees_task(&kernel->host, &leader->event, mask);
 
 	if (parked == leader->is_parked)
 		return;
@@ -157,11 +166,11 @@ static void decide_twins(struct kernel *kernel, struct held *held, const struct 
 		needs_claim(held, streams) && is_claimed_by_another(kernel, process, event->cpu);
 	struct cpuset mask;
 
-	if (event->task != NO_TASK && event->cpu != ANY_CPU &&
-	    (streams || attr_is_sampling(&event->attr))) {
+	if (event->task != NO_TASK && (streams || attr_is_sampling(&event->attr))) {
 		affinity_get(&kernel->affinities, &kernel->machine->topology, event->task, &mask);
-		is_twin = streams ? !stands_for_host_cpu(&kernel->host, &mask, event->cpu)
-				  : cpuset_next(&mask, 0) != event->cpu;
+		is_twin =
+			!sees_task(&kernel->host, event, &mask) ||
+			(!streams && event->cpu != ANY_CPU && event->cpu != cpuset_next(&mask, 0));
 	}
 	held->streams = streams;
 	held->is_parked = is_twin && streams && !leader;
@@ -245,6 +254,37 @@ static int find_source(struct kernel *kernel, struct held *held, struct verdict 
 	return 0;
 }
 
+/* Points config1 at our own copy of a probe's name, with a path as the program means it. */
+static bool fetch_probe_name(struct source *source, pid_t process, struct buf *name,
+			     struct verdict *verdict)
+{
+	AUTO_BUF struct buf text = { 0 };
+	char byte = 1;
+
+	if (!source->is_probe || !source->config.words[1])
+		return true;
+	while (byte) {
+		if (text.size == PATH_MAX)
+			return refuse(verdict, E2BIG,
+				      "the name that config1 points at is too long");
+		if (target_read(process, source->config.words[1] + text.size, &byte, 1) < 0)
+			return refuse(verdict, EFAULT,
+				      "the name that config1 points at can't be read");
+		buf_putc(&text, byte);
+	}
+
+	const char *own = text_after(text.data, "/proc/self/");
+
+	if (source->probes_file && *text.data)
+		buf_printf(name, "/proc/%d/%s", process,
+			   own                 ? ""
+			   : *text.data == '/' ? "root"
+					       : "cwd/");
+	buf_puts(name, own ?: text.data);
+	source->config.words[1] = (uintptr_t)name->data;
+	return true;
+}
+
 static int open_on_host(struct kernel *kernel, struct held *held, const struct host_call *call)
 {
 	int fd = try_host(kernel, held, call);
@@ -272,8 +312,10 @@ int backing_open(struct kernel *kernel, struct held *held, const struct held *le
 		 pid_t process, int pid, uint64_t flags, struct verdict *verdict)
 {
 	const struct accepted *event = &held->event;
+	AUTO_BUF struct buf probe_name = { 0 };
 
-	if (find_source(kernel, held, verdict) < 0)
+	if (find_source(kernel, held, verdict) < 0 ||
+	    !fetch_probe_name(&held->source, process, &probe_name, verdict))
 		return -1;
 	decide_twins(kernel, held, leader, process);
 

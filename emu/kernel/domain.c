@@ -263,7 +263,7 @@ static void follow_task(struct kernel *kernel, struct domain *domain)
 			     &mask);
 		domain->cpu = cpuset_next(&mask, 0);
 		VEC_EACH(leader, &domain->leaders)
-			if ((*leader)->streams && (*leader)->event.cpu != ANY_CPU)
+			if ((*leader)->streams)
 				backing_follow(kernel, *leader, &mask);
 	}
 	reap_and_update(kernel, domain, NULL);

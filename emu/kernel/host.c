@@ -149,6 +149,8 @@ static int find_on_pmu(struct host *host, const char *name, const char *terms, s
 		return error_set(err, -ENOENT, "the host's %.80s: %s", name, err->text);
 	ret->type = pmu->type;
 	ret->config = encoded.config;
+	ret->is_probe = !terms && pmu_find_field(&pmu->def, "retprobe");
+	ret->probes_file = pmu_find_field(&pmu->def, "ref_ctr_offset");
 	return 0;
 }
 

@@ -10,6 +10,8 @@ struct source {
 	long double factor;
 	bool is_fixed; /* It reads @fixed once the clock has run. */
 	uint64_t fixed;
+	bool is_probe; /* config1, unless it is 0, points at the name of a function or a file. */
+	bool probes_file;
 };
 
 /* All zero, then host_init(). */

@@ -221,3 +221,17 @@ rootless() {
 		pmufs run stranger.ini --tree-only -- cat $card/vendor $card/net/eth0/mtu $card/block/size'
 	assert_output $'0x8086\n1500\n1500'
 }
+
+@test "a uprobe passes to the host, with the file that the program names" {
+	[ -e /sys/bus/event_source/devices/uprobe ] || skip 'the kernel lacks CONFIG_UPROBE_EVENTS'
+	[ "$(id -u)" = 0 ] || skip 'the kernel lacks uprobes for users without CAP_PERFMON'
+	run -0 pmufs run skylake-sp -- bpftrace -e 'BEGIN { printf("probed\n"); exit(); }'
+	assert_line probed
+}
+
+@test "a thread's samples arrive on one kind of core only" {
+	pmufs run alder-lake -- taskset -c 16 perf record -q --per-thread -e cpu_core/cycles/,cpu_atom/cycles/ probe 'spin 100'
+	run -0 perf script -F event
+	assert_line --partial cpu_atom/cycles/
+	refute_line --partial cpu_core/cycles/
+}
