@@ -1,6 +1,7 @@
 /* pmufs stays outside the program's namespaces, and serves both FUSE and the seccomp listener. */
 #include "cli/session.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -11,6 +12,7 @@
 #include "cli/advice.h"
 #include "cli/channel.h"
 #include "cli/keeper.h"
+#include "emu/kernel/host.h"
 #include "emu/kernel/supervisor.h"
 #include "fs/graft.h"
 #include "fs/procstat.h"
@@ -201,6 +203,20 @@ static void add_stat(struct tree *tree)
 	stat->generator = 1;
 }
 
+/* perf sizes its buffers by this file, and maps one for each of the machine's CPUs. */
+static void add_buffer_allowance(struct tree *tree, const struct machine *machine)
+{
+	const uint64_t allowance =
+		host_buffer_allowance_kb(cpuset_count(&machine->topology.online));
+	AUTO_FREE char *line = xasprintf("%" PRIu64 "\n", allowance);
+
+	if (allowance)
+		tree_set_data(tree,
+			      tree_make(tree, tree->root, "proc/sys/kernel/perf_event_mlock_kb",
+					NODE_FILE),
+			      line, strlen(line));
+}
+
 int session_run(struct machine *machine, struct tree *tree, const struct session_options *options,
 		struct error *err)
 {
@@ -213,6 +229,8 @@ int session_run(struct machine *machine, struct tree *tree, const struct session
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_errno(err, "can't make a socket");
 	add_stat(tree);
+	if (!options->tree_only)
+		add_buffer_allowance(tree, machine);
 	graft_plan(tree, &s.graft);
 	VEC_EACH(path, &s.graft.left_out)
 		notice("warning: %s stays the host's: it is no part of a machine", *path);

@@ -345,9 +345,7 @@ int backing_open(struct kernel *kernel, struct held *held, const struct held *le
 		return fd;
 	}
 	if (is_denial(fd) && can_clock && !leader) {
-		kernel_notice(
-			kernel,
-			"the host refuses events (kernel.perf_event_paranoid), so counts follow the wall clock, and software events other than clocks are not counted");
+		held->was_denied = true;
 		held->is_parked = held->streams = false;
 		return open_clocked(kernel, held, verdict);
 	}

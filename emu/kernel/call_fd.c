@@ -14,6 +14,11 @@ static int64_t read_event(struct kernel *kernel, const struct call *call, struct
 
 	if (held->leader->is_clocked)
 		group_reap(kernel, held);
+	/* Not at the open: perf tries out CPU-wide events that it never reads. */
+	if (held->leader->was_denied)
+		kernel_notice(
+			kernel,
+			"the host refuses events (kernel.perf_event_paranoid), so counts follow the wall clock, and software events other than clocks are not counted");
 	domain_refresh(kernel, held);
 	if (held->in_error)
 		return 0;

@@ -1,6 +1,7 @@
 #include "emu/kernel/host.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -61,6 +62,22 @@ uint64_t host_max_sample_rate(void)
 	return read_number("/proc/sys/kernel/perf_event_max_sample_rate", &rate)
 		       ? rate
 		       : USUAL_MAX_SAMPLE_RATE;
+}
+
+uint64_t host_buffer_allowance_kb(int cpus)
+{
+	const uint64_t smallest = 2 * (uint64_t)sysconf(_SC_PAGESIZE) / 1024;
+	struct rlimit locked = { 0 };
+	uint64_t each = 0;
+
+	if (geteuid() == 0 || !read_number("/proc/sys/kernel/perf_event_mlock_kb", &each))
+		return 0;
+	getrlimit(RLIMIT_MEMLOCK, &locked);
+
+	const uint64_t total =
+		each * (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) + locked.rlim_cur / 1024;
+
+	return total / (uint64_t)cpus < each ? MAX(total / (uint64_t)cpus, smallest) : 0;
 }
 
 static void read_folder(struct arena *arena, const char *pmu, const char *folder,

@@ -28,6 +28,11 @@ void host_free(struct host *host);
 /* The host's CPU that stands in for one of the machine's. */
 int host_cpu(const struct host *host, int cpu);
 uint64_t host_max_sample_rate(void);
+/*
+ * What perf_event_mlock_kb must say if a buffer for each of @cpus is to fit the host's allowance
+ * for this user; 0 if the host's own value will do.
+ */
+uint64_t host_buffer_allowance_kb(int cpus);
 
 /* A steady rate on the clock, different for each config. */
 struct source source_default(const struct accepted *event);

@@ -35,6 +35,7 @@ struct held {
 	bool is_muted;       /* Its count stays zero. */
 	bool is_silent;      /* It never samples. */
 	bool is_hardware;    /* The host's event may offer RDPMC. */
+	bool was_denied;     /* The host refused its event. */
 	bool in_error;
 
 	uint64_t id;

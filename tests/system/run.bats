@@ -24,6 +24,11 @@ rootless() {
 	return $status
 }
 
+need_user_namespaces() {
+	[ "$(id -u)" != 0 ] || setpriv --reuid 65534 unshare -Urm true ||
+		skip 'the kernel lacks unprivileged user namespaces'
+}
+
 @test "perf counts on the eight memory controllers of wire-speed" {
 	run -0 pmufs run wire-speed -- perf stat -x, -a --no-merge -e mem_ctlr/partial_cacheline_read_retried/ sleep 0.1
 	assert_equal "$(grep -cE '^[1-9][0-9]*,,mem_ctlr_[0-7]/' <<<"$output")" 8
@@ -114,8 +119,7 @@ rootless() {
 }
 
 @test "it counts rootless, per task and CPU-wide" {
-	setpriv --version >/dev/null
-	[ "$(id -u)" != 0 ] || setpriv --reuid 65534 unshare -Urm true || skip 'the kernel lacks unprivileged user namespaces'
+	need_user_namespaces
 	run -0 rootless run skylake-sp -- perf stat -x, -e cycles,instructions "${work[@]}"
 	(($(count_of instructions) > 0))
 	run -0 rootless run skylake-sp -- perf stat -x, -a -e '{cycles,instructions},uncore_imc_0/cas_count_read/' sleep 0.1
@@ -124,6 +128,14 @@ rootless() {
 	if (($(cat /proc/sys/kernel/perf_event_paranoid) > 0)); then
 		assert_equal "$(grep -c 'the host refuses events' <<<"$output")" 1
 	fi
+}
+
+@test "it samples rootless, on more CPUs than the host has buffers for" {
+	need_user_namespaces
+	(($(cat /proc/sys/kernel/perf_event_paranoid) <= 2)) || skip 'the kernel lacks events for unprivileged users'
+	run -0 rootless run skylake-sp -- perf record -o perf.data -e cycles:u "${work[@]}"
+	assert_output --regexp '\([1-9][0-9]* samples\)'
+	refute_output --partial 'wall clock'
 }
 
 @test "the trace has a JSON line for each open, and the reason for a refusal" {
@@ -230,8 +242,8 @@ rootless() {
 }
 
 @test "a thread's samples arrive on one kind of core only" {
-	pmufs run alder-lake -- taskset -c 16 perf record -q --per-thread -e cpu_core/cycles/,cpu_atom/cycles/ probe 'spin 100'
-	run -0 perf script -F event
+	pmufs run alder-lake -- taskset -c 16 perf record -q -o perf.data --per-thread -e cpu_core/cycles/,cpu_atom/cycles/ probe 'spin 100'
+	run -0 perf script -i perf.data -F event
 	assert_line --partial cpu_atom/cycles/
 	refute_line --partial cpu_core/cycles/
 }
