@@ -264,17 +264,30 @@ static int compare_ranks(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-/* NULL unless the machine shuffles its listings. */
+/* A 64-bit Linux lists a sysfs folder in the order of this hash of the names. */
+static uint64_t sysfs_rank(const char *name)
+{
+	uint64_t hash = 0;
+
+	for (const unsigned char *c = (const unsigned char *)name; *c; c++)
+		hash = (hash + (uint64_t)(*c << 4) + (*c >> 4)) * 11;
+	return (hash * UINT64_C(0x61c8864680b583eb)) >> 32 & INT32_MAX;
+}
+
+/* NULL for the tree's own order. PMUs come in Linux's: perf 6.1 needs cpu_core before cpu_atom. */
 static struct listed *shuffled(const struct node *folder, int seed)
 {
-	struct listed *order = seed ? xcalloc(folder->child_count, sizeof(*order)) : NULL;
+	const bool reorders = seed || text_is(folder->name, "devices");
+	struct listed *order = reorders ? xcalloc(folder->child_count, sizeof(*order)) : NULL;
 
 	for (uint32_t i = 0; order && i < folder->child_count; i++) {
 		const struct node *child = folder->children[i];
 		const uint64_t parts[] = { (uint64_t)seed,
 					   text_hash(child->name, strlen(child->name)) };
 
-		order[i] = (struct listed){ text_hash(parts, sizeof(parts)), child };
+		order[i] = (struct listed){ seed ? text_hash(parts, sizeof(parts))
+						 : sysfs_rank(child->name),
+					    child };
 	}
 	if (order)
 		qsort(order, folder->child_count, sizeof(*order), compare_ranks);

@@ -28,3 +28,11 @@ load ../conformance/helpers
 		-e 'hardware:instructions:3000000 /pid == cpid/ { @fired = count(); }'
 	assert_line --regexp '^@fired: [0-9]+'
 }
+
+@test "PMUs are listed in the order of the host's sysfs, which perf 6.1 relies on" {
+	[ -w /dev/fuse ] || skip "/dev/fuse can't be opened"
+	common() { find /sys/bus/event_source/devices/ -mindepth 1 -printf '%f\n' | grep -xE "$1"; }
+	export -f common
+	run -0 pmufs run skylake-sp -- bash -c 'common "software|tracepoint|breakpoint"'
+	assert_output "$(common 'software|tracepoint|breakpoint')"
+}
