@@ -38,6 +38,9 @@ static const char *guess_folder(const char *path)
 		return "sys/bus";
 	if (text_after(path, "system/"))
 		return "sys/devices";
+	/* Mail about perf often cites a line of kernel/events/core.c. */
+	if (text_ends_with(path, ".c") || text_ends_with(path, ".h"))
+		return NULL;
 
 	const char *part = find_pmu_part(path);
 
@@ -181,7 +184,9 @@ static bool store_plain(struct dump *dump, const struct find *find)
 		       store_in_pmu(dump, dump_add_pmu(dump, name),
 				    on_bus + length + (on_bus[length] != '\0'), find);
 	}
-	if (!part || text_after(device, "system/cpu/"))
+	/* Below the top of devices/, many that are no PMU have a "type". */
+	if (!part || text_after(device, "system/cpu/") ||
+	    (text_is(part, "type") && part != strchr(device, '/') + 1))
 		return false;
 
 	AUTO_FREE char *folder = xasprintf("/%.*s", (int)(part - 1 - find->path), find->path);

@@ -211,10 +211,14 @@ static void remove_builtins(struct lift *lift, const struct folds *folds)
 
 	VEC_EACH(fold, folds)
 		has_some |= (*fold)->members.at->is_builtin;
-	VEC_EACH(pmu, &lift->shape->pmus)
-		if (has_some && lift->dump->lists_all_pmus && !text_is(pmu->name, PLAIN_PMU) &&
-		    !map_get(&lift->dump->by_name, pmu->name))
-			buf_printf(&lift->pmus, "\n[pmu %s]\nremove = yes\n", pmu->name);
+	VEC_EACH(pmu, &lift->shape->pmus) {
+		if (!has_some || !lift->dump->lists_all_pmus || text_is(pmu->name, PLAIN_PMU) ||
+		    map_get(&lift->dump->by_name, pmu->name))
+			continue;
+		buf_printf(&lift->pmus, "\n[pmu %s]\nremove = yes\n", pmu->name);
+		dump_note(lift->dump, "the dump lists no %s PMU, so the profile removes it",
+			  pmu->name);
+	}
 	if (!has_some)
 		dump_note(lift->dump,
 			  "filled in: the PMUs that every kernel has, such as software");

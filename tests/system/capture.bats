@@ -107,6 +107,13 @@ served() {
 	assert_equal "$(lscpu -p --sysroot copy)" "$(lscpu -p)"
 }
 
+@test "under run, capture gives back the machine that it runs on" {
+	pmufs run alder-lake -- pmufs capture -o it.ini
+	pmufs export alder-lake first.tar --root
+	pmufs export it.ini second.tar --root
+	cmp first.tar second.tar
+}
+
 @test "instances fold, and take their driver's rules" {
 	round_trip skylake-sp
 	run -0 grep -A3 -F '[pmu uncore_imc]' it.ini

@@ -48,9 +48,12 @@ TEST(a_link_may_end_in_a_slash)
 	assert_string_equal(dump->pmus.at[0]->path, "platform/arm,spe-v1/arm_spe_0");
 }
 
-TEST(paths_outside_the_tree_are_no_finds)
+TEST(paths_of_other_things_are_no_finds)
 {
-	static const char text[] = "/sys/devices/../../etc/box/type:1\n/home/me/box/type:2\n";
+	static const char text[] = "/sys/devices/../../etc/box/type:1\n"
+				   "/home/me/box/type:2\n"
+				   "/sys/devices/virtual/net/lo/type:772\n"
+				   "kernel/events/core.c:1234\n";
 	AUTO_DUMP struct dump *dump = dump_new();
 	struct error err;
 
@@ -112,7 +115,7 @@ int main(void)
 		cmocka_unit_test(a_colon_may_be_in_the_path_and_in_the_value),
 		cmocka_unit_test(a_prompt_tells_the_folder),
 		cmocka_unit_test(a_link_may_end_in_a_slash),
-		cmocka_unit_test(paths_outside_the_tree_are_no_finds),
+		cmocka_unit_test(paths_of_other_things_are_no_finds),
 		cmocka_unit_test(a_header_spells_the_cpuid_in_decimal),
 		cmocka_unit_test(groups_are_written_as_a_person_would),
 		cmocka_unit_test(any_two_bytes_read_back),
