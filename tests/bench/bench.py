@@ -184,6 +184,19 @@ def row_events() -> None:
     report_ratio("perf stat -a, 10,000 / 1,000 events", many, few, 12)
 
 
+def row_verify() -> None:
+    """perf is slow to start on this machine, so the cases of one PMU stand for all."""
+    verify = ("pmufs", "verify", "skylake-sp", "--filter", " msr/")
+    events = [case.split()[1] for case in output_of(*verify, "--cases").splitlines()]
+    each = 'for event; do perf stat -e "$event" true; done; true'
+    ours, plain = medians(
+        3,
+        lambda: seconds_of(*verify, "--", "perf", "stat", "-e", "{}", "true"),
+        lambda: seconds_of("pmufs", "run", "skylake-sp", "--", "sh", "-c", each, "sh", *events),
+    )
+    report_ratio("verify / its commands under one run", ours, plain, 1.5)
+
+
 def time_on_cpu(process: Path) -> int:
     return sum(int((task / "schedstat").read_text().split()[0]) for task in process.glob("task/*"))
 
@@ -204,6 +217,7 @@ ROWS: dict[str, Callable[[], None]] = {
     "compile": row_compile,
     "scale": row_scale,
     "events": row_events,
+    "verify": row_verify,
     "idle": row_idle,
 }
 
