@@ -11,7 +11,7 @@ static void warn_if_clocked(void)
 	union attr attr = { .perf = { .type = PERF_TYPE_SOFTWARE, .disabled = 1 } };
 	AUTO_FD int fd = host_open(&attr, NO_TASK, 0, -1, 0);
 
-	if (fd == -EACCES || fd == -EPERM || fd == -ENOSYS)
+	if (host_denies(fd))
 		notice("the host refuses CPU-wide events, so .pmufs/counts follows the wall clock; " ADVICE_PARANOID);
 }
 

@@ -185,11 +185,6 @@ struct host_call {
 	uint64_t flags;
 };
 
-static bool is_denial(int fd)
-{
-	return fd == -EACCES || fd == -EPERM || fd == -ENOSYS;
-}
-
 static int try_host(struct kernel *kernel, const struct held *held, const struct host_call *call)
 {
 	union attr attr = host_attr(held);
@@ -201,7 +196,7 @@ static int try_host(struct kernel *kernel, const struct held *held, const struct
 
 	int fd = host_open(&attr, call->pid, call->cpu, call->group_fd, call->flags);
 
-	if (!is_denial(fd) || attr.perf.exclude_kernel)
+	if (!host_denies(fd) || attr.perf.exclude_kernel)
 		return fd;
 	attr.perf.exclude_kernel = attr.perf.exclude_hv = 1;
 	fd = host_open(&attr, call->pid, call->cpu, call->group_fd, call->flags);
@@ -232,15 +227,14 @@ static int open_clocked(struct kernel *kernel, struct held *held, struct verdict
 	return fd;
 }
 
-static int find_source(struct kernel *kernel, struct held *held, struct verdict *verdict)
+static bool find_source(struct kernel *kernel, struct held *held, struct verdict *verdict)
 {
 	struct error err;
 
 	if (source_find(&kernel->host, &held->event, &held->source, &err) < 0) {
 		if (!is_emulated(held))
 			return refuse(verdict, ENOENT, "%s passes to the host, and %s",
-				      held->event.pmu->name, err.text) -
-			       1;
+				      held->event.pmu->name, err.text);
 		kernel_notice(kernel, "%s; events that are counted from it follow a clock instead",
 			      err.text);
 		held->source = source_default(&held->event);
@@ -251,7 +245,7 @@ static int find_source(struct kernel *kernel, struct held *held, struct verdict 
 	if (is_emulated(held) && attr_is_sampling(&held->event.attr) &&
 	    held->source.type != PERF_TYPE_SOFTWARE)
 		held->source = source_default(&held->event);
-	return 0;
+	return true;
 }
 
 /* Points config1 at our own copy of a probe's name, with a path as the program means it. */
@@ -314,7 +308,7 @@ int backing_open(struct kernel *kernel, struct held *held, const struct held *le
 	const struct accepted *event = &held->event;
 	AUTO_BUF struct buf probe_name = { 0 };
 
-	if (find_source(kernel, held, verdict) < 0 ||
+	if (!find_source(kernel, held, verdict) ||
 	    !fetch_probe_name(&held->source, process, &probe_name, verdict))
 		return -1;
 	decide_twins(kernel, held, leader, process);
@@ -344,12 +338,12 @@ int backing_open(struct kernel *kernel, struct held *held, const struct held *le
 		kernel->last_id = MAX(kernel->last_id, held->id + (UINT64_C(1) << 32));
 		return fd;
 	}
-	if (is_denial(fd) && can_clock && !leader) {
+	if (host_denies(fd) && can_clock && !leader) {
 		held->was_denied = true;
 		held->is_parked = held->streams = false;
 		return open_clocked(kernel, held, verdict);
 	}
-	if (is_denial(fd)) {
+	if (host_denies(fd)) {
 		refuse(verdict, EACCES,
 		       "the host refuses this event, and a clock can't stand in for it; lower the host's kernel.perf_event_paranoid, or run pmufs as root");
 		kernel_notice(kernel, "%s", verdict->why);

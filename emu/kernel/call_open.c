@@ -126,9 +126,10 @@ static int open_backing(struct opening *o, struct held *held, const struct held 
 
 	if (request->flags & PERF_FLAG_PID_CGROUP) {
 		pid = o->cgroup_copy = target_copy_fd(&o->kernel->targets, o->call->thread, o->pid);
-		if (pid < 0)
-			return refuse(&o->verdict, EBADF, "pid is not the descriptor of a cgroup") -
-			       1;
+		if (pid < 0) {
+			refuse(&o->verdict, EBADF, "pid is not the descriptor of a cgroup");
+			return -1;
+		}
 	}
 	return backing_open(o->kernel, held, leader, o->group_copy, process, pid,
 			    request->flags & ~(uint64_t)PERF_FLAG_FD_CLOEXEC, &o->verdict);

@@ -215,6 +215,11 @@ int host_open(union attr *attr, pid_t task, int cpu, int group_fd, uint64_t flag
 	return fd < 0 ? -errno : (int)fd;
 }
 
+bool host_denies(int result)
+{
+	return result == -EACCES || result == -EPERM || result == -ENOSYS;
+}
+
 uint64_t monotonic_ns(void)
 {
 	struct timespec now;

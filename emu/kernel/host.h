@@ -45,4 +45,6 @@ uint64_t source_scale(const struct source *source, long double counted);
 
 /* The descriptor, or a negative errno. */
 int host_open(union attr *attr, pid_t task, int cpu, int group_fd, uint64_t flags);
+/* Whether that result means that the host lets us open no such event at all. */
+bool host_denies(int result);
 uint64_t monotonic_ns(void);

@@ -178,7 +178,8 @@ static inline bool held_is_on(const struct held *held)
 }
 
 /* backing.c */
-/* Opens the descriptor for @held, or refuses. @pid and @flags are as for the host's call. */
+/* Gives the descriptor for @held, or -1 after a refusal. @pid and @flags are as for the host's
+ * call. */
 int backing_open(struct kernel *kernel, struct held *held, const struct held *leader, int group_fd,
 		 pid_t process, int pid, uint64_t flags, struct verdict *verdict);
 /* Notes that @process sees a host's CPU through the accepted @held. */
