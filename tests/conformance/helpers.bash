@@ -30,7 +30,14 @@ assert_near() {
 		fail "$1 is not within $3% of $2"
 }
 
-needs_sampling() {
+# These tests measure with the host's own events.
+setup() {
 	probe 'try type=1 sample_period=1000000 exclude_kernel' | grep -q ': ok' ||
 		skip "the kernel refuses perf_event_open to this user"
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+needs_cpu_wide_events() {
+	probe 'try type=1 pid=-1 cpu=0' | grep -q ': ok' ||
+		skip "the kernel refuses CPU-wide events to this user"
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The same questions go to a real kernel and to its twin under pmufs, and the answers must agree.
 load helpers
+load ../conformance/helpers
 
 conformance=$PMUFS_SOURCE/tests/conformance
 
@@ -11,6 +12,7 @@ script() {
 
 # as_recorded NAME ANSWERS [OPTION]...
 as_recorded() {
+	needs_cpu_wide_events
 	script "$1" 'pmu=armv8_pmuv3 config=0x11' |
 		pmufs run "$conformance/qemu-arm64.ini" "${@:3}" -- probe >twin
 	diff -U 8 -F '^#' "$conformance/answers/$2.txt" twin
@@ -20,8 +22,7 @@ as_recorded() {
 as_the_host() {
 	local size except=${5:-^$}
 	[ -d "/sys/bus/event_source/devices/$2" ] || skip "the kernel has no $2 PMU"
-	probe "try pmu=$2 config=$4 pid=-1 cpu=0" | grep -q ': ok' ||
-		skip "the kernel refuses CPU-wide events to this user"
+	needs_cpu_wide_events
 	size=$(probe 'try size=1')
 	script "$1" "pmu=$2 config=$4" | probe | grep -vE "$except" >host
 	script "$1" "pmu=$3 config=$4" |

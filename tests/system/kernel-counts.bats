@@ -74,7 +74,6 @@ print(os.read(900, 8).decode())'
 }
 
 @test "the mmap page never offers RDPMC" {
-	needs_sampling
 	run -0 pmufs run skylake-sp -- probe 'open a type=0 config=0' 'spin 2' 'mmap a 1'
 	assert_line 'mmap a: ok index=0 rdpmc=0'
 }

@@ -37,6 +37,7 @@ load ../conformance/helpers
 }
 
 @test "software events obey the machine's CPU numbers" {
+	needs_cpu_wide_events
 	on_small --set machine:offline=3 -- 'open last type=1 pid=-1 cpu=7' \
 		'open beyond type=1 pid=-1 cpu=8' 'open offline type=1 pid=-1 cpu=3' 'open task type=1 cpu=3'
 	assert_output $'open last: ok\nopen beyond: EINVAL\nopen offline: ENODEV\nopen task: ok'

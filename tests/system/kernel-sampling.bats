@@ -3,14 +3,9 @@
 load helpers
 load ../conformance/helpers
 
-setup() {
-	needs_sampling
-	cd "$BATS_TEST_TMPDIR" || return
-}
-
-# record PROFILE ARGUMENT...
+# record PROFILE ARGUMENT...: with buffers that any user may lock on all of the machine's CPUs.
 record() {
-	pmufs run "$1" -- perf record -q -N --no-bpf-event -o perf.data "${@:2}"
+	pmufs run "$1" -- perf record -q -N -m 16 --no-bpf-event -o perf.data "${@:2}"
 }
 
 @test "the period is in the event's own units" {
@@ -46,8 +41,7 @@ record() {
 }
 
 @test "perf record -a gets each sample once" {
-	probe 'try type=1 pid=-1 cpu=0' | grep -q ': ok' ||
-		skip "the kernel refuses CPU-wide events to this user"
+	needs_cpu_wide_events
 	cp "$(command -v probe)" faulter
 	record "$SMALL" -a -e page-faults -c 10 -- ./faulter 'touch 10000'
 	run -0 perf script -i perf.data -F comm
@@ -65,7 +59,7 @@ record() {
 	local cpu pmu
 	for cpu in 0:cpu_core 16:cpu_atom; do
 		pmu=${cpu#*:}
-		pmufs run alder-lake -- taskset -c "${cpu%:*}" perf record -q -N --no-bpf-event -o perf.data -- probe 'spin 100'
+		pmufs run alder-lake -- taskset -c "${cpu%:*}" perf record -q -N -m 16 --no-bpf-event -o perf.data -- probe 'spin 100'
 		run -0 pmufs run alder-lake -- perf script -i perf.data -F event
 		assert_equal "$(grep -o 'cpu_[a-z]*' <<<"$output" | sort -u)" "$pmu"
 	done
