@@ -2,9 +2,13 @@
  */
 #include "fs/capture/capture.h"
 
-#include <string.h>
-
+#include "base/text.h"
 #include "tests/fuzz/fuzz.h"
+
+enum {
+	/* Writing loads every driver, and costs far more than reading. */
+	WRITE_ONE_IN = 128
+};
 
 static void capture_with(int (*reader)(struct dump *, const char *, size_t, struct error *),
 			 const char *data, size_t size)
@@ -17,6 +21,7 @@ static void capture_with(int (*reader)(struct dump *, const char *, size_t, stru
 	struct error err;
 
 	if (reader(dump, exact, size, &err) <= 0 ||
+	    (!fuzz_is_thorough && text_hash(data, size) % WRITE_ONE_IN) ||
 	    capture_write(dump, NULL, bundled, &text, &err) < 0)
 		return;
 

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+bool fuzz_is_thorough;
+
 const struct fuzz_target fuzz_targets[] = {
 	{ "profile", fuzz_profile }, { "format", fuzz_format },
 	{ "event", fuzz_event },     { "event-list", fuzz_event_list },

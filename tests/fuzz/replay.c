@@ -22,6 +22,7 @@ int main(void)
 	AUTO_FREE char *corpus = fuzz_source_path("tests/fuzz/corpus");
 	AUTO_ARENA struct arena arena = { 0 };
 
+	fuzz_is_thorough = true;
 	for (const struct fuzz_target *target = fuzz_targets; target->name; target++) {
 		const char *folder = arena_printf(&arena, "%s/%s", corpus, target->name);
 		struct strings names = { 0 };
