@@ -207,6 +207,17 @@ static int try_host(struct kernel *kernel, const struct held *held, const struct
 	return fd == -EINVAL ? -EACCES : fd;
 }
 
+/* Nothing may be asked of it that only the host could check or give. */
+static bool can_be_clocked(const struct held *held)
+{
+	const struct generic_id id = { held->source.type, held->source.config.words[0] };
+
+	return !attr_is_sampling(&held->event.attr) &&
+	       !(held->event.attr.perf.sample_type &
+		 (PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_CALLCHAIN)) &&
+	       (is_emulated(held) || (id.type == PERF_TYPE_SOFTWARE && generic_exists(id)));
+}
+
 /* With no event from the host, only what follows from time can be told. */
 static int open_clocked(struct kernel *kernel, struct held *held, struct verdict *verdict)
 {
@@ -317,8 +328,7 @@ int backing_open(struct kernel *kernel, struct held *held, const struct held *le
 	const struct host_call call = { pid,
 					on_one_cpu ? host_cpu(&kernel->host, event->cpu) : ANY_CPU,
 					group_fd, flags };
-	const bool can_clock = !attr_is_sampling(&event->attr) &&
-			       (is_emulated(held) || held->source.type == PERF_TYPE_SOFTWARE);
+	const bool can_clock = can_be_clocked(held);
 
 	if (leader && leader->is_clocked && can_clock) {
 		if (!source_is_clock(&held->source))

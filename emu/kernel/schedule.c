@@ -10,7 +10,7 @@ struct board {
 	uint64_t busy;
 	uint64_t wishes[COUNTERS]; /* By busy counter: where else its event could go. */
 	bool unlimited;
-	bool has_group;
+	bool has_group; /* Of the rank in hand: only those keep an exclusive group off. */
 	bool has_exclusive;
 };
 
@@ -96,6 +96,7 @@ struct queue {
 /* Counts a turn for each group that is seated. Once one fails, the rest are not tried. */
 static bool seat_queue(struct board *board, const struct queue *queue, size_t rotations)
 {
+	board->has_group = false;
 	for (size_t i = 0; i < queue->n; i++) {
 		struct contender *group = queue->at[(i + rotations) % queue->n];
 
@@ -125,9 +126,11 @@ void schedule(const struct driver *driver, struct contender *contenders, size_t 
 		contenders[i].share = 0;
 		VEC_PUSH(&queues[contenders[i].rank], &contenders[i]);
 	}
-	for (enum rank rank = 0; rank < RANK_CPU_FLEXIBLE; rank++)
+	for (enum rank rank = 0; rank < RANK_CPU_FLEXIBLE; rank++) {
+		board.has_group = false;
 		VEC_EACH(group, &queues[rank])
 			(*group)->share = seat_group(&board, *group);
+	}
 
 	const size_t on_cpu = MAX(queues[RANK_CPU_FLEXIBLE].n, 1);
 	const size_t on_task = MAX(queues[RANK_TASK_FLEXIBLE].n, 1);

@@ -71,6 +71,11 @@ static void an_exclusive_group_runs_alone(void **state)
 	schedule(&(struct driver){ .counters = 4 }, groups, 2, AVERAGE_ROTATION);
 	assert_share(groups[0], 0.5);
 	assert_share(groups[1], 0.5);
+
+	/* Linux 6.1 looks only at the groups of the same rank. */
+	groups[0].rank = RANK_TASK_PINNED;
+	schedule(&(struct driver){ .counters = 4 }, groups, 2, AVERAGE_ROTATION);
+	assert_share(groups[1], 1);
 }
 
 static void an_event_moves_aside_for_a_choosier_one(void **state)
