@@ -5,6 +5,7 @@
 
 enum check_id {
 	CHECK_KERNEL,
+	CHECK_MTAB,
 	CHECK_FUSE,
 	CHECK_NAMESPACES,
 	CHECK_SECCOMP,
@@ -25,7 +26,8 @@ static const struct check {
 	uint64_t needs; /* It is left out if one of these has failed. */
 } checks[CHECKS] = {
 	[CHECK_KERNEL] = { "kernel", probe_kernel, ADVICE_SECCOMP, true, 0 },
-	[CHECK_FUSE] = { "fuse", probe_fuse, ADVICE_FUSE, false, 0 },
+	[CHECK_MTAB] = { "mtab", probe_mtab, "ln -s /proc/self/mounts /etc/mtab", false, 0 },
+	[CHECK_FUSE] = { "fuse", probe_fuse, ADVICE_FUSE, false, BIT(CHECK_MTAB) },
 	[CHECK_NAMESPACES] = { "namespaces", probe_namespaces, ADVICE_NAMESPACES, false, 0 },
 	[CHECK_SECCOMP] = { "seccomp", probe_seccomp, ADVICE_SECCOMP, false, 0 },
 	[CHECK_KCMP] = { "kcmp", probe_kcmp, ADVICE_KCMP, false, 0 },
@@ -42,7 +44,7 @@ static const struct use {
 	const char *command;
 	uint64_t needs;
 } uses[] = {
-	{ "mount", BIT(CHECK_FUSE) },
+	{ "mount", BIT(CHECK_MTAB) | BIT(CHECK_FUSE) },
 	{ "run --tree-only", BIT(CHECK_NAMESPACES) },
 	{ "run", RUN_NEEDS | BIT(CHECK_RUN) },
 	{ "verify", RUN_NEEDS | BIT(CHECK_RUN) },

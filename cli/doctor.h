@@ -5,6 +5,7 @@
 
 /* Each gives 0 or a negative errno, and either way says in @found what it saw. */
 int probe_kernel(struct error *found);
+int probe_mtab(struct error *found);
 int probe_fuse(struct error *found);
 int probe_namespaces(struct error *found);
 int probe_seccomp(struct error *found);

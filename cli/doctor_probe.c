@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <paths.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -51,6 +52,16 @@ int probe_kernel(struct error *found)
 		return error_set(found, -ENOSYS, "Linux %s is older than " OLDEST_KERNEL,
 				 host.release);
 	return error_set(found, 0, "Linux %s", host.release);
+}
+
+/* Only a booted system is sure to have it. */
+int probe_mtab(struct error *found)
+{
+	if (geteuid() == 0)
+		return error_set(found, 0, "root unmounts without " _PATH_MOUNTED);
+	if (access(_PATH_MOUNTED, F_OK) < 0)
+		return error_errno(found, "fusermount3 can't unmount without " _PATH_MOUNTED);
+	return error_set(found, 0, "fusermount3 has its " _PATH_MOUNTED);
 }
 
 int probe_fuse(struct error *found)

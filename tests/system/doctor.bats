@@ -35,6 +35,13 @@ examine() {
 	"${host[@]}" pmufs run zen4 -- true
 }
 
+@test "where a user could not unmount, it mounts nothing" {
+	# shellcheck disable=SC2016
+	examine 1 unshare --map-root-user --mount sh -c 'mount -t tmpfs none /etc && exec unshare --user "$@"' -
+	assert_equal "$(field '[.checks.mtab.status, .checks.fuse.status, .commands.mount] | join(" ")')" \
+		'failed skipped false'
+}
+
 # A user who is not mapped in their namespace may make no further one, and has no privilege.
 @test "without namespaces, run fails with the same advice" {
 	examine 1 unshare --user
