@@ -93,6 +93,15 @@ static int check_with_control(struct trials *trials, const struct test_case *tes
 	return 0;
 }
 
+/* Whether this worker has just run what would be the control of a value that is too large. */
+static bool field_was_opened(const struct trials *trials, const struct test_case *test)
+{
+	const struct test_case *last = trials->last_opened;
+
+	return last && last->pmu->def == test->pmu->def &&
+	       strncmp(last->terms, test->terms, strcspn(test->terms, "=") + 1) == 0;
+}
+
 int trials_run(struct trials *trials, const struct test_case *test, struct outcome *ret,
 	       struct error *err)
 {
@@ -113,9 +122,9 @@ int trials_run(struct trials *trials, const struct test_case *test, struct outco
 	}
 	*finding = judge_case(trials->machine, test, &openings);
 	if (finding->has_opening ||
-	    (test->kind == CASE_TOO_LARGE && trials->last_opened != test->pmu->def))
+	    (test->kind == CASE_TOO_LARGE && !field_was_opened(trials, test)))
 		r = check_with_control(trials, test, &openings, finding, err);
-	if (finding->fault != FAULT_NOTHING_OPENED)
-		trials->last_opened = test->pmu->def;
+	if (test->kind == CASE_ONE && finding->fault != FAULT_NOTHING_OPENED)
+		trials->last_opened = test;
 	return r;
 }

@@ -17,7 +17,7 @@ struct trials {
 	const struct machine *machine;
 	struct openings *observed; /* Memory shared with the process that calls trials_observe(). */
 	int lifeline;
-	const struct pmu_def *last_opened; /* The program is known to open events on it. */
+	const struct test_case *last_opened; /* The latest CASE_ONE that the program opened. */
 };
 
 void trials_observe(struct trials *trials, const struct open_record *record);

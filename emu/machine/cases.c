@@ -204,6 +204,11 @@ bool case_control(const struct machine *machine, const struct test_case *of, str
 {
 	const struct pmu_def *def = of->pmu->def;
 
+	if (of->kind == CASE_TOO_LARGE) {
+		AUTO_FREE char *one = xasprintf("%.*s=1", (int)strcspn(of->terms, "="), of->terms);
+
+		return case_make(machine, of->pmu, CASE_ONE, one, arena, ret);
+	}
 	for (size_t i = 0; i < 2 * def->fields.n + def->events.n; i++) {
 		const bool is_event = i >= 2 * def->fields.n;
 		const struct field *field = is_event ? NULL : &def->fields.at[i / 2];

@@ -40,7 +40,10 @@ size_t cases_list(const struct machine *machine, struct arena *arena, struct cas
 /* Works out the answer to @terms on @pmu. False if there is none. */
 bool case_make(const struct machine *machine, const struct pmu *pmu, enum case_kind kind,
 	       const char *terms, struct arena *arena, struct test_case *ret);
-/* A simple case on the same PMU as @of, with another answer. False if there is none. */
+/*
+ * A simple case on the same PMU as @of, with another answer: for a value that is too large, its
+ * field at 1. False if there is none.
+ */
 bool case_control(const struct machine *machine, const struct test_case *of, struct arena *arena,
 		  struct test_case *ret);
 

@@ -112,6 +112,12 @@ box_0/tagged,filter=0x87ef3ae369961512/ type=20 config=0x11 config1=0x87ef3ae369
 	assert_line '# total: 0 of 19 passed, 19 failed (nothing-opened 19)'
 }
 
+@test "a refusal counts only if the same field opens at 1, whatever ran before" {
+	local parser=(sh -c 'case $1 in *edge*) ;; *) event-parser correct "$1" ;; esac' sh {})
+	run -0 pmufs verify m.ini --filter event=0x1000/ -- "${parser[@]}"
+	run -1 pmufs verify m.ini --filter edge=0x2/ -- "${parser[@]}"
+}
+
 @test "a failure shows the bits by field, and its command repeats it" {
 	mv m.ini "it's #1 [a].ini"
 	run -1 pmufs verify it*.ini --set box:type=30 --filter reads -- event-parser first-range {}
