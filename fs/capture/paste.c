@@ -136,10 +136,8 @@ static void take_value(struct paste *p, const char *path)
 }
 
 /* With one file, head and tail print no title, and grep no path. */
-static void take_values(struct paste *p, const struct strings *files)
+static void take_values(struct paste *p, const struct strings *files, bool is_cat)
 {
-	const bool is_cat = text_is(p->command.at[0], "cat");
-
 	if (!is_cat && (files->n != 1 || !peek(p, 0) || strchr(peek(p, 0), '/')))
 		return;
 	VEC_EACH(file, files) {
@@ -183,7 +181,7 @@ static void run_command(struct paste *p, char *text, bool is_piped)
 	else if (text_is(tool, "ls") || text_is(tool, "ll"))
 		p->listed = files.n ? (first && !strchr(first, '*') ? first : NULL) : p->folder;
 	else if (!is_piped && dump_pattern_fits("@(cat|head|tail)", tool))
-		take_values(p, &files);
+		take_values(p, &files, text_is(tool, "cat"));
 	if (is_piped)
 		p->command.n = 0;
 }
@@ -256,6 +254,9 @@ static void read_grep_line(struct paste *p, const char *line)
 
 static void read_line(struct paste *p, const char *line)
 {
+	if (!*line)
+		return;
+
 	const char *typed = typed_part(line);
 
 	if (is_title(line)) {

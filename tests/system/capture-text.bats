@@ -61,40 +61,40 @@ BOX=/sys/bus/event_source/devices/box
 @test "cat, after prompts of any kind" {
 	for file in type format/event format/port events/reads events/reads.unit absent; do
 		typed "cat $BOX/$file"
-	done >paste
-	assert_has_box <paste
-	sed 's/^me@host:~\$/[root@host ~]#/' paste | assert_has_box
-	sed 's/^me@host:~\$/% sudo/' paste | assert_has_box
+	done >pasted
+	assert_has_box <pasted
+	sed 's/^me@host:~\$/[root@host ~]#/' pasted | assert_has_box
+	sed 's/^me@host:~\$/% sudo/' pasted | assert_has_box
 }
 
 @test "cat of many files is skipped, since it does not say whose each value is" {
 	{
 		typed "cat $BOX/type"
 		typed "cat $BOX/format/*"
-	} >paste
-	run -0 pmufs capture paste
+	} >pasted
+	run -0 pmufs capture pasted
 	assert_output --partial "skipped 'cat $BOX/format/*'"
 	refute_output --partial config:
 }
 
 @test "ls -l says which PMUs there are, and where" {
-	typed 'ls -l /sys/bus/event_source/devices/' >paste
-	run -0 pmufs capture paste
+	typed 'ls -l /sys/bus/event_source/devices/' >pasted
+	run -0 pmufs capture pasted
 	assert_line '[pmu cpu]'
 	assert_line 'path = pci0000:00/0000:00:02.0/box'
 	assert_line '# guessed: the type of: box, cpu'
 }
 
 @test "mail and Markdown around a paste change nothing" {
-	typed "grep -r . $BOX/" >paste
-	pmufs capture paste -o plain.ini
+	typed "grep -r . $BOX/" >pasted
+	pmufs capture pasted -o plain.ini
 	{
 		printf '\xef\xbb\xbfSubject: Re: box is broken\r\n\r\nOn Monday, you wrote:\r\n'
-		sed 's/^/> > /; s/$/ \r/' paste
+		sed 's/^/> > /; s/$/ \r/' pasted
 	} | pmufs capture - | cmp - plain.ini
 	{
 		printf 'Here it is:\n\n```console\n'
-		sed 's/^/\xc2\xa0   /; s/\(event\|port\|type\|reads\):/& /' paste
+		sed 's/^/\xc2\xa0   /; s/\(event\|port\|type\|reads\):/& /' pasted
 		printf '```\nThanks!\n'
 	} | pmufs capture - | cmp - plain.ini
 }
@@ -116,7 +116,7 @@ BOX=/sys/bus/event_source/devices/box
 
 @test "a perf header gives the topology, the PMUs and their capabilities" {
 	pmufs run box.ini -- perf record -q -e cpu-clock -o perf.data true
-	perf report --header-only -I >header
+	perf report -i perf.data --header-only -I >header
 	run -0 pmufs capture header -o it.ini
 	grep -x 'caps/max_precise = 3' it.ini
 	run -1 grep -E "$(hostname)|perf record" it.ini
@@ -169,16 +169,16 @@ BOX=/sys/bus/event_source/devices/box
 }
 
 @test "PMUs that come from a base keep its rules and rates" {
-	echo /sys/devices/box/type:90 >paste
-	pmufs capture paste --base zen4 -o it.ini
+	echo /sys/devices/box/type:90 >pasted
+	pmufs capture pasted --base zen4 -o it.ini
 	run -1 pmufs diff zen4 it.ini
 	refute_output --partial cpu/
 	grep '^count.instructions = ' it.ini
 }
 
 @test "UTF-16 is refused with the fix" {
-	echo "$BOX/type:9" | iconv -t UTF-16 >paste
-	run -2 pmufs capture paste
+	echo "$BOX/type:9" | iconv -t UTF-16 >pasted
+	run -2 pmufs capture pasted
 	assert_output --partial 'save a text as UTF-8'
 }
 
