@@ -24,6 +24,7 @@ struct dump {
 	VEC(struct dump_pmu *) pmus;
 	struct map by_name;
 	bool lists_all_pmus;
+	bool had_event_folders;
 	const char *cpuid; /* These two are NULL unless a source gives them outright. */
 	const char *model;
 	struct strings notes;
@@ -56,6 +57,9 @@ struct node *dump_put_line(struct dump *dump, struct node *folder, const char *p
 /* Copies a node of any tree, without what a folder holds. */
 struct node *dump_copy(struct dump *dump, struct node *folder, const char *path,
 		       const struct node *from);
+
+/* If every PMU has the event-folders layout, gives them the standard one and says so. */
+bool dump_unfold_layout(struct dump *dump);
 
 /* The trimmed text of a file, which lives as long as @dump; NULL if there is no such file. */
 const char *dump_line(struct dump *dump, const struct node *folder, const char *path);

@@ -120,6 +120,8 @@ static void put_settings(struct lift *lift, const struct machine *base)
 
 	if (*lift->cpuid)
 		buf_printf(&lift->machine, "cpuid = %s\n", lift->cpuid);
+	if (lift->dump->had_event_folders)
+		buf_puts(&lift->machine, "layout = event-folders\n");
 	if (base && *base->libpfm)
 		buf_printf(&lift->machine, "libpfm = %s\n", base->libpfm);
 	if (dump_number(kernel, "perf_event_paranoid", &value) && value == (int32_t)value &&
@@ -179,6 +181,7 @@ int capture_write(struct dump *dump, const struct machine *base, const char *bun
 
 	if (r < 0)
 		return r;
+	dump->had_event_folders = dump_unfold_layout(dump);
 	if (base)
 		dump_fill(dump, base, base_tree, &lift.borrows_cpuinfo);
 	r = lift_all(&lift, base, &text, err);

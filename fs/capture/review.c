@@ -13,9 +13,11 @@ static void review_pmu(struct lift *lift, const struct dump_pmu *pmu, const stru
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		const struct node *file = tree_child(pmu->files, names[i]);
+		const char *shown =
+			i == 0 && lift->dump->had_event_folders ? "event_source_id" : names[i];
 
-		if (file && !node_is_same(file, tree_child(folder, names[i])))
-			ini_put_node(&lift->sys, path, names[i], file, -1);
+		if (file && !node_is_same(file, tree_child(folder, shown)))
+			ini_put_node(&lift->sys, path, shown, file, -1);
 		if (file && i > 0 && !dump_list(pmu->files, names[i], &cpus))
 			dump_note(lift->dump, "warning: %.80s/%s is no list of CPUs; kept as it is",
 				  pmu->name, names[i]);

@@ -277,3 +277,11 @@ served() {
 	run -2 pmufs capture report -o ./report
 	assert_output --partial 'is a source'
 }
+
+@test "the layout of 2010 is understood, so its events encode" {
+	pmufs export wire-speed-2010 tree --root
+	pmufs capture tree -o it.ini
+	run -0 pmufs encode it.ini mem_ctlr/partial_cacheline_read_retried/
+	assert_equal "${#lines[@]}" 8
+	assert_line --partial " config=$(cat tree/sys/devices/system/node/node3/mem_ctlr1/events/partial_cacheline_read_retried/config) "
+}
