@@ -285,7 +285,12 @@ static int unmount_as_user(char *folder, const char *dir, struct error *err)
 	if (r < 0)
 		return r;
 	waitpid(child, &status, 0);
-	return status ? fail_with_messages(messages, "unmount", dir, err) : 0;
+	if (!status)
+		return 0;
+	fail_with_messages(messages, "unmount", dir, err);
+	if (access("/etc/mtab", F_OK) < 0)
+		error_append(err, "; as root, ln -s /proc/self/mounts /etc/mtab");
+	return -EIO;
 }
 
 int mount_stop(const char *dir, struct error *err)

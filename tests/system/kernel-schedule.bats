@@ -34,7 +34,7 @@ cycles='type=0 config=0 read_format=3'
 
 # A close is not trapped, and is noticed some milliseconds later.
 @test "closing an event frees its counter" {
-	on_small -- "open a $instructions" 'repeat 4' "open b $million" end 'spin 20' 'close b' \
+	on_small -- "open a $instructions" 'repeat 4' "open b $million" end 'spin 200' 'close b' \
 		'sleep 200' 'read a' 'spin 50' 'read a'
 	assert [ "$(value a 3)" -lt "$(value a 2)" ]
 	assert_near "$(value a 3 2) - $(value a 3)" "$(value a 2 2) - $(value a 2)" 1
@@ -90,7 +90,7 @@ cycles='type=0 config=0 read_format=3'
 @test "a socket's CPUs share its uncore counters" {
 	local ticks='pmu=box config=1 read_format=3 pid=-1'
 	on_small -- "open a $ticks cpu=0" "open b $ticks cpu=1" "open c $ticks cpu=3" \
-		"open other $ticks cpu=4" 'sleep 50' 'read a' 'share other'
+		"open other $ticks cpu=4" 'sleep 500' 'read a' 'share other'
 	assert_near "$(value a 3)" "$(value a 2) * 2 / 3" 10
 	assert_line 'share other: always'
 }
