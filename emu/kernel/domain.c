@@ -207,7 +207,7 @@ static void update(struct kernel *kernel, struct domain *domain)
 		mark_busy(kernel, domain);
 }
 
-/* Looks for closes in @most groups, in rotation. @spared is known to be open. */
+/* Looks for closes in @most groups, in rotation. @spared, unless NULL, is known to be open. */
 static void reap(struct kernel *kernel, struct domain *domain, size_t most,
 		 const struct held *spared)
 {
@@ -218,7 +218,7 @@ static void reap(struct kernel *kernel, struct domain *domain, size_t most,
 		struct held *leader = domain->leaders.at[--domain->next_check];
 
 		group_reap(kernel, leader);
-		if (leader != spared)
+		if (!spared || leader != spared)
 			held_reap(kernel, leader);
 	}
 }

@@ -5,11 +5,11 @@
 
 /* What an emulated event's count is made from. */
 struct source {
-	uint32_t type; /* The host's. */
-	struct config config;
 	long double factor;
-	bool is_fixed; /* It reads @fixed once the clock has run. */
 	uint64_t fixed;
+	struct config config;
+	uint32_t type; /* The host's. */
+	bool is_fixed; /* It reads @fixed once the clock has run. */
 	bool is_probe; /* config1, unless it is 0, points at the name of a function or a file. */
 	bool probes_file;
 };
