@@ -13,7 +13,7 @@ enum {
 
 struct arena_block {
 	struct arena_block *next;
-	char bytes[];
+	_Alignas(max_align_t) char bytes[];
 };
 
 static void *checked(void *memory)
@@ -89,6 +89,15 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 	total = (MAX(total, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 	if (total > BLOCK_SIZE / 8)
 		return add_block(arena, total);
+
+	/* A type's size is a multiple of its alignment, so only these may need the widest. */
+	const size_t padding =
+		size % _Alignof(max_align_t) ? 0 : arena->left % _Alignof(max_align_t);
+
+	if (padding) {
+		arena->next += padding;
+		arena->left -= padding;
+	}
 	if (total > arena->left) {
 		arena->next = add_block(arena, BLOCK_SIZE);
 		arena->left = BLOCK_SIZE;
