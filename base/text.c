@@ -1,6 +1,9 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <math.h>
 
 static const char escape_letters[] = "ntr0\\\"";
 static const char escape_bytes[] = "\n\t\r\0\\\"";
@@ -25,6 +28,15 @@ bool text_ends_with(const char *text, const char *suffix)
 	const size_t tail = strlen(suffix);
 
 	return length >= tail && text_is(text + length - tail, suffix);
+}
+
+size_t text_count(const char *data, size_t size, char byte)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < size; i++)
+		count += data[i] == byte;
+	return count;
 }
 
 char *text_trim(char *text)
@@ -73,6 +85,26 @@ bool parse_i64(const char *text, int64_t *ret)
 		return false;
 	*ret = negative ? -(int64_t)size : (int64_t)size;
 	return true;
+}
+
+bool parse_double(const char *text, double *ret)
+{
+	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+	char *end;
+
+	*ret = strtod_l(text, &end, plain);
+	freelocale(plain);
+	return end > text && !*end && isfinite(*ret);
+}
+
+void size_print(uint64_t bytes, struct buf *out)
+{
+	static const char *const units[] = { "", "K", "M", "G", "T" };
+	size_t unit = 0;
+
+	for (; bytes && bytes % 1024 == 0 && unit + 1 < ARRAY_SIZE(units); unit++)
+		bytes /= 1024;
+	buf_printf(out, "%" PRIu64 "%s", bytes, units[unit]);
 }
 
 void text_quote(struct buf *out, const char *data, size_t size)

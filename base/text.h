@@ -7,6 +7,8 @@
 #include "base/error.h"
 
 #define SPACES " \t\r\n\v\f"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 static inline bool text_is(const char *a, const char *b)
 {
@@ -25,6 +27,8 @@ const char *text_after(const char *text, const char *prefix);
 const char *word_after(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+size_t text_count(const char *data, size_t size, char byte);
+
 /* Cuts the spaces off both ends, in place. */
 char *text_trim(char *text);
 /* Cuts the next non-empty, trimmed piece off *@rest, in place. NULL after the last. */
@@ -36,6 +40,12 @@ bool parse_u64(const char *text, uint64_t *ret);
 bool parse_digits(const char *text, int base, uint64_t *ret);
 /* As parse_u64(), with an optional minus sign. */
 bool parse_i64(const char *text, int64_t *ret);
+
+/* All of @text is a finite number with a decimal point, whatever the locale's is. */
+bool parse_double(const char *text, double *ret);
+
+/* Appends "96G", or the bytes where no unit divides them. */
+void size_print(uint64_t bytes, struct buf *out);
 
 /* Appends @data in double quotes, with C's escapes for all that is not printable ASCII. */
 void text_quote(struct buf *out, const char *data, size_t size);

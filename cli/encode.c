@@ -9,9 +9,7 @@ static struct json_object *encoding_json(const char *event, const struct encodin
 
 	json_set_text(object, "event", event);
 	json_set_text(object, "pmu", encoding->pmu ? encoding->pmu->name : NULL);
-	json_set_int(object, "type", encoding->attr.perf.type);
-	for (int word = 0; word < CONFIG_WORDS; word++)
-		json_set_hex(object, config_names[word], config.words[word]);
+	attr_words_to_json(encoding->attr.perf.type, &config, object);
 	for (const struct attr_member *member = attr_members; member->name; member++)
 		if (encoding_member_is_extra(member))
 			attr_member_to_json(member, &encoding->attr, object);

@@ -10,9 +10,7 @@ static struct json_object *attr_json(const union attr *attr)
 	struct json_object *object = json_object_new_object();
 	const struct config config = attr_config(attr);
 
-	json_set_int(object, "type", attr->perf.type);
-	for (int word = 0; word < CONFIG_WORDS; word++)
-		json_set_hex(object, config_names[word], config.words[word]);
+	attr_words_to_json(attr->perf.type, &config, object);
 	for (const struct attr_member *member = attr_members; member->name; member++)
 		attr_member_to_json(member, attr, object);
 	return object;

@@ -124,28 +124,6 @@ void canvas_knob(struct node *file, uint16_t mode, enum knob_kind kind, int inde
 	}
 }
 
-/*
- * With ".." only at its start, a link climbs through real folders alone, and then goes down
- * through links that are bound in the same way. So no chain of them leaves the tree.
- */
-static bool link_stays_inside(const struct canvas *canvas, const struct node *link)
-{
-	const struct node *folder = link->parent;
-	const char *target = link->data;
-	struct error ignored;
-
-	for (; text_is(target, "..") || text_after(target, "../");
-	     target += 2 + (target[2] == '/')) {
-		if (folder == canvas->sys)
-			return false;
-		folder = folder->parent;
-	}
-
-	AUTO_FREE char *rest = xstrndup(target, strlen(target) - text_ends_with(target, "/"));
-
-	return *target != '/' && link->size < 1024 && (!*rest || path_check(rest, &ignored) == 0);
-}
-
 static enum node_kind kind_of(const struct file *file)
 {
 	if (file->kind == FILE_FOLDER)
@@ -202,7 +180,8 @@ static void add_file(struct canvas *canvas, struct node *folder, const struct fi
 	node->error = (uint16_t)file->error;
 	if (file->mode >= 0 && node->kind != NODE_LINK)
 		node->mode = (uint16_t)file->mode;
-	if (node->kind == NODE_LINK && !link_stays_inside(canvas, node))
+	if (node->kind == NODE_LINK &&
+	    !link_stays_inside(node->data, tree_depth(node->parent, canvas->sys)))
 		canvas->failure = error_at(
 			canvas->err, file->where, -EINVAL,
 			"%.80s: the link to '%.200s' leaves the tree; make it relative, with '..' only at its start",

@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "fs/graft.h"
 
-#define HOST_PMUS "/sys/bus/event_source/devices"
-
 struct planner {
 	struct tree *tree;
 	struct graft *graft;

@@ -4,7 +4,8 @@
 
 #include "fs/render.h"
 
-static void remove_the_gone(struct node *folder, const struct node *fresh, struct changes *changes)
+static void remove_the_gone(struct node *folder, const struct node *fresh,
+			    struct tree_changes *changes)
 {
 	for (uint32_t i = folder->child_count; i--;)
 		if (!tree_child(fresh, folder->children[i]->name)) {
@@ -15,7 +16,7 @@ static void remove_the_gone(struct node *folder, const struct node *fresh, struc
 
 /* Only an opaque folder is all the machine's; elsewhere "run" has added and dropped entries. */
 static void follow(struct tree *tree, struct node *node, const struct node *fresh, bool is_own,
-		   struct changes *changes)
+		   struct tree_changes *changes)
 {
 	is_own |= node->is_opaque;
 	if (!node->was_written &&
@@ -51,7 +52,7 @@ static int turn(struct live *live, struct knob knob, int value, struct tree **fr
 	return tree_render(live->machine, fresh, &ignored) < 0 ? -EIO : 0;
 }
 
-int live_write(struct live *live, struct node *file, const char *text, struct changes *changes)
+int live_write(struct live *live, struct node *file, const char *text, struct tree_changes *changes)
 {
 	const struct knob knob = file->knob;
 	AUTO_TREE struct tree *fresh = NULL;

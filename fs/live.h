@@ -28,10 +28,11 @@ struct nodes {
 };
 
 /* On the heap. */
-struct changes {
+struct tree_changes {
 	struct nodes contents; /* Files that read differently. */
 	struct nodes entries;  /* Nodes that came or went. */
 };
 
 /* Writes @text to @file as the kernel would take it. Fails with the kernel's errno. */
-int live_write(struct live *live, struct node *file, const char *text, struct changes *changes);
+int live_write(struct live *live, struct node *file, const char *text,
+	       struct tree_changes *changes);

@@ -10,20 +10,6 @@ enum {
 	NAME_ROOM = 64
 };
 
-/* A level's files in topology/. Each mask has a twin that ends in "_list". */
-static const struct level_files {
-	enum level level;
-	const char *id;
-	const char *masks[2];
-} level_files[] = {
-	{ LEVEL_CORE, "core_id", { "core_cpus", "thread_siblings" } },
-	{ LEVEL_CLUSTER, "cluster_id", { "cluster_cpus" } },
-	{ LEVEL_DIE, "die_id", { "die_cpus" } },
-	{ LEVEL_SOCKET, "physical_package_id", { "package_cpus", "core_siblings" } },
-	{ LEVEL_BOOK, "book_id", { "book_siblings" } },
-	{ LEVEL_DRAWER, "drawer_id", { "drawer_siblings" } },
-};
-
 /* A group's CPUs are printed once, or the work would grow with the square of their number. */
 struct printed_group {
 	struct node mask;
@@ -64,11 +50,11 @@ static void write_group(struct cpu_canvas *c, struct node *folder, const char *m
 
 static void render_topology(struct cpu_canvas *c, struct node *folder, int cpu)
 {
-	for (const struct level_files *files = level_files;
-	     files < level_files + ARRAY_SIZE(level_files); files++) {
-		const struct groups *groups = &c->topology->levels[files->level];
+	for (enum level level = 0; level < LEVELS; level++) {
+		const struct level_files *files = &level_files[level];
+		const struct groups *groups = &c->topology->levels[level];
 
-		if (groups->hidden)
+		if (!files->id || groups->hidden)
 			continue;
 		canvas_line(c->canvas, folder, files->id, "%d", groups->ids[groups->of[cpu]]);
 		for (size_t i = 0; i < ARRAY_SIZE(files->masks) && files->masks[i]; i++) {
@@ -76,7 +62,7 @@ static void render_topology(struct cpu_canvas *c, struct node *folder, int cpu)
 
 			snprintf(list, sizeof(list), "%s_list", files->masks[i]);
 			write_group(c, folder, files->masks[i], list, groups, cpu,
-				    &c->levels[files->level]);
+				    &c->levels[level]);
 		}
 	}
 }

@@ -196,7 +196,7 @@ static void *carry_out(void *data)
 {
 	AUTO_FREE struct write_job *job = data;
 	struct server *server = job->server;
-	struct changes changes = { 0 };
+	struct tree_changes changes = { 0 };
 	const int r = live_write(&server->live, job->node, job->text, &changes);
 
 	VEC_EACH(node, &changes.entries) {

@@ -158,3 +158,8 @@ void tree_path(const struct node *node, const struct node *top, struct buf *out)
 	}
 	buf_puts(out, node->name);
 }
+
+size_t tree_depth(const struct node *node, const struct node *top)
+{
+	return node == top || node == node->parent ? 0 : 1 + tree_depth(node->parent, top);
+}

@@ -70,3 +70,6 @@ void tree_remove(struct node *node);
 
 /* Appends the path from @top, which is above @node, with no slash at its start. */
 void tree_path(const struct node *node, const struct node *top, struct buf *out);
+
+/* How many steps lead up from @node to @top, which is @node or above it. */
+size_t tree_depth(const struct node *node, const struct node *top);

@@ -6,11 +6,11 @@
 #include <spawn.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/io.h"
 #include "base/text.h"
+#include "emu/kernel/host.h"
 
 enum {
 	MOST_OUTPUT = 1 << 20
@@ -85,10 +85,7 @@ static pid_t spawn(char *const *program, const struct test_case *test, int out, 
 
 static double now(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+	return (double)monotonic_ns() / 1e9;
 }
 
 /* One read empties a pipe. */

@@ -175,13 +175,6 @@ void explain_failure(const struct settings *settings, const struct result *resul
 	}
 }
 
-static void set_attr(struct json_object *object, uint64_t type, const struct config *config)
-{
-	json_set_int(object, "type", (uint32_t)type);
-	for (int word = 0; word < CONFIG_WORDS; word++)
-		json_set_hex(object, config_names[word], config->words[word]);
-}
-
 struct json_object *case_json(const struct suite *suite, const struct test_case *test)
 {
 	struct json_object *object = json_object_new_object();
@@ -193,7 +186,7 @@ struct json_object *case_json(const struct suite *suite, const struct test_case 
 	json_set_text(object, "kind", case_kind_names[test->kind]);
 	json_set_bool(object, "valid", test->kind != CASE_TOO_LARGE);
 	if (test->kind != CASE_TOO_LARGE)
-		set_attr(object, test->type, &test->config);
+		attr_words_to_json(test->type, &test->config, object);
 	return object;
 }
 
@@ -205,7 +198,8 @@ struct json_object *failure_json(const struct settings *settings, const struct r
 	AUTO_BUF struct buf repeat = { 0 };
 
 	if (actual)
-		set_attr(actual, finding->opening.type, &finding->opening.config);
+		attr_words_to_json((uint32_t)finding->opening.type, &finding->opening.config,
+				   actual);
 	explain_repeat(settings, result, &repeat);
 	json_set_text(object, "fault", fault_texts[finding->fault].name);
 	json_set_bool(object, "expected", result->is_expected);

@@ -32,12 +32,12 @@ static void read_printed_line(char *line, struct openings *openings)
 
 	for (char *value; (value = text_next(&line, SPACES));) {
 		const char *key = strsep(&value, "=");
+		const int word = config_word(key);
 
 		if (value && text_is(key, "type"))
 			has_type = parse_u64(value, &opening.type);
-		for (int word = 0; value && word < CONFIG_WORDS; word++)
-			if (text_is(key, config_names[word]))
-				has_config |= parse_u64(value, &opening.config.words[word]);
+		else if (value && word >= 0)
+			has_config |= parse_u64(value, &opening.config.words[word]);
 	}
 	if (has_type && has_config)
 		openings_add(openings, &opening);

@@ -152,7 +152,7 @@ static int deliver(struct opening *o)
 	const struct driver *driver = &o->verdict.event.pmu->def->driver;
 	const struct target *target = target_find(&kernel->targets, o->call->thread);
 	const pid_t process = target ? target->lineage.process : o->call->thread;
-	struct held *leader = o->request.flags & PERF_FLAG_FD_NO_GROUP ? NULL : o->group;
+	struct held *leader = joins_group(&o->request) ? o->group : NULL;
 	AUTO_FREE struct held *held = xcalloc(1, sizeof(*held));
 
 	held->event = o->verdict.event;

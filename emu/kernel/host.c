@@ -10,8 +10,6 @@
 #include "base/text.h"
 #include "emu/machine/terms.h"
 
-#define HOST_PMUS "/sys/bus/event_source/devices"
-
 enum {
 	USUAL_MAX_SAMPLE_RATE = 100000
 };

@@ -151,11 +151,6 @@ static bool judge_permission(const struct machine *machine, const struct request
 	return true;
 }
 
-static bool joins_group(const struct request *request)
-{
-	return request->group != GROUP_NONE && !(request->flags & PERF_FLAG_FD_NO_GROUP);
-}
-
 static bool judge_target(const struct machine *machine, const struct request *request,
 			 struct verdict *v)
 {

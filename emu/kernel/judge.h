@@ -46,6 +46,11 @@ struct request {
 	size_t member_count;
 };
 
+static inline bool joins_group(const struct request *request)
+{
+	return request->group != GROUP_NONE && !(request->flags & PERF_FLAG_FD_NO_GROUP);
+}
+
 struct verdict {
 	int error; /* 0, or a positive errno and @why. */
 	char why[256];

@@ -288,11 +288,10 @@ bool judge_pmu(const struct machine *machine, const struct request *request,
 {
 	const uint32_t type = request->attr.perf.type;
 	const bool is_generic = type_is_generic(type);
-	const bool joins =
-		request->group != GROUP_NONE && !(request->flags & PERF_FLAG_FD_NO_GROUP);
+
 	const struct hearing h = { .machine = machine,
 				   .request = request,
-				   .members = joins ? request->member_count : 0,
+				   .members = joins_group(request) ? request->member_count : 0,
 				   .v = verdict };
 	struct config config = attr_config(&request->attr);
 	const uint32_t named = is_generic ? (uint32_t)(config.words[0] >> 32) : 0;

@@ -3,8 +3,17 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "base/text.h"
 
 const char *const config_names[CONFIG_WORDS] = { "config", "config1", "config2", "config3" };
+
+int config_word(const char *name)
+{
+	for (int word = 0; word < CONFIG_WORDS; word++)
+		if (text_is(name, config_names[word]))
+			return word;
+	return -1;
+}
 
 /* clang-format off */
 #define MEMBERS(X) \
@@ -52,6 +61,13 @@ void attr_member_to_json(const struct attr_member *member, const union attr *att
 		json_set_hex(object, member->name, value);
 	else if (value)
 		json_set_int(object, member->name, (int64_t)value);
+}
+
+void attr_words_to_json(uint32_t type, const struct config *config, struct json_object *object)
+{
+	json_set_int(object, "type", type);
+	for (int word = 0; word < CONFIG_WORDS; word++)
+		json_set_hex(object, config_names[word], config->words[word]);
 }
 
 struct config attr_config(const union attr *attr)

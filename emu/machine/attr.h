@@ -18,6 +18,8 @@ struct config {
 };
 
 extern const char *const config_names[CONFIG_WORDS];
+/* The index of that name, or -1. */
+int config_word(const char *name);
 
 union attr {
 	uint8_t bytes[ATTR_SIZE_MAX];
@@ -44,6 +46,9 @@ struct json_object;
 /* Adds the member to @object, unless it is zero. */
 void attr_member_to_json(const struct attr_member *member, const union attr *attr,
 			 struct json_object *object);
+
+/* Adds "type", and "config" to "config3". */
+void attr_words_to_json(uint32_t type, const struct config *config, struct json_object *object);
 
 struct config attr_config(const union attr *attr);
 void attr_set_config(union attr *attr, const struct config *config);

@@ -231,14 +231,9 @@ static void add_assignment(const struct pmu_def *def, char *term, struct arena *
 			   struct assignments *out)
 {
 	const char *name = text_trim(strsep(&term, "="));
-	struct assignment assignment = { .text = term ? text_trim(term) : "1" };
-	const struct field *field = pmu_find_field(def, name);
+	struct assignment assignment = { .field = pmu_term_field(def, name),
+					 .text = term ? text_trim(term) : "1" };
 
-	if (field)
-		assignment.field = *field;
-	for (int word = 0; word < CONFIG_WORDS; word++)
-		if (text_is(name, config_names[word]))
-			assignment.field = (struct field){ name, UINT64_MAX, word };
 	if (assignment.field.bits && parse_u64(assignment.text, &assignment.value))
 		ARENA_PUSH(arena, out, assignment);
 }

@@ -1,8 +1,5 @@
 #include "emu/machine/check.h"
 
-#include <locale.h>
-#include <math.h>
-
 #include "base/text.h"
 #include "emu/machine/terms.h"
 
@@ -39,22 +36,12 @@ static void report(struct checker *c, const char *kind, const char *path, struct
 				     where });
 }
 
-bool scale_parse(const char *text, double *ret)
-{
-	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-	char *end;
-
-	*ret = strtod_l(text, &end, plain);
-	freelocale(plain);
-	return end > text && !*end && isfinite(*ret);
-}
-
 static int judge_scale(struct checker *c, const char *text, struct error *err)
 {
 	double scale;
 
 	(void)c;
-	if (!scale_parse(text, &scale))
+	if (!parse_double(text, &scale))
 		return error_set(err, -EINVAL, "'%.40s' is no number; write one such as 6.1e-5",
 				 text);
 	return 0;
@@ -223,14 +210,6 @@ static void check_given_file(struct checker *c, const struct pmu_def *def, const
 		check_shared_file(c, def, "event", file, judge_event);
 }
 
-static const struct file *find_removal(const struct pmu_def *def, const char *path)
-{
-	VEC_EACH(file, &def->files)
-		if (file->kind == FILE_REMOVED && text_is(file->path, path))
-			return file;
-	return NULL;
-}
-
 static void check_cpu_list(struct checker *c, const char *path, const struct cpuset *given,
 			   judge_fn judge)
 {
@@ -245,8 +224,8 @@ static void check_cpu_list(struct checker *c, const char *path, const struct cpu
 static void check_types(struct checker *c, const struct pmu_def *def)
 {
 	const char *path = c->machine->layout == LAYOUT_EVENT_FOLDERS ? "event_source_id" : "type";
-	const struct file *removal = find_removal(def, path);
 	const struct file *given = files_find(&def->files, path);
+	const struct file *removal = given ? NULL : files_find_any(&def->files, path);
 
 	if (removal)
 		report(c, "type", path, removal->where, "is missing; every PMU has one");

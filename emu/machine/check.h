@@ -19,6 +19,3 @@ struct findings {
 
 /* Appends to @out, which grows in @arena. The results also point into @machine. */
 void machine_check(const struct machine *machine, struct arena *arena, struct findings *out);
-
-/* Reads a NAME.scale file's trimmed text as perf does, whatever the locale. */
-bool scale_parse(const char *text, double *ret);

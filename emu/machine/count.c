@@ -1,5 +1,4 @@
 /* The count. keys. */
-#include <locale.h>
 
 #include "base/text.h"
 #include "emu/machine/pmu.h"
@@ -27,17 +26,6 @@ static bool find_config(const struct pmu_def *def, const char *name, struct conf
 	       parse_digits(word_after(name, "r0x") ?: name + 1, 16, &ret->words[0]);
 }
 
-/* The library's caller may have set a locale whose decimal point is a comma. */
-static bool parse_factor(const char *text, double *ret)
-{
-	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-	char *end;
-
-	*ret = strtod_l(text, &end, plain);
-	freelocale(plain);
-	return end > text && !*end && *ret >= 0 && *ret <= largest_factor;
-}
-
 static int parse_value(const struct entry *entry, struct arena *arena, struct count *count,
 		       struct error *err)
 {
@@ -50,7 +38,8 @@ static int parse_value(const struct entry *entry, struct arena *arena, struct co
 	if (strchr(host, '*')) {
 		const char *factor = text_trim(strsep(&host, "*"));
 
-		if (!parse_factor(factor, &count->factor))
+		if (!parse_double(factor, &count->factor) || count->factor < 0 ||
+		    count->factor > largest_factor)
 			return entry_error(
 				err, entry,
 				"'%.40s' is no factor; write a number up to 1e12, with a point, as in 2.3 * task-clock",

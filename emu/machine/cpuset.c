@@ -153,3 +153,17 @@ int numbers_parse(const char *text, struct arena *arena, struct numbers *ret, st
 	}
 	return ret->n ? 0 : error_set(err, -EINVAL, "the list is empty; write one such as 0-3,8");
 }
+
+void numbers_print(const int32_t *numbers, size_t count, struct buf *out)
+{
+	for (size_t i = 0; i < count; i++) {
+		const size_t first = i;
+
+		while (numbers[i] >= 0 && i + 1 < count &&
+		       numbers[i + 1] == (int64_t)numbers[i] + 1)
+			i++;
+		buf_printf(out, "%s%d", first ? "," : "", numbers[first]);
+		if (i > first)
+			buf_printf(out, "-%d", numbers[i]);
+	}
+}

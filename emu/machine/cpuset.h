@@ -52,3 +52,6 @@ struct numbers {
 
 /* Reads a list such as "7,0-3,-1" in its own order. It holds at most MAX_CPUS numbers. */
 int numbers_parse(const char *text, struct arena *arena, struct numbers *ret, struct error *err);
+
+/* Appends the same form. */
+void numbers_print(const int32_t *numbers, size_t count, struct buf *out);

@@ -44,18 +44,13 @@ static size_t count_core_pmus(const struct machine *machine)
 static int shown_type(const struct machine *machine, const struct pmu *pmu, uint32_t *ret,
 		      struct error *err)
 {
+	const struct file *file = files_find_any(&pmu->def->files, "type");
+	AUTO_FREE char *line = pmu_file_line(&machine->topology, pmu, "type");
 	uint64_t type = pmu->type;
 
-	VEC_EACH(file, &pmu->def->files) {
-		if (*file->path != 't' || !text_is(file->path, "type"))
-			continue;
-
-		AUTO_FREE char *line = pmu_file_line(&machine->topology, pmu, "type");
-
-		if (!line || !parse_digits(line, 10, &type) || type > UINT32_MAX)
-			return error_at(err, file->where, -EINVAL,
-					"%s has no type file with a number", pmu->name);
-	}
+	if (file && (!line || !parse_digits(line, 10, &type) || type > UINT32_MAX))
+		return error_at(err, file->where, -EINVAL, "%s has no type file with a number",
+				pmu->name);
 	*ret = (uint32_t)type;
 	return 0;
 }

@@ -31,6 +31,25 @@ int path_check(const char *path, struct error *err)
 	}
 }
 
+/*
+ * With ".." only at its start, a link climbs through real folders alone, and then goes down
+ * through links that are bound in the same way. So no chain of them leaves the tree.
+ */
+bool link_stays_inside(const char *target, size_t depth)
+{
+	struct error ignored;
+
+	if (strlen(target) >= PATH_MAX / 4)
+		return false;
+	for (; text_is(target, "..") || text_after(target, "../"); target += 2 + (target[2] == '/'))
+		if (!depth--)
+			return false;
+
+	AUTO_FREE char *rest = xstrndup(target, strlen(target) - text_ends_with(target, "/"));
+
+	return *target != '/' && (!*rest || path_check(rest, &ignored) == 0);
+}
+
 static void set_data(struct file *file, struct arena *arena, const char *data, size_t size)
 {
 	file->data = arena_copy(arena, data, size);
@@ -178,6 +197,11 @@ static int compare_paths(const void *a, const void *b)
 	return strcmp(((const struct file *)a)->path, ((const struct file *)b)->path);
 }
 
+void files_sort(struct files *files)
+{
+	VEC_SORT(files, compare_paths);
+}
+
 int files_build(const struct entries *entries, struct arena *arena, struct files *ret,
 		struct error *err)
 {
@@ -198,7 +222,7 @@ int files_build(const struct entries *entries, struct arena *arena, struct files
 		map_put(&given, file->path, ret);
 		ret->n++;
 	}
-	VEC_SORT(ret, compare_paths);
+	files_sort(ret);
 	return 0;
 }
 

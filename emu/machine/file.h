@@ -37,6 +37,7 @@ struct files {
 /* Merges the file entries of all layers. */
 int files_build(const struct entries *entries, struct arena *arena, struct files *ret,
 		struct error *err);
+void files_sort(struct files *files);
 int file_parse_value(const struct entry *entry, struct arena *arena, struct file *ret,
 		     struct error *err);
 /* NULL if there is no such file, or it is removed. */
@@ -46,6 +47,8 @@ const struct file *files_find_any(const struct files *files, const char *path);
 
 /* Refuses a path that is absolute, too long or deep, or has an empty, "." or ".." part. */
 int path_check(const char *path, struct error *err);
+/* Whether a link to @target stays in the tree, from a folder that is @depth below its top. */
+bool link_stays_inside(const char *target, size_t depth);
 
 /* Appends the value of the placeholder @name, and says whether there is one. */
 typedef bool (*placeholder_fn)(const void *context, const char *name, struct buf *out);

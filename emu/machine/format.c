@@ -31,14 +31,12 @@ int field_parse(const char *text, struct field *field, struct error *err)
 	AUTO_FREE char *copy = xstrdup(text);
 	char *rest = copy;
 	const char *word = text_trim(strsep(&rest, ":"));
+	const int index = config_word(word);
 	uint64_t bits = 0;
-	int index = 0;
 
 	field->bits = 0;
 	field->word = 0;
-	while (index < CONFIG_WORDS && !text_is(word, config_names[index]))
-		index++;
-	if (index == CONFIG_WORDS || !rest)
+	if (index < 0 || !rest)
 		return error_set(
 			err, -EINVAL,
 			"'%.40s' is no format; write config, config1, config2 or config3, a colon and bits, as in config:0-7",

@@ -6,6 +6,15 @@
 const char *const level_names[LEVELS + 1] = { "thread", "core", "cluster", "cache",   "die", "node",
 					      "socket", "book", "drawer",  "machine", NULL };
 
+const struct level_files level_files[LEVELS] = {
+	[LEVEL_CORE] = { "core_id", { "core_cpus", "thread_siblings" } },
+	[LEVEL_CLUSTER] = { "cluster_id", { "cluster_cpus" } },
+	[LEVEL_DIE] = { "die_id", { "die_cpus" } },
+	[LEVEL_SOCKET] = { "physical_package_id", { "package_cpus", "core_siblings" } },
+	[LEVEL_BOOK] = { "book_id", { "book_siblings" } },
+	[LEVEL_DRAWER] = { "drawer_id", { "drawer_siblings" } },
+};
+
 enum level level_by_name(const char *word)
 {
 	enum level level = 0;
@@ -148,4 +157,10 @@ int groups_first(const struct groups *groups, int group, const struct cpuset *am
 		if (cpuset_has(among, groups->cpus[i]))
 			return groups->cpus[i];
 	return -1;
+}
+
+void groups_print(const struct groups *groups, int group, struct buf *out)
+{
+	numbers_print(groups->cpus + groups->start[group],
+		      (size_t)(groups->start[group + 1] - groups->start[group]), out);
 }

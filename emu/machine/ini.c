@@ -12,9 +12,6 @@
 #include "base/text.h"
 #include "emu/machine/value.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
-
 struct reader {
 	char *rest;
 	struct where where;
@@ -182,9 +179,7 @@ int ini_read(char *text, size_t size, const char *file, struct document *layer, 
 	const size_t clean = strlen(text);
 
 	if (clean < size) {
-		reader.where.line = 1;
-		for (size_t i = 0; i < clean; i++)
-			reader.where.line += text[i] == '\n';
+		reader.where.line = 1 + (unsigned int)text_count(text, clean, '\n');
 		return error_at(err, reader.where, -EINVAL,
 				"a NUL byte: the file is UTF-16 or binary; save it as UTF-8");
 	}

@@ -1,19 +1,11 @@
 #include "emu/machine/modifier.h"
+#include "base/text.h"
 
 #include <string.h>
 
 enum {
 	MOST_PRECISE = 3
 };
-
-static int count_letter(const char *letters, char letter)
-{
-	int count = 0;
-
-	for (; *letters; letters++)
-		count += *letters == letter;
-	return count;
-}
 
 static int check_letters(const char *letters, struct error *err)
 {
@@ -35,7 +27,7 @@ int modifiers_apply(const char *own, const char *group, bool is_leader, union at
 	const int r = check_letters(own, err) ?: check_letters(group, err);
 	AUTO_FREE char *all = xasprintf("%s%s", own, group);
 	const char *leading = is_leader ? all : own;
-	const int precise = count_letter(all, 'p');
+	const size_t precise = text_count(all, strlen(all), 'p');
 	struct perf_event_attr *perf = &attr->perf;
 
 	if (r < 0)

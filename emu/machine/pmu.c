@@ -68,6 +68,16 @@ const struct field *pmu_find_field(const struct pmu_def *def, const char *name)
 	return VEC_SEARCH(&def->fields, &key, compare_fields);
 }
 
+struct field pmu_term_field(const struct pmu_def *def, const char *name)
+{
+	const struct field *field = pmu_find_field(def, name);
+	const int word = config_word(name);
+
+	if (word >= 0)
+		return (struct field){ config_names[word], UINT64_MAX, word };
+	return field ? *field : (struct field){ 0 };
+}
+
 const struct event *pmu_find_event(const struct pmu_def *def, const char *name)
 {
 	const struct event key = { .name = name };

@@ -4,6 +4,8 @@
 #include "emu/machine/driver.h"
 #include "emu/machine/topology.h"
 
+#define HOST_PMUS "/sys/bus/event_source/devices"
+
 enum event_state {
 	EVENT_COMPLETE,
 	EVENT_HAS_PARAMETERS, /* @config has 0 for each. */
@@ -61,6 +63,8 @@ void pmu_index_events(struct pmu_def *def);
 /* Each gives NULL if there is none. Events are found in any letter case. */
 const struct field *pmu_find_field(const struct pmu_def *def, const char *name);
 const struct event *pmu_find_event(const struct pmu_def *def, const char *name);
+/* The bits that a term sets: a field's or a whole word's. None for any other name. */
+struct field pmu_term_field(const struct pmu_def *def, const char *name);
 /* The event that has just this config. One of events/ comes before a vendor's. */
 const struct event *pmu_find_config(const struct pmu_def *def, const struct config *config);
 /* Whether a later layer removed or broke the event. */

@@ -33,14 +33,6 @@ static void encoder_free(struct encoder *encoder)
 	free(encoder->texts[1]);
 }
 
-static int config_word(const char *name)
-{
-	for (int word = 0; word < CONFIG_WORDS; word++)
-		if (text_is(name, config_names[word]))
-			return word;
-	return -1;
-}
-
 bool term_is_reserved(const char *name)
 {
 	static const char *const words[] = {

@@ -21,6 +21,15 @@ enum level {
 /* By enum level, and then NULL. */
 extern const char *const level_names[LEVELS + 1];
 
+/* A level's files in a CPU's topology/, if it has any. Each mask has a twin that ends in "_list".
+ */
+struct level_files {
+	const char *id;
+	const char *masks[2];
+};
+
+extern const struct level_files level_files[LEVELS];
+
 /* CPUs in groups, numbered from 0. No group is empty. */
 struct groups {
 	int count;
@@ -81,3 +90,6 @@ void groups_cpus(const struct groups *groups, int group, const struct cpuset *am
 		 struct cpuset *ret);
 /* The lowest of them, or -1. */
 int groups_first(const struct groups *groups, int group, const struct cpuset *among);
+
+/* Appends all the CPUs of a group, as "0-3,8". */
+void groups_print(const struct groups *groups, int group, struct buf *out);

@@ -1,7 +1,6 @@
 /* The traits of a machine's settings and topology. */
 #include "emu/machine/trait.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -54,42 +53,12 @@ const char *trait_file_text(const struct file *file, const struct placeholders *
 	return arena_strdup(arena, buf_text(&text));
 }
 
-void size_print(uint64_t bytes, struct buf *out)
-{
-	static const char *const units[] = { "", "K", "M", "G", "T" };
-	size_t unit = 0;
-
-	for (; bytes && bytes % 1024 == 0 && unit + 1 < ARRAY_SIZE(units); unit++)
-		bytes /= 1024;
-	buf_printf(out, "%" PRIu64 "%s", bytes, units[unit]);
-}
-
 void cache_print_name(const struct cache *cache, struct buf *out)
 {
 	buf_printf(out, "L%d%s", cache->level,
 		   word_is(cache->type, "data")          ? "d"
 		   : word_is(cache->type, "instruction") ? "i"
 							 : "");
-}
-
-/* Appends "0-3,8" for ascending @numbers. */
-static void print_runs(const int32_t *numbers, size_t count, struct buf *out)
-{
-	for (size_t i = 0; i < count; i++) {
-		const size_t first = i;
-
-		while (i + 1 < count && numbers[i + 1] == numbers[i] + 1)
-			i++;
-		buf_printf(out, "%s%d", first ? "," : "", numbers[first]);
-		if (i > first)
-			buf_printf(out, "-%d", numbers[i]);
-	}
-}
-
-static void print_group(const struct groups *groups, int group, struct buf *out)
-{
-	print_runs(groups->cpus + groups->start[group],
-		   (size_t)(groups->start[group + 1] - groups->start[group]), out);
 }
 
 static bool leads_group(const struct groups *groups, int cpu)
@@ -117,7 +86,7 @@ static void add_level(const struct topology *topology, enum level level, struct 
 	CPUSET_EACH(cpu, &topology->present)
 		if (leads_group(groups, cpu)) {
 			buf_putc(&members, ' ');
-			print_group(groups, groups->of[cpu], &members);
+			groups_print(groups, groups->of[cpu], &members);
 			buf_printf(&ids, "%s%d", ids.size ? "," : "", groups->ids[groups->of[cpu]]);
 		}
 
@@ -185,7 +154,7 @@ static void add_member_files(struct member_files *all, struct traits *out)
 		VEC_PUSH(&members, file->member);
 		if (!is_last && text_is(file[1].text, file->text))
 			continue;
-		print_runs(members.at, members.n, &value);
+		numbers_print(members.at, members.n, &value);
 		buf_printf(&value, ": %s%s", file->text, is_last ? "" : "; ");
 		members.n = 0;
 		if (is_last) {
@@ -264,7 +233,7 @@ static void add_caches(const struct topology *topology, const struct cache *like
 				buf_putc(&value, ':');
 			}
 			buf_putc(&value, ' ');
-			print_group(&cache->groups, cache->groups.of[cpu], &value);
+			groups_print(&cache->groups, cache->groups.of[cpu], &value);
 			buf_printf(&ids, "%s%d", last ? "," : "",
 				   cache->groups.hidden ? -1
 							: cache->groups.ids[cache->groups.of[cpu]]);

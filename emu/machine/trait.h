@@ -46,7 +46,6 @@ struct trait *trait_add(struct traits *traits, enum trait_kind kind, const char 
 /* A file's text without the spaces at its ends, or the words that make one of another kind. */
 const char *trait_file_text(const struct file *file, const struct placeholders *placeholders,
 			    struct arena *arena);
-/* Appends "96G", or the bytes where no unit divides them. */
-void size_print(uint64_t bytes, struct buf *out);
+
 /* Appends "L1d" or "L3". */
 void cache_print_name(const struct cache *cache, struct buf *out);

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "emu/machine/check.h"
 #include "emu/machine/terms.h"
 #include "emu/machine/trait.h"
 
@@ -107,7 +106,7 @@ static void add_file(const struct file *file, const struct placeholders *placeho
 					trait_file_text(file, placeholders, out->arena));
 	double scale;
 
-	if (text_ends_with(file->path, ".scale") && scale_parse(trait->value, &scale))
+	if (text_ends_with(file->path, ".scale") && parse_double(trait->value, &scale))
 		trait->meaning = arena_printf(out->arena, "%a", scale);
 }
 
@@ -273,14 +272,6 @@ void traits_of_def(const struct pmu_def *def, struct traits *out)
 	add_driver(&def->driver, out);
 }
 
-static bool is_removed(const struct pmu_def *def, const char *path)
-{
-	VEC_EACH(file, &def->files)
-		if (file->kind == FILE_REMOVED && text_is(file->path, path))
-			return true;
-	return false;
-}
-
 static void add_made_file(const struct pmu *pmu, const struct placeholders *placeholders,
 			  const char *path, const char *made, struct traits *out)
 {
@@ -288,7 +279,7 @@ static void add_made_file(const struct pmu *pmu, const struct placeholders *plac
 
 	if (given)
 		add_file(given, placeholders, out);
-	else if (made && !is_removed(pmu->def, path))
+	else if (made && !files_find_any(&pmu->def->files, path))
 		trait_add(out, TRAIT_FILE, path, "%s", made);
 }
 

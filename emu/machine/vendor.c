@@ -287,11 +287,6 @@ static int load_list(struct machine *machine, const char *text, const struct ent
 	return vendor_list_add(machine, pmu, path, bytes.data, bytes.size, err);
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-	return strcmp(((const struct file *)a)->path, ((const struct file *)b)->path);
-}
-
 static void publish_events(struct pmu_def *def, struct where where, struct arena *arena)
 {
 	/* Events point into the old array, so it stays as it is. */
@@ -307,10 +302,10 @@ static void publish_events(struct pmu_def *def, struct where where, struct arena
 		file.path = arena_printf(arena, "events/%s", event->name);
 		file.data = arena_printf(arena, "%s\n", event->terms);
 		file.size = (uint32_t)strlen(file.data);
-		if (!VEC_SEARCH(&def->files, &file, compare_paths))
+		if (!files_find_any(&def->files, file.path))
 			ARENA_PUSH(arena, &files, file);
 	}
-	VEC_SORT(&files, compare_paths);
+	files_sort(&files);
 	def->files = files;
 }
 

@@ -7,19 +7,10 @@ enum {
 	MAX_CONTAINERS = 1000000
 };
 
-static size_t count_bytes(const char *data, size_t size, char byte)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < size; i++)
-		count += data[i] == byte;
-	return count;
-}
-
 static int refuse_syntax(const char *label, const char *data, size_t offset, const char *cause,
 			 struct error *err)
 {
-	const struct where where = { label, 1 + (unsigned int)count_bytes(data, offset, '\n') };
+	const struct where where = { label, 1 + (unsigned int)text_count(data, offset, '\n') };
 
 	return error_at(err, where, -EINVAL, "not valid JSON: %s", cause);
 }
@@ -108,7 +99,7 @@ static bool collect_events(struct json_object *events, struct vendor_list *list)
 int vendor_list_parse(const char *label, const char *data, size_t size, struct vendor_list *ret,
 		      struct error *err)
 {
-	static const char mark[] = "\xef\xbb\xbf";
+	static const char mark[] = BYTE_ORDER_MARK;
 	const struct where file = { label, 0 };
 
 	if (size > MAX_PROFILE_SIZE)
@@ -119,7 +110,7 @@ int vendor_list_parse(const char *label, const char *data, size_t size, struct v
 	if (memchr(data, '\0', size))
 		return error_at(err, file, -EINVAL,
 				"holds a NUL byte; an event list is JSON, saved as UTF-8");
-	if (count_bytes(data, size, '{') + count_bytes(data, size, '[') > MAX_CONTAINERS)
+	if (text_count(data, size, '{') + text_count(data, size, '[') > MAX_CONTAINERS)
 		return error_at(err, file, -E2BIG, "more objects and arrays than the limit of %d",
 				MAX_CONTAINERS);
 

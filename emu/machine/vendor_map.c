@@ -86,23 +86,12 @@ struct expression {
 	struct error *err;
 };
 
-static bool find_term(const struct pmu_def *def, const char *term, struct field *ret)
-{
-	const struct field *field = pmu_find_field(def, term);
-
-	*ret = field ? *field : (struct field){ 0 };
-	for (int word = 0; word < CONFIG_WORDS; word++)
-		if (text_is(term, config_names[word]))
-			*ret = (struct field){ term, UINT64_MAX, word };
-	return ret->bits;
-}
-
 static int deposit(struct expression *e, const struct route *route, uint64_t value)
 {
 	const struct pmu_def *def = e->map->def;
-	struct field field;
+	const struct field field = pmu_term_field(def, route->term);
 
-	if (!find_term(def, route->term, &field))
+	if (!field.bits)
 		return error_set(e->err, -ENOENT, "%.80s has no field '%.80s'", def->section,
 				 route->term);
 	if (value > field_max(&field) >> route->shift)
@@ -266,16 +255,15 @@ static int read_counters(struct expression *e)
 static void print_terms(const struct expression *e, struct buf *out)
 {
 	struct config left = e->config;
-	struct field field;
 	uint64_t msr = 0;
 
 	listed_number(e->listed, "MSRIndex", &msr, e->err);
 	VEC_EACH(route, &e->map->routes) {
+		const struct field field = pmu_term_field(e->map->def, route->term);
 		const bool is_code = route->from && text_is(route->from, e->code_field);
 
 		if ((!route->from && route->msr != msr) || term_is_reserved(route->term) ||
-		    !find_term(e->map->def, route->term, &field) ||
-		    !(is_code || field_extract(&field, &left)))
+		    !field.bits || !(is_code || field_extract(&field, &left)))
 			continue;
 		buf_printf(out, "%s%s=0x%" PRIx64, out->size ? "," : "", field.name,
 			   field_extract(&field, &left));

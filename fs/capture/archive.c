@@ -56,7 +56,7 @@ static bool clean_path(const char *path, struct buf *out)
 
 static int fill_file(struct stream *s, struct archive_entry *entry, struct node *file)
 {
-	const size_t limit = text_is(file->name, "cpuinfo") ? MAX_PROFILE_SIZE : MAX_FILE_SIZE;
+	const size_t limit = dump_size_limit(file->name);
 	AUTO_BUF struct buf content = { 0 };
 	const bool too_large = archive_entry_size(entry) > (la_int64_t)limit;
 	const int r = too_large ? 0 : read_data(s, limit, &content);

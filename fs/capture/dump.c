@@ -36,6 +36,11 @@ bool dump_pattern_fits(const char *pattern, const char *path)
 	return fnmatch(pattern, path, FNM_PATHNAME | FNM_EXTMATCH) == 0;
 }
 
+size_t dump_size_limit(const char *name)
+{
+	return text_is(name, "cpuinfo") ? MAX_PROFILE_SIZE : MAX_FILE_SIZE;
+}
+
 struct dump *dump_new(void)
 {
 	struct dump *dump = xcalloc(1, sizeof(*dump));

@@ -38,6 +38,9 @@ extern const char dump_device_pattern[];
 
 bool dump_pattern_fits(const char *pattern, const char *path);
 
+/* The most bytes that are kept of a file with this name. */
+size_t dump_size_limit(const char *name);
+
 /* Only the first few notes of one format are kept. */
 PRINTF_LIKE(2, 3) void dump_note(struct dump *dump, const char *format, ...);
 /* One note for many PMUs: "@text: a, b and 3 more". None if @names is empty. */

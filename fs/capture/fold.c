@@ -36,11 +36,7 @@ static const struct node *plain_folder(const struct lift *lift, const struct mem
 
 static size_t count_slashes(const char *path)
 {
-	size_t count = 0;
-
-	for (; *path; path++)
-		count += *path == '/';
-	return count;
+	return text_count(path, strlen(path), '/');
 }
 
 /* A file such as "alias" or "identifier", which may differ between instances that are alike. */
@@ -73,8 +69,8 @@ static void list_files(const struct listing *l, const struct node *folder)
 		if (node->child_count)
 			list_files(l, node);
 		else if (node->kind == NODE_LINK &&
-			 !link_is_allowed(node->data, 2 + count_slashes(member_path(l->member)) +
-							      count_slashes(path.data)))
+			 !link_stays_inside(node->data, 2 + count_slashes(member_path(l->member)) +
+								count_slashes(path.data)))
 			dump_note(l->lift->dump,
 				  "skipped the link %.80s/%.200s: it leads out of the tree",
 				  top->name, path.data);

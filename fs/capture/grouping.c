@@ -197,7 +197,7 @@ void grouping_put_ids(struct buf *out, const char *key, struct groups *groups, c
 		if (!known[group])
 			groups->ids[group] = highest += highest < INT32_MAX;
 	buf_printf(out, "%s = ", key);
-	ini_put_numbers(out, groups->ids, shortest_period(groups->ids, (size_t)groups->count));
+	numbers_print(groups->ids, shortest_period(groups->ids, (size_t)groups->count), out);
 	buf_putc(out, '\n');
 }
 

@@ -74,32 +74,11 @@ void ini_put_node(struct buf *out, const char *prefix, const char *path, const s
 	buf_putc(out, '\n');
 }
 
-void ini_put_numbers(struct buf *out, const int32_t *numbers, size_t count)
-{
-	for (size_t i = 0, last; i < count; i = last + 1) {
-		for (last = i; numbers[i] >= 0 && last + 1 < count &&
-			       numbers[last + 1] == (int64_t)numbers[last] + 1;)
-			last++;
-		buf_printf(out, "%s%d", i ? "," : "", numbers[i]);
-		if (last > i)
-			buf_printf(out, "-%d", numbers[last]);
-	}
-}
-
 void ini_put_cpus(struct buf *out, const char *key, const struct cpuset *cpus)
 {
 	buf_printf(out, "%s = ", key);
 	cpuset_print_list(cpus, out);
 	buf_putc(out, '\n');
-}
-
-void ini_put_size(struct buf *out, uint64_t kib)
-{
-	const char *unit = "KMGT";
-
-	for (; kib && kib % 1024 == 0 && unit[1]; unit++)
-		kib /= 1024;
-	buf_printf(out, "%" PRIu64 "%c", kib, *unit);
 }
 
 const char *ini_word_of(const struct node *file, struct arena *arena)

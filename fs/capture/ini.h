@@ -15,11 +15,9 @@ void ini_put_key(struct buf *out, const char *prefix, const char *path);
 /* A whole line, for a file, a link or an empty folder. @mode is -1 for the default. */
 void ini_put_node(struct buf *out, const char *prefix, const char *path, const struct node *node,
 		  int mode);
-/* Appends "0-3,8,-1". */
-void ini_put_numbers(struct buf *out, const int32_t *numbers, size_t count);
+
 /* A whole line, with a list of CPUs as its value. */
 void ini_put_cpus(struct buf *out, const char *key, const struct cpuset *cpus);
-/* Appends "48K" or "16G". */
-void ini_put_size(struct buf *out, uint64_t kib);
+
 /* The one word that the file holds before its newline, in @arena; else NULL. */
 const char *ini_word_of(const struct node *file, struct arena *arena);

@@ -28,31 +28,14 @@ int lift_load(const struct lift *lift, const char *text, struct machine **ret, s
 	return machine_load(&request, ret, err);
 }
 
-bool link_is_allowed(const char *target, size_t depth)
-{
-	struct error ignored;
-
-	if (*target == '/' || strlen(target) >= 1024)
-		return false;
-	for (; text_is(target, "..") || text_after(target, "../"); target += 2 + (target[2] == '/'))
-		if (!depth--)
-			return false;
-
-	AUTO_FREE char *rest = xstrndup(target, strlen(target) - text_ends_with(target, "/"));
-
-	return !*rest || path_check(rest, &ignored) == 0;
-}
-
 void lift_sys_file(struct lift *lift, const struct node *node)
 {
 	const struct node *sys = tree_child(lift->dump->tree->root, "sys");
 	AUTO_BUF struct buf path = { 0 };
-	size_t depth = 0;
 
 	tree_path(node, sys, &path);
-	for (const struct node *at = node->parent; at != sys; at = at->parent)
-		depth++;
-	if (node->kind == NODE_LINK && !link_is_allowed(node->data, depth))
+	if (node->kind == NODE_LINK &&
+	    !link_stays_inside(node->data, tree_depth(node->parent, sys)))
 		dump_note(lift->dump, "skipped the link %.200s: it leads out of the tree",
 			  path.data);
 	else

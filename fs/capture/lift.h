@@ -45,8 +45,6 @@ struct lift {
 int lift_load(const struct lift *lift, const char *text, struct machine **ret, struct error *err);
 /* Gives a file of the dump outright, by its path under sys/. */
 void lift_sys_file(struct lift *lift, const struct node *node);
-/* Whether a profile may hold this link, if its folder is @depth below sys/. */
-bool link_is_allowed(const char *target, size_t depth);
 
 void dump_fill(struct dump *dump, const struct machine *base, struct tree *tree,
 	       bool *borrows_cpuinfo);

@@ -40,7 +40,7 @@ static void describe(struct lift *lift, const struct node *folder, struct buf *k
 	if (text_ends_with(size, "K") && parse_digits(strsep(&size, "K"), 10, &kib) && kib &&
 	    kib <= UINT32_MAX) {
 		buf_puts(keys, "size = ");
-		ini_put_size(keys, kib);
+		size_print(kib << 10, keys);
 		buf_putc(keys, '\n');
 		buf_puts(&said, "|size");
 	} else {

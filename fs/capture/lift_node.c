@@ -75,7 +75,7 @@ static void put_groups(struct lift *lift)
 	if (counts_up)
 		return;
 	buf_puts(&lift->topology, "node_id = ");
-	ini_put_numbers(&lift->topology, nodes->ids, (size_t)nodes->count);
+	numbers_print(nodes->ids, (size_t)nodes->count, &lift->topology);
 	buf_putc(&lift->topology, '\n');
 }
 
@@ -101,7 +101,7 @@ static void put_memory(struct lift *lift, const struct node *folder, struct buf 
 		return;
 	}
 	buf_puts(keys, "memory = ");
-	ini_put_size(keys, kib);
+	size_print(kib << 10, keys);
 	buf_putc(keys, '\n');
 }
 

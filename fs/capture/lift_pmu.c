@@ -58,7 +58,7 @@ static const char *name_section(struct writer *w, const struct fold *fold, struc
 		VEC_PUSH(&numbers, member->number);
 	if (numbers.n && (size_t)numbers.at[numbers.n - 1] != numbers.n - 1) {
 		buf_puts(keys, "numbers = ");
-		ini_put_numbers(keys, numbers.at, numbers.n);
+		numbers_print(numbers.at, numbers.n, keys);
 		buf_putc(keys, '\n');
 	}
 	return name;
@@ -79,7 +79,7 @@ static void put_type(struct writer *w, const struct fold *fold, const char *name
 	}
 	if (first->type != NO_TYPE && !(builtin && builtin->type == (uint32_t)first->type)) {
 		buf_puts(keys, "type = ");
-		ini_put_numbers(keys, types.at, counts_up ? 1 : types.n);
+		numbers_print(types.at, counts_up ? 1 : types.n, keys);
 		buf_putc(keys, '\n');
 	}
 	if (file && first->type == NO_TYPE) {
@@ -143,10 +143,8 @@ static const char *share_files(struct writer *w, const struct fold *fold, const 
 			       struct buf *like)
 {
 	struct shared_files *shared = map_get(&w->shared, fold->files);
-	size_t lines = 0;
+	const size_t lines = text_count(fold->files, strlen(fold->files), '\n');
 
-	for (const char *at = fold->files; *at; at++)
-		lines += *at == '\n';
 	if (shared->users < 2 || lines < LINES_WORTH_A_TEMPLATE)
 		return fold->files;
 	if (!shared->template) {

@@ -5,19 +5,6 @@ enum {
 	CPUS_OF_A_GUESS = 4
 };
 
-/* Each mask has a twin that ends in "_list". */
-static const struct level_files {
-	const char *id;
-	const char *masks[2];
-} level_files[LEVELS] = {
-	[LEVEL_CORE] = { "core_id", { "core_cpus", "thread_siblings" } },
-	[LEVEL_CLUSTER] = { "cluster_id", { "cluster_cpus" } },
-	[LEVEL_DIE] = { "die_id", { "die_cpus" } },
-	[LEVEL_SOCKET] = { "physical_package_id", { "package_cpus", "core_siblings" } },
-	[LEVEL_BOOK] = { "book_id", { "book_siblings" } },
-	[LEVEL_DRAWER] = { "drawer_id", { "drawer_siblings" } },
-};
-
 static struct node *topology_of(const struct lift *lift, int cpu)
 {
 	return tree_child(lift->cpu_folders[cpu], "topology");

@@ -1,7 +1,5 @@
 #include "fs/capture/lines.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
 #define ZERO_WIDTH_SPACE "\xe2\x80\x8b"
 
 /* Undoes what web pages and terminals add. */

@@ -27,9 +27,9 @@ static void review_pmu(struct lift *lift, const struct dump_pmu *pmu, const stru
 static bool is_scale(const struct file *file)
 {
 	AUTO_FREE char *text = file_line(file);
-	char *end;
+	double scale;
 
-	return !text || (strtod(text, &end), *text && !*end);
+	return !text || parse_double(text, &scale);
 }
 
 static void review_files(struct lift *lift, const struct pmu_def *def)

@@ -64,8 +64,7 @@ static void load_folder(struct source *source, struct node *folder, int fd)
 static void load_file(struct source *source, struct node *file, int fd)
 {
 	AUTO_BUF struct buf content = { 0 };
-	const int r = io_read_fd(
-		fd, text_is(file->name, "cpuinfo") ? MAX_PROFILE_SIZE : MAX_FILE_SIZE, &content);
+	const int r = io_read_fd(fd, dump_size_limit(file->name), &content);
 
 	close(fd);
 	if (r < 0)
