@@ -41,8 +41,9 @@ def spell(seconds: float) -> str:
     return f"{seconds * scale:.3g} {unit}"
 
 
-def report(work: str, figures: str, result: str, target: str, met: bool) -> None:
-    print(f"{work:<37}{figures:<21}{result:>8}  {target:<9}{'met' if met else 'MISSED'}", flush=True)
+def report(work: str, figures: str, result: str, target: str = "", met: bool = True) -> None:
+    verdict = f"{target:<9}{'met' if met else 'MISSED'}" if target else "none"
+    print(f"{work:<37}{figures:<21}{result:>8}  {verdict}", flush=True)
 
 
 def report_ratio(work: str, ours: float, yardstick: float, most: float) -> None:
@@ -112,12 +113,14 @@ def row_file() -> None:
 
 def row_counter() -> None:
     pinned = ("taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2])))
-    ours, bare = medians(
+    ours, bare, in_place = medians(
         7,
         lambda: probed(*pinned, "pmufs", "run", "skylake-sp", "--", "probe", "counter"),
         lambda: probed(*pinned, "probe", "notify"),
+        lambda: probed(*pinned, "probe", "notify-sync"),
     )
     report_ratio("counter read / bare notification", ours, bare, 1.5)
+    report("the same / one with SYNC_WAKE_UP", f"{spell(ours)} / {spell(in_place)}", f"{ours / in_place:.2f}")
 
 
 def row_compile() -> None:

@@ -4,6 +4,7 @@
  *   probe file PATH   open, read and close a file
  *   probe counter     read a counter of cycles
  *   probe notify      make a call that a seccomp listener answers at once
+ *   probe notify-sync the same, with the listener woken on the caller's CPU
  */
 #include <err.h>
 #include <fcntl.h>
@@ -64,8 +65,7 @@ static void open_counter(void)
 		err(1, "perf_event_open");
 }
 
-/* The listener gets the quickest wake-up that the kernel has, as pmufs's own does. */
-static void start_listener(void)
+static void start_listener(bool wakes_in_place)
 {
 	struct sock_filter steps[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
@@ -82,7 +82,8 @@ static void start_listener(void)
 
 	if (listener < 0)
 		err(1, "seccomp");
-	ioctl(listener, NOTIFY_SET_FLAGS, NOTIFY_SYNC_WAKE_UP);
+	if (wakes_in_place)
+		ioctl(listener, NOTIFY_SET_FLAGS, NOTIFY_SYNC_WAKE_UP);
 	if (fork())
 		return;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -139,9 +140,9 @@ int main(int argc, char **argv)
 		open_counter();
 		return report(use_counter);
 	}
-	if (argc == 2 && text_is(argv[1], "notify")) {
-		start_listener();
+	if (argc == 2 && (text_is(argv[1], "notify") || text_is(argv[1], "notify-sync"))) {
+		start_listener(text_is(argv[1], "notify-sync"));
 		return report(use_listener);
 	}
-	errx(2, "usage: probe file PATH | counter | notify");
+	errx(2, "usage: probe file PATH | counter | notify | notify-sync");
 }
