@@ -19,10 +19,10 @@ int io_read_fd(int fd, size_t limit, struct buf *out)
 			continue;
 		if (got < 0)
 			return -errno;
+		buf_add(out, chunk, MIN((size_t)got, limit - total));
 		total += (size_t)got;
 		if (total > limit)
 			return -EFBIG;
-		buf_add(out, chunk, (size_t)got);
 		if (!got)
 			return 0;
 	}
@@ -30,12 +30,16 @@ int io_read_fd(int fd, size_t limit, struct buf *out)
 
 int io_read_file(const char *path, size_t limit, struct buf *out, struct error *err)
 {
-	const struct where where = { path, 0 };
+	struct where where = { path, 0 };
 	AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
 	const int r = fd < 0 ? -errno : io_read_fd(fd, limit, out);
 
-	if (r == -EFBIG)
-		return error_at(err, where, r, "larger than the limit of %zu MiB", limit >> 20);
+	if (r == -EFBIG) {
+		where.line =
+			1 + (unsigned int)text_count(out->data + out->size - limit, limit, '\n');
+		return error_at(err, where, r, "the file grows past the limit of %zu MiB",
+				limit >> 20);
+	}
 	return r < 0 ? error_at(err, where, r, "%s", strerror(-r)) : 0;
 }
 

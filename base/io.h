@@ -4,7 +4,7 @@
 #include "base/buf.h"
 #include "base/error.h"
 
-/* Appends all that @fd gives. -EFBIG past @limit bytes. */
+/* Appends all that @fd gives. -EFBIG, after appending @limit bytes, if there are more. */
 int io_read_fd(int fd, size_t limit, struct buf *out);
 /* The same for a path, with a message that names it. */
 int io_read_file(const char *path, size_t limit, struct buf *out, struct error *err);

@@ -192,9 +192,11 @@ void canvas_files(struct canvas *canvas, struct node *folder, const struct files
 		  const struct placeholders *placeholders)
 {
 	const struct where where = canvas->where;
+	struct placeholders counted = *placeholders;
 
+	counted.total = &canvas->placeholders;
 	VEC_EACH(file, files)
 		if (folder && !canvas->failure)
-			add_file(canvas, folder, file, placeholders);
+			add_file(canvas, folder, file, &counted);
 	canvas->where = where;
 }

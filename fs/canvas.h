@@ -13,8 +13,9 @@ struct canvas {
 	struct node *sys;
 	struct where where; /* What to blame for a failure. */
 	struct buf scratch;
-	size_t entries; /* So far, with those that were replaced or removed. */
-	size_t bytes;   /* Likewise. */
+	size_t entries;      /* So far, with those that were replaced or removed. */
+	size_t bytes;        /* Likewise. */
+	size_t placeholders; /* Likewise. */
 	int failure;
 	struct error *err;
 };

@@ -487,6 +487,10 @@ hwmon and drm. *run* leaves out any other, with a warning.
 :  4,096
 |  Conditions of a MATCH
 :  256
+|  Placeholders in a value
+:  256
+|  Placeholders filled in, for the tree or _cpuinfo_
+:  1,000,000
 |  FACTOR of a count
 :  1e12
 |  Depth of *include* or *like*

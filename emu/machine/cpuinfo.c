@@ -131,7 +131,7 @@ struct placeholders cpu_placeholders(const struct topology *topology, struct cpu
 		place->cores[sockets->of[cpu]] +=
 			groups_first(cores, cores->of[cpu], &topology->online) == cpu;
 	}
-	return (struct placeholders){ fill_placeholder, place, 0 };
+	return (struct placeholders){ .fill = fill_placeholder, .context = place };
 }
 
 static int print_lines(const struct cpuinfo_line *line, const struct cpuinfo_line *end,
@@ -156,10 +156,13 @@ int cpuinfo_print(const struct machine *machine, struct buf *out, struct error *
 	const struct topology *topology = &machine->topology;
 	AUTO_ARENA struct arena arena = { 0 };
 	struct cpu_place place;
-	const struct placeholders placeholders = cpu_placeholders(topology, &place, &arena);
+	struct placeholders placeholders = cpu_placeholders(topology, &place, &arena);
 	const struct cpuinfo_line *lines = machine->cpuinfo.at;
+	size_t filled = 0;
 	size_t read = 0;
 	int r = 0;
+
+	placeholders.total = &filled;
 
 	for (size_t start = 0, end = 0; r == 0 && start < machine->cpuinfo.n; start = end) {
 		while (end < machine->cpuinfo.n &&

@@ -244,6 +244,7 @@ int placeholders_expand(const struct placeholders *placeholders, const char *tex
 			struct error *err)
 {
 	const size_t start = out->size;
+	size_t filled = 0;
 
 	for (const char *brace; (brace = strchr(text, '{'));) {
 		const size_t length = strcspn(brace + 1, "}");
@@ -255,6 +256,14 @@ int placeholders_expand(const struct placeholders *placeholders, const char *tex
 			text = brace + 2;
 			continue;
 		}
+		if (++filled > MAX_VALUE_PLACEHOLDERS)
+			return error_set(err, -E2BIG,
+					 "more placeholders than the limit of %d in a value",
+					 MAX_VALUE_PLACEHOLDERS);
+		if (placeholders->total && ++*placeholders->total > MAX_PLACEHOLDERS)
+			return error_set(err, -E2BIG,
+					 "more placeholders are filled in than the limit of %d",
+					 MAX_PLACEHOLDERS);
 		memcpy(name, brace + 1, MIN(length, sizeof(name) - 1));
 		if (!brace[1 + length] || !placeholders->fill ||
 		    !placeholders->fill(placeholders->context, name, out))

@@ -56,7 +56,8 @@ typedef bool (*placeholder_fn)(const void *context, const char *name, struct buf
 struct placeholders {
 	placeholder_fn fill;
 	const void *context;
-	size_t turn; /* Which word of a !list. */
+	size_t turn;   /* Which word of a !list. */
+	size_t *total; /* If set, counts those that are filled in, up to MAX_PLACEHOLDERS. */
 };
 
 int placeholders_expand(const struct placeholders *placeholders, const char *text, struct buf *out,

@@ -172,7 +172,6 @@ static bool fill_placeholder(const void *context, const char *name, struct buf *
 	const struct pmu *pmu = place->pmu;
 	const struct groups *per = &topology->levels[pmu->def->per];
 	const int cpu = per->cpus[per->start[pmu->unit]];
-	struct cpuset served;
 
 	if (word_is(name, "n")) {
 		buf_printf(out, "%d", pmu->number);
@@ -183,8 +182,7 @@ static bool fill_placeholder(const void *context, const char *name, struct buf *
 			   topology_id(topology, word_is(name, "node") ? LEVEL_NODE : LEVEL_SOCKET,
 				       cpu));
 	} else if (word_is(name, "cpus")) {
-		groups_cpus(per, pmu->unit, &topology->present, &served);
-		cpuset_print_list(&served, out);
+		buf_puts(out, per->lists[pmu->unit]);
 	} else {
 		return false;
 	}
@@ -193,7 +191,9 @@ static bool fill_placeholder(const void *context, const char *name, struct buf *
 
 struct placeholders pmu_placeholders(const struct pmu_place *place)
 {
-	return (struct placeholders){ fill_placeholder, place, place->pmu->turn };
+	return (struct placeholders){ .fill = fill_placeholder,
+				      .context = place,
+				      .turn = place->pmu->turn };
 }
 
 char *pmu_file_line(const struct topology *topology, const struct pmu *pmu, const char *path)

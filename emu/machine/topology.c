@@ -235,6 +235,17 @@ static int read_class(const struct builder *b, const struct section *section)
 		       ?: files_build(&info, b->arena, &class->info, b->err);
 }
 
+static void print_lists(struct groups *groups, struct arena *arena)
+{
+	groups->lists = arena_alloc(arena, (size_t)groups->count, sizeof(*groups->lists));
+	for (int group = 0; group < groups->count; group++) {
+		AUTO_BUF struct buf list = { 0 };
+
+		groups_print(groups, group, &list);
+		groups->lists[group] = arena_strdup(arena, list.data);
+	}
+}
+
 int topology_build(const struct document *document, struct arena *arena, struct topology *ret,
 		   struct error *err)
 {
@@ -251,6 +262,8 @@ int topology_build(const struct document *document, struct arena *arena, struct 
 	r = r ?: read_ids(&b);
 	r = r ?: caches_build(document, arena, ret, err);
 	r = r ?: nodes_build(document, arena, ret, err);
+	for (enum level level = LEVEL_CLUSTER; r == 0 && level < LEVELS; level++)
+		print_lists(&ret->levels[level], arena);
 	VEC_EACH(section, &document->sections) {
 		if (r < 0 || (*section)->kind != SECTION_CPUS)
 			continue;

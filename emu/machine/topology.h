@@ -33,11 +33,12 @@ extern const struct level_files level_files[LEVELS];
 /* CPUs in groups, numbered from 0. No group is empty. */
 struct groups {
 	int count;
-	int32_t *of;    /* By CPU: its group, or -1. */
-	int32_t *ids;   /* By group: the id that sysfs shows. */
-	int32_t *start; /* By group, and one more: where its CPUs begin in @cpus. */
-	int32_t *cpus;  /* Ascending within a group. */
-	bool hidden;    /* The level has no files. */
+	int32_t *of;        /* By CPU: its group, or -1. */
+	int32_t *ids;       /* By group: the id that sysfs shows. */
+	int32_t *start;     /* By group, and one more: where its CPUs begin in @cpus. */
+	int32_t *cpus;      /* Ascending within a group. */
+	const char **lists; /* By group, as "0-3,8". Only a level from the cluster up has them. */
+	bool hidden;        /* The level has no files. */
 };
 
 struct cache {

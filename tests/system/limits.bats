@@ -59,8 +59,9 @@ repeat() {
 
 @test "a profile or a file that is too large" {
 	truncate -s 100G big.ini
-	run -2 prlimit --as=$((1536 << 20)) --cpu=20 pmufs export big.ini out
-	assert_output "big.ini: larger than the limit of 64 MiB"
+	refused 1 "limit of 64 MiB"
+	repeat 70000 '#%01022d\n' >big.ini
+	refused 65537 "limit of 64 MiB"
 	printf '[sys]\n./a = %01048576d\n' 0 >big.ini
 	refused 2 "limit of 1 MiB"
 	{ printf '[sys]\n./a = !list' && repeat 600000 ' a'; } >big.ini
@@ -78,6 +79,17 @@ repeat() {
 	refused '[0-9]+' "limit of 4000000"
 	printf '[machine]\ncores = 16384\n[cpuinfo]\neach = %010000d\n' 0 >big.ini
 	refused 4 "limit of 64 MiB"
+}
+
+@test "placeholders that are many, or slow to fill" {
+	{ printf '[pmu a]\ninstances = 16000\n./rdpmc = !each ' && repeat 300000 '{i}'; } >big.ini
+	refused 3 "limit of 256"
+	{ printf '[machine]\ncores = 16384\n[pmu a]\ninstances = 16000\n./f = !each ' && repeat 256 '{cpus}'; } >big.ini
+	refused 5 "limit of 1000000"
+	{ printf '[machine]\ncores = 16384\n[cpus all]\n./f = !each ' && repeat 256 '{node}' && repeat 1000 '\n[cpus %d]'; } >big.ini
+	refused 4 "limit of 1000000"
+	{ printf '[machine]\ncores = 16384\n[cpuinfo]\neach = ' && repeat 256 '{cpu}'; } >big.ini
+	refused 4 "limit of 1000000"
 }
 
 @test "long runs of one byte take no quadratic time" {
