@@ -343,6 +343,10 @@ A file whose read fails is written with *!error*.
 *vendor.msr.ADDRESS*
 	The format field that takes MSRValue where MSRIndex is ADDRESS.
 
+*vendor.generic.EVENT*
+	The generic event whose config EVENT takes, in place of its own code, where
+	the list puts it on a fixed counter.
+
 # [topology]
 
 For machines that *sockets*, *cores* and *threads* can't describe. Whichever of

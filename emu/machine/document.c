@@ -48,6 +48,7 @@ static const char *const pmu_keys[] = { "like",
 					"vendor.unit",
 					"vendor.field.",
 					"vendor.msr.",
+					"vendor.generic.",
 					NULL };
 static const char *const topology_keys[] = { "core",       "cluster",   "die",       "socket",
 					     "node",       "book",      "drawer",    "core_id",

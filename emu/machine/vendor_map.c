@@ -12,21 +12,6 @@ static const char *const selecting_fields[] = {
 	"CounterMask", "Equal", "PortMask", "FCMask",     "RdWrMask", "FILTER_VALUE",
 };
 
-/*
- * The lists give these fixed-counter events a placeholder for a code, and don't even agree on the
- * counters' numbers. Linux takes them under the config of a generic event.
- */
-static const struct {
-	const char *name;
-	uint64_t generic;
-} placeholder_events[] = {
-	{ "INST_RETIRED.ANY", PERF_COUNT_HW_INSTRUCTIONS },
-	{ "CPU_CLK_UNHALTED.THREAD", PERF_COUNT_HW_CPU_CYCLES },
-	{ "CPU_CLK_UNHALTED.THREAD_ANY", PERF_COUNT_HW_CPU_CYCLES },
-	{ "CPU_CLK_UNHALTED.CORE", PERF_COUNT_HW_CPU_CYCLES },
-	{ "CPU_CLK_UNHALTED.REF", PERF_COUNT_HW_REF_CPU_CYCLES },
-};
-
 static int parse_route(const struct entry *entry, struct arena *arena, struct route *ret,
 		       struct error *err)
 {
@@ -59,6 +44,8 @@ int vendor_map_build(const struct pmu_def *def, struct arena *arena, struct vend
 	VEC_EACH(entry, &def->vendor)
 		map_put(&last, entry->key, entry);
 	VEC_EACH(entry, &def->vendor) {
+		struct stand_in stand_in = { .event = text_after(entry->key, "vendor.generic.") };
+
 		if (map_get(&last, entry->key) != entry || !*entry->value)
 			continue;
 		if (text_is(entry->key, "vendor.unit")) {
@@ -66,6 +53,13 @@ int vendor_map_build(const struct pmu_def *def, struct arena *arena, struct vend
 
 			for (const char *unit; (unit = text_next(&rest, ","));)
 				ARENA_PUSH(arena, &ret->units, unit);
+		} else if (stand_in.event) {
+			if (!generic_by_name(entry->value, &stand_in.id) ||
+			    stand_in.id.type != PERF_TYPE_HARDWARE)
+				return entry_error(err, entry,
+						   "'%.40s' is no generic event, such as cycles",
+						   entry->value);
+			ARENA_PUSH(arena, &ret->stand_ins, stand_in);
 		} else if (parse_route(entry, arena,
 				       ARENA_PUSH(arena, &ret->routes, (struct route){ 0 }),
 				       err) < 0) {
@@ -178,14 +172,13 @@ static int apply_filter(struct expression *e)
 	return 0;
 }
 
-static int take_generic_config(struct expression *e, uint64_t generic)
+static int take_generic_config(struct expression *e, struct generic_id id)
 {
-	const struct mapping *mapping = driver_find_mapping(
-		&e->map->def->driver, (struct generic_id){ PERF_TYPE_HARDWARE, generic });
+	const struct mapping *mapping = driver_find_mapping(&e->map->def->driver, id);
 
 	if (!mapping || mapping->error)
 		return error_set(e->err, -ENOENT, "%.80s has no generic event %s",
-				 e->map->def->section, generic_file_name(generic));
+				 e->map->def->section, generic_file_name(id.config));
 	e->config = mapping->config;
 	e->code_is_replaced = true;
 	return 0;
@@ -213,9 +206,9 @@ static int read_fixed_counter(struct expression *e, const char *which)
 	const struct pmu_def *def = e->map->def;
 	uint64_t number;
 
-	for (size_t i = 0; i < ARRAY_SIZE(placeholder_events); i++)
-		if (word_is(e->listed->name, placeholder_events[i].name))
-			return take_generic_config(e, placeholder_events[i].generic);
+	for (size_t i = e->map->stand_ins.n; i--;)
+		if (word_is(e->listed->name, e->map->stand_ins.at[i].event))
+			return take_generic_config(e, e->map->stand_ins.at[i].id);
 	if (!*which)
 		return take_fixed_config(e);
 	if (!parse_u64(word_after(which, " counter ") ?: "", &number))

@@ -11,10 +11,17 @@ struct route {
 	unsigned int shift;
 };
 
+/* A vendor.generic. key. */
+struct stand_in {
+	const char *event;
+	struct generic_id id;
+};
+
 struct vendor_map {
 	const struct pmu_def *def;
 	struct strings units;
 	VEC(struct route) routes;
+	VEC(struct stand_in) stand_ins;
 };
 
 int vendor_map_build(const struct pmu_def *def, struct arena *arena, struct vendor_map *ret,

@@ -45,6 +45,10 @@ ONE='"EventName": "MADE.UP", "EventCode": "0x5A", "UMask": "0x21"'
 		'"EventName": "BOX_CLOCK", "Unit": "UBOX", "EventCode": "0", "UMask": "1", "Counter": "FIXED"'
 	run -0 configs skylake-sp --events l.json inst_retired.any cpu_clk_unhalted.thread_any tsc_like box_clock
 	assert_equal "$(cut -d' ' -f1 <<<"$output" | xargs)" 'config=0xc0 config=0x20003c config=0x300 config=0xff'
+	run -0 configs skylake-sp --events l.json --set cpu:vendor.generic.tsc_like=branches tsc_like
+	assert_output 'config=0xc4 config1=0x0'
+	run -2 pmufs encode skylake-sp --events l.json --set cpu:vendor.generic.tsc_like=0xc4 tsc_like
+	assert_output --partial "'0xc4' is no generic event"
 }
 
 @test "an uncore event goes to every box of its unit" {
