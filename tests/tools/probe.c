@@ -9,18 +9,23 @@
  * and 2 for a bad script. NAME is any word, or a descriptor's number.
  *
  *   open NAME KEY[=VALUE]...  "ok". VALUE defaults to 1. The keys:
- *       MEMBER                  any member of perf_event_attr: type, config, config3, size,
- * pinned... pmu=PMU, extended=PMU   take the type, or bits 32-63 of config, from sysfs pid=N|child,
- * cpu=N      defaults: 0 and -1 group=NAME, flags=N     defaults: -1 and 0 byte.OFFSET=N any byte
- * of the attr, or of the page after it memory=null|readonly|N  the attr is at NULL, can't be
- * written, or only N bytes are mapped try KEY[=VALUE]...        Opens, reads and closes. Prints the
- * whole command, "ok" and read's size read NAME [SIZE|null]     The size that read() returned, then
- * the values share NAME                "eof", "off", "never", "partly" or "always" running; needs
- * read_format=3 ioctl NAME REQUEST [ARG]  enable, disable, reset [group]; refresh N; period N|null;
- * id [null]; set_output NAME; set_filter TEXT; pause_output N; or a number dup NAME NEW [FD] With
- * dup(), or with dup2() onto FD mmap NAME PAGES           "ok index=N rdpmc=N". PAGES includes the
- * first samples NAME              How many samples the buffer holds close|write|poll|link|cloexec
- * NAME
+ *       MEMBER                  Any member of perf_event_attr: type, config3, size, pinned...
+ *       pmu=PMU, extended=PMU   Take the type, or bits 32-63 of config, from sysfs
+ *       pid=N|child, cpu=N      Defaults: 0 and -1
+ *       group=NAME, flags=N     Defaults: -1 and 0
+ *       byte.OFFSET=N           Any byte of the attr, or of the page after it
+ *       memory=null|readonly|N  The attr is at NULL, is read-only, or has N bytes mapped
+ *   try KEY[=VALUE]...        Opens, reads and closes. Prints the command, "ok" and read's size
+ *   read NAME [SIZE|null]     The size that read() returned, then the values
+ *   peek NAME [SIZE|null]     The same, with "+" for any value but 0
+ *   share NAME                "eof", "off", "never", "partly" or "always"; needs read_format=3
+ *   ioctl NAME REQUEST [ARG]  enable, disable, reset [group]; refresh N; period N|null;
+ *                             id [null]; set_output NAME; set_filter TEXT; pause_output N;
+ *                             or a number
+ *   dup NAME NEW [FD]         With dup(), or with dup2() onto FD
+ *   mmap NAME PAGES           "ok index=N rdpmc=N". PAGES includes the first
+ *   samples NAME              How many samples the buffer holds
+ *   close|write|poll|link|cloexec NAME
  *
  *   spin MS, sleep MS, touch PAGES   Use CPU time, wait, or take page faults
  *   affinity [CPU]...         Sets the CPUs, or prints them
