@@ -184,7 +184,7 @@ ONE='"EventName": "MADE.UP", "EventCode": "0x5A", "UMask": "0x21"'
 	echo '[1, 2]' >l.json && refused ': not an event list'
 	echo '[]' | iconv -t UTF-16 >l.json && refused ': holds a NUL byte; .* UTF-8'
 	head -c 1000001 /dev/zero | tr '\0' '[' >l.json && refused ': more objects and arrays than the limit'
-	truncate -s 65M l.json && refused ': larger than the limit of 64 MiB'
+	truncate -s 65M l.json && refused ':1: the file grows past the limit of 64 MiB'
 }
 
 @test "a malformed vendor key is an error at its line" {
