@@ -35,8 +35,11 @@ struct traits {
 
 /* All but the PMUs. */
 void traits_of_machine(const struct machine *machine, struct traits *out);
-/* What the instances of a PMU share, and what each has for itself. */
+/* What the instances of a PMU share. */
 void traits_of_def(const struct pmu_def *def, struct traits *out);
+/* The part of those that is one key with one value, each as a profile spells it. */
+void traits_of_driver_keys(const struct driver *driver, struct traits *out);
+/* What each instance has for itself. */
 void traits_of_instance(const struct machine *machine, const struct pmu *pmu, struct traits *out);
 
 /* Adds one whose value is its meaning. The result is valid until the next is added. */

@@ -239,7 +239,7 @@ static void add_exclude(const struct driver *driver, struct traits *out)
 		  driver->exclude_mask == BIT(EXCLUDE_BITS) - 1 ? "" : buf_text(&bits));
 }
 
-static void add_driver(const struct driver *driver, struct traits *out)
+void traits_of_driver_keys(const struct driver *driver, struct traits *out)
 {
 	static const char *const contexts[] = { "cpu", "core", "software" };
 	static const char *const group_checks[] = { "strict", "enabled", "none" };
@@ -257,10 +257,6 @@ static void add_driver(const struct driver *driver, struct traits *out)
 	trait_add(out, TRAIT_RULE, "taken", "%d", driver->taken);
 	trait_add(out, TRAIT_RULE, "group_check", "%s", group_checks[driver->group_check]);
 	trait_add(out, TRAIT_RULE, "exclusive", "%s", driver->exclusive ? "yes" : "no");
-	add_generic_events(driver, out);
-	for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
-		add_rules(&driver->rules[kind], rule_keys[kind], out);
-	add_counts(driver, out);
 }
 
 void traits_of_def(const struct pmu_def *def, struct traits *out)
@@ -269,7 +265,11 @@ void traits_of_def(const struct pmu_def *def, struct traits *out)
 		add_field(def, field, out);
 	VEC_EACH(event, &def->events)
 		add_event(def, event, out);
-	add_driver(&def->driver, out);
+	traits_of_driver_keys(&def->driver, out);
+	add_generic_events(&def->driver, out);
+	for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
+		add_rules(&def->driver.rules[kind], rule_keys[kind], out);
+	add_counts(&def->driver, out);
 }
 
 static void add_made_file(const struct pmu *pmu, const struct placeholders *placeholders,

@@ -85,6 +85,23 @@ static bool fill_pmu(struct filling *f, struct dump_pmu *pmu, const struct dump_
 	return filled;
 }
 
+/* The files of the device that holds a PMU, and its link on the PCI bus. */
+static void fill_device(struct dump *dump, const struct dump *base, const struct dump_pmu *pmu)
+{
+	const char *slash = pmu->path ? strrchr(pmu->path, '/') : NULL;
+
+	if (!slash || text_after(pmu->path, "system/"))
+		return;
+
+	AUTO_FREE char *device = xasprintf("sys/devices/%.*s", (int)(slash - pmu->path), pmu->path);
+	AUTO_FREE char *path = xasprintf("sys/bus/pci/devices/%s", basename(device));
+	const struct node *link = tree_find(base->tree->root, path);
+
+	fill_path(dump, base, device);
+	if (link && !tree_find(dump->tree->root, path))
+		dump_copy(dump, dump->tree->root, path, link);
+}
+
 static void fill_pmus(struct filling *f, const struct dump *base)
 {
 	struct dump *dump = f->dump;
@@ -108,6 +125,7 @@ static void fill_pmus(struct filling *f, const struct dump *base)
 		if (!pmu)
 			continue;
 		fill_pmu(f, pmu, *model);
+		fill_device(dump, base, pmu);
 		pmu->is_borrowed = true;
 		VEC_PUSH(&added, pmu->name);
 	}
@@ -125,6 +143,7 @@ void dump_fill(struct dump *dump, const struct machine *base, struct tree *tree,
 	struct filling f = { dump, base, tree_find(top, "sys/devices/system"), { 0 } };
 
 	source_import(&source, &root, from);
+	dump_unfold_layout(from);
 	if (!f.has_own_cpus) {
 		fill_path(dump, from, "sys/devices/system");
 		dump_note(dump, "filled in from the base: the topology");

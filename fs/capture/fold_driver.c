@@ -1,7 +1,7 @@
 /* Finds a PMU's driver by the "match" lines of the templates. */
 #include <fnmatch.h>
-#include <inttypes.h>
 
+#include "fs/capture/borrow.h"
 #include "fs/capture/fold.h"
 
 static bool fits(const char *pattern, const char *text)
@@ -85,41 +85,6 @@ static const struct pmu_def *def_of(const struct machine *tried)
 	return machine_find_pmu(tried, PLAIN_PMU)->def;
 }
 
-static bool has_rule(const struct rules *rules, const char *text)
-{
-	VEC_EACH(rule, rules)
-		if (text_is(rule->text, text))
-			return true;
-	return false;
-}
-
-static void put_counts(const struct driver *base, struct buf *out)
-{
-	for (size_t i = base->counts.n; i--;) {
-		const struct count *count = &base->counts.at[i];
-
-		ini_put_key(out, "count.", count->event);
-		if (count->host_event)
-			buf_printf(out, " %.12g * %s\n", count->factor, count->host_event);
-		else
-			buf_printf(out, " %" PRIu64 "\n", count->fixed);
-	}
-}
-
-static void put_extra_rules(const struct driver *base, const struct driver *own, struct buf *out)
-{
-	if (base->counters != own->counters)
-		buf_printf(out, "counters = %d\n", base->counters);
-	if (base->fixed != own->fixed)
-		buf_printf(out, "fixed = %d\n", base->fixed);
-	if (base->max_precise != own->max_precise)
-		buf_printf(out, "max_precise = %d\n", base->max_precise);
-	for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
-		VEC_EACH(rule, &base->rules[kind])
-			if (!has_rule(&own->rules[kind], rule->text))
-				buf_printf(out, "%s = %s\n", rule_keys[kind], rule->text);
-}
-
 /* The base's rates; and its rules, unless the dump's own PMU has a known driver. */
 static void take_base_keys(struct lift *lift, struct fold *fold, const struct driver_match *match,
 			   const struct driver *own)
@@ -128,8 +93,8 @@ static void take_base_keys(struct lift *lift, struct fold *fold, const struct dr
 	AUTO_BUF struct buf keys = { 0 };
 
 	if (!match || pmu->is_borrowed)
-		put_extra_rules(&pmu->base->driver, own, &keys);
-	put_counts(&pmu->base->driver, &keys);
+		borrow_rules(&pmu->base->driver, own, &keys);
+	borrow_counts(&pmu->base->driver, &keys);
 
 	AUTO_MACHINE struct machine *tried = try_keys(lift, fold, match, buf_text(&keys));
 

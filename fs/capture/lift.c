@@ -105,6 +105,8 @@ static void put_settings(struct lift *lift, const struct machine *base)
 		buf_printf(&lift->machine, "cpuid = %s\n", lift->cpuid);
 	if (lift->dump->had_event_folders)
 		buf_puts(&lift->machine, "layout = event-folders\n");
+	if (base && base->attr_size != lift->shape->attr_size)
+		buf_printf(&lift->machine, "attr_size = %d\n", base->attr_size);
 	if (base && *base->libpfm)
 		buf_printf(&lift->machine, "libpfm = %s\n", base->libpfm);
 	if (dump_number(kernel, "perf_event_paranoid", &value) && value == (int32_t)value &&

@@ -176,6 +176,19 @@ BOX=/sys/bus/event_source/devices/box
 	grep '^count.instructions = ' it.ini
 }
 
+@test "what only a base has comes with its generic events, its verdicts and its devices" {
+	echo /sys/devices/box/type:900 >pasted
+	printf '%s\n' '[machine]' 'attr_size = 128' '[pmu odd]' 'context = core' 'sampling = EINVAL' \
+		'exclude = EPERM:user,idle' 'generic = cycles=0x11, LLC-loads=0x12/3, *=EINVAL' >odd.ini
+	for base in rk3399 nehalem-2012 dual-gpu wire-speed odd.ini; do
+		pmufs capture pasted --base "$base" -o it.ini
+		run -1 pmufs diff "$base" it.ini
+		assert_equal "$(grep -vE '^\+ (pmu box|file /proc/cpuinfo):|/scope: ' <<<"$output")" ''
+	done
+	pmufs capture pasted --base wire-speed-2010 -o it.ini
+	assert_equal "$(pmufs encode it.ini cpu/instructions/)" "$(pmufs encode wire-speed cpu/instructions/)"
+}
+
 @test "UTF-16 is refused with the fix" {
 	echo "$BOX/type:9" | iconv -t UTF-16 >pasted
 	run -2 pmufs capture pasted
