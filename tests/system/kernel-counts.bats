@@ -52,13 +52,9 @@ load ../conformance/helpers
 }
 
 @test "another file on a closed event's number is left alone" {
-	echo -n 12345678 >file
-	run -0 pmufs run "$SMALL" -- python3 -c '
-import os, subprocess
-os.dup2(os.open("file", os.O_RDONLY), 900)
-subprocess.run(["probe", "open a pmu=cpu config=4", "close a"], check=True)
-print(os.read(900, 8).decode())'
-	assert_line 12345678
+	on_small -- 'open a pmu=cpu config=4' 'spin 2' 'dup a b 900' 'read b' 'close b' 'read 900' \
+		'dup a b 900' 'read b' 'dup 0 c 900' 'read c' </dev/zero
+	assert_equal "$(grep ^read <<<"$output" | cut -d' ' -f3,4 | xargs)" '8 1000000 EBADF 8 1000000 32768 0'
 }
 
 @test "a fixed count is 0 until the event runs, and after a reset" {

@@ -1,5 +1,6 @@
 # shellcheck disable=SC2016 # The scripts in single quotes are for the shell that verify starts.
 load helpers
+load waiting
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -20,14 +21,6 @@ setup() {
 finds() {
 	run -1 pmufs verify m.ini --json -- event-parser "$1" {}
 	assert_equal "$(jq -r '.faults | keys | join(" ")' <<<"$output")" "$2"
-}
-
-is_gone() {
-	for _ in $(seq 100); do
-		kill -0 "$1" 2>/dev/null || return 0
-		sleep 0.1
-	done
-	return 1
 }
 
 @test "the cases cover each field, their combinations and each event" {
@@ -81,6 +74,10 @@ box_0/tagged,filter=0x87ef3ae369961512/ type=20 config=0x11 config1=0x87ef3ae369
 
 @test "a parser that fills only the first range is diagnosed" {
 	finds first-range first-range
+}
+
+@test "a parser that starts with the last range is diagnosed" {
+	finds last-range-first range-order
 }
 
 @test "a parser that truncates is diagnosed" {
@@ -155,16 +152,16 @@ box_0/tagged,filter=0x87ef3ae369961512/ type=20 config=0x11 config1=0x87ef3ae369
 	run -1 pmufs verify m.ini --filter reads --timeout 1 -- \
 		sh -c 'setsid sleep 600 & echo $! >pid; wait' {}
 	assert_line --partial '(timeout 1)'
-	is_gone "$(cat pid)"
+	wait_until is_gone "$(cat pid)"
 	run -1 pmufs verify m.ini --filter reads -- sh -c 'kill -KILL $$' {}
 	assert_line --partial '(crash 1)'
 }
 
 @test "ending verify ends the program" {
 	pmufs verify m.ini --timeout 600 -- sh -c 'echo $$ >pid; exec sleep 600' {} >/dev/null 3>&- &
-	timeout 60 sh -c 'until [ -s pid ]; do sleep 0.1; done'
+	wait_until test -s pid
 	kill $!
-	is_gone "$(cat pid)"
+	wait_until is_gone "$(cat pid)"
 }
 
 @test "saved failures are excused, and new ones are not" {

@@ -66,10 +66,13 @@ static void deposit(char *format, uint64_t value)
 	uint64_t *target = &config[has("one-word") ? 0 : word];
 
 	for (int ranges = 0; format; ranges++) {
-		char *range = strsep(&format, ",");
+		char *last = has("last-range-first") ? strrchr(format, ',') : NULL;
+		char *range = last ? last + 1 : strsep(&format, ",");
 		const long low = strtol(range, &range, 10);
 		const long high = *range ? strtol(range + 1, NULL, 10) : low;
 
+		if (last)
+			*last = '\0';
 		for (long bit = low; bit <= high; bit++, value >>= 1) {
 			if (has("last-wins"))
 				*target &= ~(UINT64_C(1) << bit);
