@@ -12,6 +12,19 @@ examine() {
 	assert_equal "${stderr?}" ''
 }
 
+# without CALL COMMAND...: that system call fails with EPERM, as some do in a container.
+without() {
+	python3 -c '
+import ctypes, os, sys
+seccomp = ctypes.CDLL("libseccomp.so.2")
+seccomp.seccomp_init.restype = ctypes.c_void_p
+ALLOW, EPERM = 0x7fff0000, 0x50001
+rules = ctypes.c_void_p(seccomp.seccomp_init(ALLOW))
+seccomp.seccomp_rule_add(rules, EPERM, seccomp.seccomp_syscall_resolve_name(sys.argv[1].encode()), 0)
+seccomp.seccomp_load(rules)
+os.execvp(sys.argv[2], sys.argv[2:])' "$@"
+}
+
 @test "on a host where the commands work, it says so and leaves nothing" {
 	pmufs run zen4 -- true
 	TMPDIR=$PWD examine 0
@@ -58,6 +71,22 @@ examine() {
 	assert_output --partial "$(field .checks.seccomp.fix)"
 	run -1 pmufs run no-pmu -- pmufs doctor
 	assert_line --regexp '^run +does not work; see seccomp$'
+}
+
+@test "without kcmp, run fails with the same advice, and --tree-only works" {
+	examine 1 without kcmp
+	assert_equal "$(field '[.checks.kcmp.status, .commands.run, .commands["run --tree-only"]] | join(" ")')" \
+		'failed false true'
+	run -125 without kcmp pmufs run zen4 -- true
+	assert_output --partial "$(field .checks.kcmp.fix)"
+	without kcmp pmufs run zen4 --tree-only -- true
+}
+
+@test "where pmufs can't reach a program's memory, the trial fails as perf does" {
+	examine 1 without process_vm_readv
+	assert_equal "$(field '[.checks.trial.status, .commands.run] | join(" ")')" 'failed false'
+	run ! without process_vm_readv pmufs run zen4 -- perf stat -e cycles true
+	assert_output --partial "can't reach the memory of a process"
 }
 
 @test "it warns of the paranoid level exactly where perf can't count on every CPU" {
