@@ -200,13 +200,26 @@ static void add_generic_events(const struct driver *driver, struct traits *out)
 	trait_add(out, TRAIT_RULE, "extended_type", "%s", driver->extended_type ? "yes" : "no");
 }
 
+/* Its event is spelt as the PMU or perf does, whichever way the key has it. */
+static const char *count_key(const struct pmu_def *def, const struct count *count,
+			     struct arena *arena)
+{
+	const struct event *event = pmu_find_event(def, count->event);
+	AUTO_BUF struct buf name = { 0 };
+	struct generic_id id;
+
+	if (!event && generic_by_name(count->event, &id))
+		generic_print(id, &name);
+	return arena_printf(arena, "count.%s", event ? event->name : name.data ?: count->event);
+}
+
 /* Of several counts for one config, only the first is ever used. */
-static void add_counts(const struct driver *driver, struct traits *out)
+static void add_counts(const struct pmu_def *def, struct traits *out)
 {
 	AUTO_MAP struct map seen = { 0 };
 
-	VEC_EACH(count, &driver->counts) {
-		const char *name = arena_printf(out->arena, "count.%s", count->event);
+	VEC_EACH(count, &def->driver.counts) {
+		const char *name = count_key(def, count, out->arena);
 
 		if (map_get_bytes(&seen, &count->config, sizeof(count->config)))
 			continue;
@@ -269,7 +282,7 @@ void traits_of_def(const struct pmu_def *def, struct traits *out)
 	add_generic_events(&def->driver, out);
 	for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
 		add_rules(&def->driver.rules[kind], rule_keys[kind], out);
-	add_counts(&def->driver, out);
+	add_counts(def, out);
 }
 
 static void add_made_file(const struct pmu *pmu, const struct placeholders *placeholders,

@@ -21,11 +21,11 @@ profile() {
 
 @test "another spelling is no difference" {
 	profile a.ini 'events/reads.scale = 0.5' 'caps/name = x' 'reject = event=1, umask>2: EINVAL why' \
-		'[machine]' 'description = one' 'cores = 2' 'threads = 2'
+		'count.reads = 5' '[machine]' 'description = one' 'cores = 2' 'threads = 2'
 	profile b.ini 'format/event = config:4-7,0-3' 'events/reads = !exact "umask=3,event=4\0"' \
 		'events/reads.scale = 5e-1' 'caps/name = !exact "x"' './cpumask = 0' \
 		'reject = config&0xff00>0x200, config&0xff=1: EINVAL' \
-		'[machine]' 'description = two' '[topology]' 'core = 0,2 1,3'
+		'COUNT.READS = 5' '[machine]' 'description = two' '[topology]' 'core = 0,2 1,3'
 	run -0 pmufs diff a.ini b.ini
 	assert_output ''
 }
