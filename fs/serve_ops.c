@@ -6,7 +6,9 @@
 
 enum {
 	PAGE = 4096,
-	DOT_ENTRIES = 2
+	DOT_ENTRIES = 2,
+	/* FUSE 7.43 is Linux 6.15. An older one may cut a cached link to its size: 0 in sysfs. */
+	FIRST_WITH_WHOLE_LINKS = 43
 };
 
 /* A write tells the kernel what it has changed, so nothing needs to expire. */
@@ -81,7 +83,7 @@ static void on_init(void *data, struct fuse_conn_info *connection)
 {
 	const struct server *server = data;
 
-	if (server->cache)
+	if (server->cache || connection->proto_minor >= FIRST_WITH_WHOLE_LINKS)
 		connection->want |= connection->capable & FUSE_CAP_CACHE_SYMLINKS;
 	connection->want &= ~(unsigned int)(FUSE_CAP_SPLICE_READ | FUSE_CAP_HANDLE_KILLPRIV);
 }
