@@ -124,11 +124,11 @@ def row_counter() -> None:
 
 
 def row_compile() -> None:
+    """A shared host's speed drifts by more than the target allows, so the middle turn counts."""
     sources = map(str, [*SOURCE.glob("base/[bemt]*.c"), *SOURCE.glob("fs/render*.c")])
     job = ("cc", "-O2", "-D_GNU_SOURCE", f"-I{SOURCE}", "-c", *sources)
-    inside, outside = medians(
-        9, lambda: seconds_of("pmufs", "run", "skylake-sp", "--", *job), lambda: seconds_of(*job)
-    )
+    turns = [(seconds_of("pmufs", "run", "skylake-sp", "--", *job), seconds_of(*job)) for _ in range(61)]
+    inside, outside = sorted(turns, key=lambda turn: turn[0] / turn[1])[len(turns) // 2]
     report_ratio("compile job / outside run", inside, outside, 1.03)
 
 
