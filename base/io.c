@@ -30,13 +30,14 @@ int io_read_fd(int fd, size_t limit, struct buf *out)
 
 int io_read_file(const char *path, size_t limit, struct buf *out, struct error *err)
 {
-	struct where where = { path, 0 };
+	const size_t start = out->size;
 	AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
 	const int r = fd < 0 ? -errno : io_read_fd(fd, limit, out);
+	struct where where = { path, 0 };
 
-	if (r == -EFBIG) {
-		where.line =
-			1 + (unsigned int)text_count(out->data + out->size - limit, limit, '\n');
+	/* The file itself may fail with that errno too. */
+	if (r == -EFBIG && out->size - start == limit) {
+		where.line = 1 + (unsigned int)text_count(out->data + start, limit, '\n');
 		return error_at(err, where, r, "the file grows past the limit of %zu MiB",
 				limit >> 20);
 	}

@@ -158,6 +158,12 @@ while entry := libc.readdir(folder):
 	assert_output --partial 'no machine is mounted'
 }
 
+@test "a profile whose read fails with EFBIG is refused for that, not for its size" {
+	pmufs mount box.ini sys --set 'cpu:./odd.ini=!error EFBIG'
+	run -2 pmufs check sys/devices/cpu/odd.ini
+	assert_output 'sys/devices/cpu/odd.ini: File too large'
+}
+
 @test "a bad profile leaves no mount" {
 	echo 'countres = 2' >>box.ini
 	run -2 pmufs mount box.ini sys
