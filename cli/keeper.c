@@ -42,7 +42,7 @@ static void signal_children(int signal)
 }
 
 /* A subreaper inherits each child's children as that one dies. */
-static void kill_descendants(void)
+void kill_descendants(void)
 {
 	while (waitpid(-1, NULL, WNOHANG) >= 0) {
 		signal_children(SIGKILL);

@@ -20,3 +20,6 @@ struct keeper {
 int keeper_fork(struct keeper *keeper, int unwanted_fd);
 /* Passes signals on until the last descendant is gone. Gives the program's wait status. */
 int keeper_wait(struct keeper *keeper);
+
+/* Kills and reaps them all. The caller must be a subreaper. */
+void kill_descendants(void);

@@ -96,13 +96,6 @@ void canvas_copy(struct canvas *canvas, struct node *folder, const char *path,
 	}
 }
 
-static bool is_above(const struct node *folder, const struct node *node)
-{
-	while (node != folder && node != node->parent)
-		node = node->parent;
-	return node == folder;
-}
-
 void canvas_link(struct canvas *canvas, struct node *folder, const char *name,
 		 const struct node *target)
 {
@@ -110,7 +103,7 @@ void canvas_link(struct canvas *canvas, struct node *folder, const char *name,
 
 	if (!folder || !target)
 		return;
-	for (; !is_above(top, target->parent); top = top->parent)
+	for (; !tree_holds(top, target->parent); top = top->parent)
 		buf_puts(&canvas->scratch, "../");
 	tree_path(target, top, &canvas->scratch);
 	make_with_scratch(canvas, folder, name, NODE_LINK);
@@ -137,7 +130,7 @@ static bool is_vital(const struct canvas *canvas, const struct node *node)
 	const struct node *cpus = tree_find(canvas->sys, "devices/system/cpu");
 	const struct node *bus = tree_find(canvas->sys, "bus/event_source");
 
-	return is_above(node, cpus) || (bus && is_above(node, bus));
+	return tree_holds(node, cpus) || (bus && tree_holds(node, bus));
 }
 
 /* Removes what is in the way of @file, and says whether @file is then to be made. */

@@ -163,3 +163,10 @@ size_t tree_depth(const struct node *node, const struct node *top)
 {
 	return node == top || node == node->parent ? 0 : 1 + tree_depth(node->parent, top);
 }
+
+bool tree_holds(const struct node *folder, const struct node *node)
+{
+	while (node != folder && node != node->parent)
+		node = node->parent;
+	return node == folder;
+}

@@ -73,3 +73,6 @@ void tree_path(const struct node *node, const struct node *top, struct buf *out)
 
 /* How many steps lead up from @node to @top, which is @node or above it. */
 size_t tree_depth(const struct node *node, const struct node *top);
+
+/* Whether @node is @folder or lies below it. */
+bool tree_holds(const struct node *folder, const struct node *node);

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/io.h"
 #include "base/text.h"
+#include "cli/keeper.h"
 #include "emu/kernel/host.h"
 
 enum {
@@ -126,28 +126,6 @@ static int watch(pid_t pid, const int streams[2], uint64_t timeout, int lifeline
 	return 0;
 }
 
-/* A descendant that left the process group would count towards the next case, or never end. */
-static void end_orphans(void)
-{
-	for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) >= 0;) {
-		AUTO_BUF struct buf children = { 0 };
-		struct error ignored;
-
-		if (pid > 0)
-			continue;
-		if (io_read_file("/proc/thread-self/children", MOST_OUTPUT, &children, &ignored) <
-		    0)
-			return;
-
-		char *rest = children.data;
-		uint64_t child;
-
-		for (const char *word; rest && (word = text_next(&rest, SPACES));)
-			if (parse_u64(word, &child) && kill((pid_t)child, SIGKILL) == 0)
-				waitpid((pid_t)child, NULL, 0);
-	}
-}
-
 static void close_pipe(int (*ends)[2])
 {
 	close_fd(&(*ends)[0]);
@@ -175,6 +153,7 @@ int child_run(char *const *program, const struct test_case *test, uint64_t timeo
 	kill(-pid, SIGKILL);
 	kill(pid, SIGKILL);
 	waitpid(pid, &ret->status, 0);
-	end_orphans();
+	/* One that left the process group would count towards the next case, or never end. */
+	kill_descendants();
 	return r;
 }

@@ -14,7 +14,7 @@ struct board {
 	bool has_exclusive;
 };
 
-uint64_t counters_of(const struct driver *driver)
+static uint64_t counters_of(const struct driver *driver)
 {
 	return (BIT(driver->counters) - 1) | (BIT(driver->fixed) - 1) << MAX_GENERAL_COUNTERS;
 }

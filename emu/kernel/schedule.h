@@ -25,8 +25,6 @@ enum {
 	AVERAGE_ROTATION = -1
 };
 
-/* The counters that the PMU has. */
-uint64_t counters_of(const struct driver *driver);
 /* Whether these events fit the empty PMU together. */
 bool counters_fit(const struct driver *driver, const struct placement *members, size_t count);
 /* Sets the shares after @rotations turns of the flexible groups, or their average over all. */

@@ -189,24 +189,17 @@ static void check_shared_file(struct checker *c, const struct pmu_def *def, cons
 	}
 }
 
-static bool is_in(const struct file *file, const char *folder)
-{
-	const char *name = text_after(file->path, folder);
-
-	return name && !strchr(name, '/');
-}
-
 static void check_given_file(struct checker *c, const struct pmu_def *def, const struct file *file)
 {
 	if (text_is(file->path, "cpumask"))
 		check_shared_file(c, def, "cpumask", file, judge_cpumask);
 	else if (text_is(file->path, "cpus"))
 		check_shared_file(c, def, "cpumask", file, judge_cpus);
-	else if (is_in(file, "format/"))
+	else if (file_name_in(file, "format/"))
 		check_shared_file(c, def, "format", file, judge_format);
-	else if (is_in(file, "events/") && text_ends_with(file->path, ".scale"))
+	else if (file_name_in(file, "events/") && text_ends_with(file->path, ".scale"))
 		check_shared_file(c, def, "scale", file, judge_scale);
-	else if (is_in(file, "events/") && !event_file_is_note(file->path))
+	else if (file_name_in(file, "events/") && !event_file_is_note(file->path))
 		check_shared_file(c, def, "event", file, judge_event);
 }
 
@@ -275,7 +268,7 @@ void machine_check(const struct machine *machine, struct arena *arena, struct fi
 	VEC_EACH(def, &machine->defs)
 		check_def(&c, *def);
 	VEC_EACH(file, &machine->sys)
-		if (is_in(file, "bus/event_source/devices/"))
+		if (file_name_in(file, "bus/event_source/devices/"))
 			check_bus_entry(&c, file, strrchr(file->path, '/') + 1);
 	map_free(&c.types);
 }

@@ -82,14 +82,6 @@ void decode_on(const struct pmu *pmu, const struct config *config, struct decode
 			generic_print(mapping->id, &ret->name);
 }
 
-static const struct pmu *first_core_pmu(const struct machine *machine)
-{
-	VEC_EACH(pmu, &machine->pmus)
-		if (pmu->def->driver.takes_generic)
-			return pmu;
-	return NULL;
-}
-
 static int decode_generic(const struct machine *machine, uint32_t type, uint64_t config,
 			  struct decoded *ret, struct error *err)
 {
@@ -100,7 +92,7 @@ static int decode_generic(const struct machine *machine, uint32_t type, uint64_t
 	if (!generic_exists(id))
 		return error_set(err, -ENOENT, "type %u has no event %#" PRIx64, type, id.config);
 	if (!pmu || !pmu->def->driver.takes_generic)
-		pmu = first_core_pmu(machine);
+		pmu = machine_first_core_pmu(machine);
 
 	const struct mapping *mapping = pmu ? driver_find_mapping(&pmu->def->driver, id) : NULL;
 
@@ -121,7 +113,7 @@ int decode(const struct machine *machine, uint32_t type, const struct config *co
 	if (!pmu && type_is_generic(type))
 		return decode_generic(machine, type, config->words[0], ret, err);
 	if (!pmu && type == PERF_TYPE_RAW)
-		pmu = first_core_pmu(machine);
+		pmu = machine_first_core_pmu(machine);
 	if (!pmu)
 		return error_set(err, -ENOENT, "no PMU has type %u; 'pmufs show' lists the types",
 				 type);

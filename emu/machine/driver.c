@@ -7,6 +7,9 @@
 
 const char *const exclude_names[EXCLUDE_BITS] = { "user", "kernel", "hv", "idle", "host", "guest" };
 
+const char *const context_names[] = { "cpu", "core", "software", NULL };
+const char *const group_check_names[] = { "strict", "enabled", "none", NULL };
+
 static const struct driver defaults[] = {
 	[CONTEXT_CPU] = { .sampling = EINVAL, .exclude = EINVAL },
 	[CONTEXT_CORE] = { .other_cpu = ENOENT },
@@ -170,14 +173,12 @@ static int read_host(const struct entry *entry, struct driver *driver, struct er
 int driver_build(const struct section *keys, struct pmu_def *def, struct arena *arena,
 		 struct error *err)
 {
-	static const char *const contexts[] = { "cpu", "core", "software", NULL };
-	static const char *const group_checks[] = { "strict", "enabled", "none", NULL };
 	AUTO_FREE char *cap = file_line(files_find(&def->files, "caps/max_precise"));
 	struct driver *driver = &def->driver;
 	int context = CONTEXT_CPU;
 	int group_check = 0;
 	uint64_t precise;
-	int r = value_choice(section_get(keys, "context"), contexts, &context, err);
+	int r = value_choice(section_get(keys, "context"), context_names, &context, err);
 
 	*driver = defaults[context];
 	driver->context = (enum context)context;
@@ -192,7 +193,9 @@ int driver_build(const struct section *keys, struct pmu_def *def, struct arena *
 	r = r ?: value_bool(section_get(keys, "extended_type"), &driver->extended_type, err);
 	r = r ?: value_int(section_get(keys, "max_precise"), 0, 3, &driver->max_precise, err);
 	r = r ?: read_counters(keys, driver, err);
-	r = r ?: value_choice(section_get(keys, "group_check"), group_checks, &group_check, err);
+	r = r
+		    ?: value_choice(section_get(keys, "group_check"), group_check_names,
+				    &group_check, err);
 	r = r ?: value_bool(section_get(keys, "exclusive"), &driver->exclusive, err);
 	driver->group_check = (enum group_check)group_check;
 	return r ?: rules_build(keys, def, arena, err);

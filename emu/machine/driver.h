@@ -26,6 +26,10 @@ enum {
 	EXCLUDE_BITS = 6,
 };
 
+/* By their enums, and then NULL. */
+extern const char *const context_names[];
+extern const char *const group_check_names[];
+
 /* "user" to "guest", as in attr.exclude_user. */
 extern const char *const exclude_names[EXCLUDE_BITS];
 

@@ -155,9 +155,8 @@ static int encode_numbered(const struct machine *machine, struct generic_id id, 
 	struct encoded_terms encoded;
 	const int r = terms_encode(&bare, terms, &encoded, err);
 
-	VEC_EACH(pmu, &machine->pmus)
-		if (!encoding.pmu && id.type == PERF_TYPE_RAW && pmu->def->driver.takes_generic)
-			encoding.pmu = pmu;
+	if (!encoding.pmu && id.type == PERF_TYPE_RAW)
+		encoding.pmu = machine_first_core_pmu(machine);
 	encoded.config.words[0] |= id.config;
 	attr_set_config(&encoding.attr, &encoded.config);
 	encoding.attr.perf.type = id.type;

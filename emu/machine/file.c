@@ -133,8 +133,8 @@ static int parse_directive(char *text, struct arena *arena, struct file *file, s
 	return -EINVAL;
 }
 
-int file_parse_value(const struct entry *entry, struct arena *arena, struct file *ret,
-		     struct error *err)
+static int file_parse_value(const struct entry *entry, struct arena *arena, struct file *ret,
+			    struct error *err)
 {
 	AUTO_FREE char *copy = xstrdup(entry->value);
 	char *text = copy;
@@ -238,6 +238,13 @@ const struct file *files_find(const struct files *files, const char *path)
 	const struct file *file = files_find_any(files, path);
 
 	return file && file->kind != FILE_REMOVED ? file : NULL;
+}
+
+const char *file_name_in(const struct file *file, const char *folder)
+{
+	const char *name = text_after(file->path, folder);
+
+	return name && !strchr(name, '/') ? name : NULL;
 }
 
 int placeholders_expand(const struct placeholders *placeholders, const char *text, struct buf *out,

@@ -38,12 +38,14 @@ struct files {
 int files_build(const struct entries *entries, struct arena *arena, struct files *ret,
 		struct error *err);
 void files_sort(struct files *files);
-int file_parse_value(const struct entry *entry, struct arena *arena, struct file *ret,
-		     struct error *err);
+
 /* NULL if there is no such file, or it is removed. */
 const struct file *files_find(const struct files *files, const char *path);
 /* The same, but it finds a FILE_REMOVED too. */
 const struct file *files_find_any(const struct files *files, const char *path);
+
+/* Its name, if it lies directly in @folder, such as "events/"; else NULL. */
+const char *file_name_in(const struct file *file, const char *folder);
 
 /* Refuses a path that is absolute, too long or deep, or has an empty, "." or ".." part. */
 int path_check(const char *path, struct error *err);

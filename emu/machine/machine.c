@@ -121,3 +121,11 @@ const struct pmu *machine_find_type(const struct machine *machine, uint32_t type
 {
 	return map_get_bytes(&machine->by_type, &type, sizeof(type));
 }
+
+const struct pmu *machine_first_core_pmu(const struct machine *machine)
+{
+	VEC_EACH(pmu, &machine->pmus)
+		if (pmu->def->driver.takes_generic)
+			return pmu;
+	return NULL;
+}

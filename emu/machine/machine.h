@@ -58,3 +58,4 @@ void machine_release(struct machine **machine);
 /* NULL if there is no such PMU. The result lives as long as @machine. */
 const struct pmu *machine_find_pmu(const struct machine *machine, const char *name);
 const struct pmu *machine_find_type(const struct machine *machine, uint32_t type);
+const struct pmu *machine_first_core_pmu(const struct machine *machine);

@@ -1,7 +1,6 @@
 #include "emu/machine/modifier.h"
-#include "base/text.h"
 
-#include <string.h>
+#include "base/text.h"
 
 enum {
 	MOST_PRECISE = 3

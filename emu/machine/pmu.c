@@ -12,9 +12,7 @@ bool event_file_is_note(const char *name)
 /* The name of a readable file directly in @folder, or NULL. */
 static const char *name_in(const struct file *file, const char *folder)
 {
-	const char *name = text_after(file->path, folder);
-
-	return name && !strchr(name, '/') && file->kind == FILE_BYTES ? name : NULL;
+	return file->kind == FILE_BYTES ? file_name_in(file, folder) : NULL;
 }
 
 void pmu_index_files(struct pmu_def *def, struct arena *arena)

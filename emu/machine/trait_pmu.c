@@ -92,11 +92,10 @@ static void add_event(const struct pmu_def *def, const struct event *event, stru
 
 static bool is_field_or_event(const struct file *file)
 {
-	const char *event = text_after(file->path, "events/");
-	const char *name = event ?: text_after(file->path, "format/");
+	const char *event = file_name_in(file, "events/");
 
-	return name && file->kind == FILE_BYTES && !strchr(name, '/') &&
-	       !(event && event_file_is_note(event));
+	return file->kind == FILE_BYTES &&
+	       (event ? !event_file_is_note(event) : file_name_in(file, "format/") != NULL);
 }
 
 static void add_file(const struct file *file, const struct placeholders *placeholders,
@@ -254,10 +253,7 @@ static void add_exclude(const struct driver *driver, struct traits *out)
 
 void traits_of_driver_keys(const struct driver *driver, struct traits *out)
 {
-	static const char *const contexts[] = { "cpu", "core", "software" };
-	static const char *const group_checks[] = { "strict", "enabled", "none" };
-
-	trait_add(out, TRAIT_RULE, "context", "%s", contexts[driver->context]);
+	trait_add(out, TRAIT_RULE, "context", "%s", context_names[driver->context]);
 	if (driver->host)
 		trait_add(out, TRAIT_RULE, "host", "%s", driver->host);
 	add_verdict("other_cpu", driver->other_cpu, "move", out);
@@ -268,7 +264,7 @@ void traits_of_driver_keys(const struct driver *driver, struct traits *out)
 	trait_add(out, TRAIT_RULE, "counters", "%d", driver->counters);
 	trait_add(out, TRAIT_RULE, "fixed", "%d", driver->fixed);
 	trait_add(out, TRAIT_RULE, "taken", "%d", driver->taken);
-	trait_add(out, TRAIT_RULE, "group_check", "%s", group_checks[driver->group_check]);
+	trait_add(out, TRAIT_RULE, "group_check", "%s", group_check_names[driver->group_check]);
 	trait_add(out, TRAIT_RULE, "exclusive", "%s", driver->exclusive ? "yes" : "no");
 }
 

@@ -98,14 +98,6 @@ static size_t model_length(const char *cpuid)
 						   : strlen(cpuid);
 }
 
-static bool has_core_pmu(const struct machine *machine)
-{
-	VEC_EACH(def, &machine->defs)
-		if ((*def)->driver.takes_generic)
-			return true;
-	return false;
-}
-
 void lift_suggest_base(struct lift *lift)
 {
 	const size_t length = model_length(lift->cpuid);
@@ -121,8 +113,8 @@ void lift_suggest_base(struct lift *lift)
 		AUTO_MACHINE struct machine *machine = NULL;
 		struct error ignored;
 
-		if (machine_load(&request, &machine, &ignored) == 0 && has_core_pmu(machine) &&
-		    model_length(machine->cpuid) == length &&
+		if (machine_load(&request, &machine, &ignored) == 0 &&
+		    machine_first_core_pmu(machine) && model_length(machine->cpuid) == length &&
 		    !strncasecmp(machine->cpuid, lift->cpuid, length) &&
 		    (!best || strlen(*name) < strlen(best)))
 			best = *name;

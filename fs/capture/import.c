@@ -95,13 +95,6 @@ static void copy_device(const struct import *import, struct node *device)
 		dump_copy(import->dump, import->dump->tree->root, link_path, link);
 }
 
-static bool is_below(const struct node *node, const struct node *top)
-{
-	while (node != node->parent && node->parent != top)
-		node = node->parent;
-	return node != node->parent;
-}
-
 static void copy_pmu(const struct import *import, const char *name, struct node *folder)
 {
 	struct dump_pmu *pmu = dump_add_pmu(import->dump, name);
@@ -112,7 +105,7 @@ static void copy_pmu(const struct import *import, const char *name, struct node 
 		return;
 	pmu->files->is_opaque = true;
 	copy_files(import, pmu, folder, folder, 0);
-	if (!devices || !is_below(folder, devices))
+	if (!devices || folder == devices || !tree_holds(devices, folder))
 		return;
 	buf_puts(&target, "/sys/devices/");
 	tree_path(folder, devices, &target);

@@ -1,12 +1,6 @@
 /* Each driver rule, against the errno that Linux gives where a driver has that rule. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "emu/kernel/judge.h"
+#include "tests/unit/loading.h"
 
 #define CORE \
 	"[pmu cpu]\ncontext = core\ntype = 4\nformat/event = config:0-7\nevents/cpu-cycles = event=0x3c\n"
@@ -23,22 +17,10 @@ static struct accepted group[8];
 static const struct accepted *members[ARRAY_SIZE(group)];
 static size_t group_size;
 
-static int forget(void **state)
-{
-	(void)state;
-	machine_free(TAKE(machine));
-	group_size = 0;
-	return 0;
-}
-
 static void given(const char *profile)
 {
-	struct error err;
-
-	forget(NULL);
-	if (machine_load(&(struct profile_request){ .name = "test", .text = profile }, &machine,
-			 &err) < 0)
-		fail_msg("%s", err.text);
+	machine = load(profile);
+	group_size = 0;
 }
 
 static int opens(const struct request *request)
@@ -269,5 +251,5 @@ int main(void)
 		cmocka_unit_test(payloads_that_would_be_made_up_are_refused),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, forget);
+	return cmocka_run_group_tests(tests, NULL, NULL);
 }
