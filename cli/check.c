@@ -1,4 +1,4 @@
-#include "emu/machine/check.h"
+#include "inspect/check.h"
 
 #include "cli/command.h"
 

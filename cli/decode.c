@@ -1,4 +1,4 @@
-#include "emu/machine/decode.h"
+#include "emu/event/decode.h"
 
 #include "base/text.h"
 #include "cli/command.h"

@@ -1,4 +1,4 @@
-#include "emu/machine/diff.h"
+#include "inspect/diff.h"
 
 #include "base/text.h"
 #include "cli/show.h"

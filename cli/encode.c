@@ -1,4 +1,4 @@
-#include "emu/machine/encode.h"
+#include "emu/event/encode.h"
 
 #include "cli/command.h"
 

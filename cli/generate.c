@@ -1,4 +1,4 @@
-#include "emu/machine/generate.h"
+#include "verify/generate.h"
 
 #include "cli/command.h"
 

@@ -1,7 +1,7 @@
 #include "cli/show.h"
 
 #include "base/text.h"
-#include "emu/machine/encode.h"
+#include "emu/event/encode.h"
 
 /* By its name; or the first that perf would take for @name, if all those are identical. */
 static int find_pmu(const struct machine *machine, const char *name, const struct pmu **ret,

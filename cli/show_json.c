@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "cli/show.h"
-#include "emu/machine/trait.h"
+#include "inspect/property.h"
 
 static struct json_object *add_array(struct json_object *object, const char *key)
 {

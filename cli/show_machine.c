@@ -1,7 +1,7 @@
 /* The picture of a machine: a box for each socket, and in it one for each node. */
 #include "base/text.h"
 #include "cli/show.h"
-#include "emu/machine/trait.h"
+#include "inspect/property.h"
 
 enum {
 	PICTURE_WIDTH = 80,

@@ -1,7 +1,7 @@
 /* One PMU: a diagram of its fields, then its events, files and rules. */
 #include "base/text.h"
 #include "cli/show.h"
-#include "emu/machine/trait.h"
+#include "inspect/property.h"
 
 enum {
 	MAX_NAME_COLUMN = 40

@@ -3,7 +3,7 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "emu/machine/decode.h"
+#include "emu/event/decode.h"
 
 static struct json_object *attr_json(const union attr *attr)
 {

@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "emu/event/decode.h"
+#include "emu/event/encode.h"
 #include "emu/kernel/meter.h"
-#include "emu/machine/decode.h"
-#include "emu/machine/encode.h"
 #include "fs/export.h"
 #include "fs/mount.h"
 #include "fs/render.h"

@@ -3,7 +3,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
-#include "emu/machine/cases.h"
+#include "verify/cases.h"
 
 /* All zero is empty. */
 struct child_result {

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "cli/verify/pattern.h"
-#include "emu/machine/encode.h"
+#include "emu/event/encode.h"
 
 enum {
 	MOST_OUTPUT_LINES = 6

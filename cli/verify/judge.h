@@ -1,7 +1,7 @@
 /* From what a program opened to what is wrong with its parser. */
 #pragma once
 
-#include "emu/machine/cases.h"
+#include "verify/cases.h"
 
 enum fault {
 	FAULT_NONE,

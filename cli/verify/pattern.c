@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 
 #include "base/io.h"
+#include "base/limits.h"
 #include "base/text.h"
-#include "emu/machine/limits.h"
 
 bool pattern_occurs(const char *pattern, const char *text)
 {

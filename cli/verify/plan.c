@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "cli/verify/pattern.h"
-#include "emu/machine/generate.h"
 #include "fs/render.h"
+#include "verify/generate.h"
 
 enum {
 	MOST_GENERATED = 1000000

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "emu/machine/cases.h"
+#include "verify/cases.h"
 
 struct settings {
 	const struct arguments *arguments;

@@ -8,7 +8,7 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "emu/machine/terms.h"
+#include "emu/event/terms.h"
 
 enum {
 	USUAL_MAX_SAMPLE_RATE = 100000

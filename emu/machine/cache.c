@@ -1,7 +1,7 @@
 /* The [cache NAME] sections. */
 #include "base/text.h"
-#include "emu/machine/groups.h"
-#include "emu/machine/value.h"
+#include "emu/machine/cpu_partition.h"
+#include "emu/profile/value.h"
 
 static const char *const cache_types[] = { "Unified", "Data", "Instruction", NULL };
 

@@ -1,7 +1,7 @@
 #include "emu/machine/cpuinfo.h"
 
 #include "base/text.h"
-#include "emu/machine/value.h"
+#include "emu/profile/value.h"
 
 static void add_line(struct machine *machine, const char *text, bool each, struct where where)
 {

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "emu/machine/pmu.h"
-#include "emu/machine/value.h"
+#include "emu/profile/value.h"
 
 const char *const exclude_names[EXCLUDE_BITS] = { "user", "kernel", "hv", "idle", "host", "guest" };
 

@@ -1,10 +1,10 @@
 /* The rules of a PMU's driver, and what its events count. */
 #pragma once
 
-#include "emu/machine/document.h"
-#include "emu/machine/generic.h"
-#include "emu/machine/limits.h"
+#include "base/limits.h"
+#include "emu/event/generic_events.h"
 #include "emu/machine/match.h"
+#include "emu/profile/document.h"
 
 enum context {
 	CONTEXT_CPU,

@@ -1,8 +1,8 @@
 #include "emu/machine/instance.h"
 
 #include "base/text.h"
-#include "emu/machine/groups.h"
-#include "emu/machine/value.h"
+#include "emu/machine/cpu_partition.h"
+#include "emu/profile/value.h"
 
 enum {
 	FIRST_DYNAMIC_TYPE = PERF_TYPE_MAX,

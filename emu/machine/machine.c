@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "emu/machine/cpuinfo.h"
 #include "emu/machine/pmus.h"
-#include "emu/machine/value.h"
+#include "emu/profile/value.h"
 
 enum {
 	DEFAULT_PARANOID = 2,

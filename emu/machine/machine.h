@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emu/machine/pmu.h"
-#include "emu/machine/profile.h"
+#include "emu/profile/profile.h"
 
 enum layout {
 	LAYOUT_STANDARD,

@@ -1,7 +1,7 @@
 /* A rule's MATCH: conditions on a request. */
 #pragma once
 
-#include "emu/machine/format.h"
+#include "emu/event/format.h"
 
 enum fact {
 	FACT_TASK,

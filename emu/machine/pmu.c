@@ -1,7 +1,7 @@
 #include "emu/machine/pmu.h"
 
 #include "base/text.h"
-#include "emu/machine/terms.h"
+#include "emu/event/terms.h"
 
 bool event_file_is_note(const char *name)
 {

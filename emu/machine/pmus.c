@@ -1,10 +1,10 @@
 #include "emu/machine/pmus.h"
 
 #include "base/text.h"
-#include "emu/machine/inherit.h"
 #include "emu/machine/instance.h"
-#include "emu/machine/value.h"
-#include "emu/machine/vendor.h"
+#include "emu/profile/inherit.h"
+#include "emu/profile/value.h"
+#include "emu/vendor/vendor.h"
 
 /* By machine->defs. */
 struct flat_sections {

@@ -1,7 +1,7 @@
 /* The driver's keys that repeat, each a MATCH and its consequence. */
 #include "base/text.h"
 #include "emu/machine/pmu.h"
-#include "emu/machine/value.h"
+#include "emu/profile/value.h"
 
 const char *const rule_keys[RULE_KINDS] = { "place",           "reject",     "needs",
 					    "forward",         "fault.open", "fault.zero",

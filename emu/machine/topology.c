@@ -1,8 +1,8 @@
 #include "emu/machine/topology.h"
 
 #include "base/text.h"
-#include "emu/machine/groups.h"
-#include "emu/machine/value.h"
+#include "emu/machine/cpu_partition.h"
+#include "emu/profile/value.h"
 
 struct builder {
 	const struct section *machine;

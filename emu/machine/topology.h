@@ -1,8 +1,8 @@
 /* A machine's CPUs, and how they share cores, caches, sockets and nodes. */
 #pragma once
 
-#include "emu/machine/cpuset.h"
-#include "emu/machine/file.h"
+#include "base/cpuset.h"
+#include "emu/profile/given_file.h"
 
 enum level {
 	LEVEL_THREAD,

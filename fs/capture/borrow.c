@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "emu/machine/trait.h"
 #include "fs/capture/ini.h"
+#include "inspect/property.h"
 
 static bool has_trait(const struct traits *traits, const struct trait *wanted)
 {

@@ -1,7 +1,7 @@
 /* Groups of CPUs: from a dump's lists, to the GROUPS of a profile. */
 #pragma once
 
-#include "emu/machine/groups.h"
+#include "emu/machine/cpu_partition.h"
 #include "fs/capture/lift.h"
 
 /* Puts @cpu, and those of @mates that have no group yet, into a new one. */

@@ -1,6 +1,6 @@
 #include "fs/capture/review.h"
 
-#include "emu/machine/terms.h"
+#include "emu/event/terms.h"
 #include "fs/capture/fold.h"
 
 /* These come from keys, which write them in the usual form. */

@@ -1,7 +1,7 @@
 /* The target for vendors' event lists. */
 #include <string.h>
 
-#include "emu/machine/vendor.h"
+#include "emu/vendor/vendor.h"
 #include "tests/fuzz/fuzz.h"
 
 static const char profile[] =

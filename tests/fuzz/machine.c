@@ -1,8 +1,8 @@
 /* The targets for profiles, format files and event strings. */
 #include "base/text.h"
-#include "emu/machine/decode.h"
-#include "emu/machine/encode.h"
-#include "emu/machine/terms.h"
+#include "emu/event/decode.h"
+#include "emu/event/encode.h"
+#include "emu/event/terms.h"
 #include "fs/render.h"
 #include "tests/fuzz/fuzz.h"
 

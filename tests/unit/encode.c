@@ -1,7 +1,7 @@
 /* The rules that perf 6.1 has are also held against it, in tests/system/encode.bats. */
-#include "emu/machine/encode.h"
+#include "emu/event/encode.h"
 
-#include "emu/machine/decode.h"
+#include "emu/event/decode.h"
 #include "tests/unit/loading.h"
 
 static const char profile[] = "[pmu cpu]\ncontext = core\ntype = 4\n"

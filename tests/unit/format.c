@@ -1,4 +1,4 @@
-#include "emu/machine/format.h"
+#include "emu/event/format.h"
 
 #include "tests/unit/loading.h"
 

@@ -1,0 +1,166 @@
+#include "emu/machine/cpu_partition.h"
+
+#include "base/text.h"
+#include "emu/profile/value.h"
+
+const char *const level_names[LEVELS + 1] = { "thread", "core", "cluster", "cache",   "die", "node",
+					      "socket", "book", "drawer",  "machine", NULL };
+
+const struct level_files level_files[LEVELS] = {
+	[LEVEL_CORE] = { "core_id", { "core_cpus", "thread_siblings" } },
+	[LEVEL_CLUSTER] = { "cluster_id", { "cluster_cpus" } },
+	[LEVEL_DIE] = { "die_id", { "die_cpus" } },
+	[LEVEL_SOCKET] = { "physical_package_id", { "package_cpus", "core_siblings" } },
+	[LEVEL_BOOK] = { "book_id", { "book_siblings" } },
+	[LEVEL_DRAWER] = { "drawer_id", { "drawer_siblings" } },
+};
+
+enum level level_by_name(const char *word)
+{
+	enum level level = 0;
+
+	while (level < LEVELS && !word_is(word, level_names[level]))
+		level++;
+	return level;
+}
+
+int32_t *groups_new_map(struct arena *arena, int cpu_limit)
+{
+	int32_t *of = arena_alloc(arena, (size_t)cpu_limit, sizeof(*of));
+
+	return memset(of, 0xff, (size_t)cpu_limit * sizeof(*of));
+}
+
+void groups_finish(struct groups *groups, struct arena *arena, int cpu_limit)
+{
+	int32_t *of = groups->of;
+	int32_t highest = 0;
+
+	for (int cpu = 0; cpu < cpu_limit; cpu++)
+		highest = MAX(highest, of[cpu]);
+
+	AUTO_FREE int32_t *sizes = xcalloc((size_t)highest + 1, sizeof(*sizes));
+	AUTO_FREE int32_t *renumbered = xcalloc((size_t)highest + 1, sizeof(*renumbered));
+
+	for (int cpu = 0; cpu < cpu_limit; cpu++)
+		if (of[cpu] >= 0)
+			sizes[of[cpu]]++;
+	groups->count = 0;
+	groups->ids = arena_alloc(arena, (size_t)highest + 1, sizeof(int32_t));
+	groups->start = arena_alloc(arena, (size_t)highest + 2, sizeof(int32_t));
+	groups->cpus = arena_alloc(arena, (size_t)cpu_limit, sizeof(int32_t));
+	for (int32_t old = 0; old <= highest; old++) {
+		const int group = groups->count;
+
+		if (!sizes[old])
+			continue;
+		renumbered[old] = groups->ids[group] = groups->count++;
+		groups->start[group + 1] = groups->start[group] + sizes[old];
+	}
+	for (int cpu = 0; cpu < cpu_limit; cpu++) {
+		const int32_t old = of[cpu];
+
+		if (old < 0)
+			continue;
+		of[cpu] = renumbered[old];
+		groups->cpus[groups->start[of[cpu] + 1] - sizes[old]--] = cpu;
+	}
+}
+
+void groups_copy(struct groups *groups, const struct groups *from, const struct cpuset *among,
+		 struct arena *arena, int cpu_limit)
+{
+	groups->of = groups_new_map(arena, cpu_limit);
+	for (int cpu = 0; cpu < cpu_limit; cpu++)
+		if (cpuset_has(among, cpu))
+			groups->of[cpu] = from->of[cpu];
+	groups_finish(groups, arena, cpu_limit);
+}
+
+/* Cuts "/N" or "%N" off @term. */
+static int cut_divisor(char *term, char sign, uint64_t *ret, struct error *err)
+{
+	char *at = strchr(term, sign);
+
+	if (!at)
+		return 0;
+	*at++ = '\0';
+	if (!parse_u64(at, ret) || !*ret || *ret > MAX_CPUS)
+		return error_set(err, -EINVAL, "'%c%.40s' needs a number from 1 to %d", sign, at,
+				 MAX_CPUS);
+	return 0;
+}
+
+static int parse_term(char *term, int32_t *of, int32_t *count, struct error *err)
+{
+	const bool dealt = strchr(term, '%');
+	uint64_t run = dealt ? 1 : MAX_CPUS;
+	uint64_t hands = MAX_CPUS;
+	const int32_t first = *count;
+	struct cpuset cpus;
+	uint64_t index = 0;
+	const int r = cut_divisor(term, '%', &hands, err) ?: cut_divisor(term, '/', &run, err) ?:
+			      cpuset_parse(term, &cpus, err);
+
+	if (r < 0)
+		return r;
+	CPUSET_EACH(cpu, &cpus) {
+		if (of[cpu] >= 0)
+			return error_set(err, -EINVAL, "CPU %d is in two groups", cpu);
+		of[cpu] = first + (int32_t)(index++ / run % hands);
+		*count = MAX(*count, of[cpu] + 1);
+	}
+	return 0;
+}
+
+int groups_parse(const struct entry *entry, int32_t *of, struct error *err)
+{
+	AUTO_FREE char *copy = xstrdup(entry->value);
+	char *rest = copy;
+	int32_t count = 0;
+
+	for (char *term; (term = text_next(&rest, SPACES));) {
+		if (text_ends_with(term, ","))
+			return entry_error(
+				err, entry,
+				"a space starts a new group; drop the space or the comma after '%.40s'",
+				term);
+		if (parse_term(term, of, &count, err) < 0)
+			return entry_error(err, entry, "%s", err->text);
+	}
+	return count ? 0 : entry_error(err, entry, "no CPU is listed");
+}
+
+int groups_read_ids(struct groups *groups, const struct entry *entry, struct arena *arena,
+		    struct error *err)
+{
+	struct numbers ids = { 0 };
+	const int r = value_numbers(entry, arena, &ids, err);
+
+	for (size_t group = 0; r == 0 && ids.n && group < (size_t)groups->count; group++)
+		groups->ids[group] = ids.at[group % ids.n];
+	return r;
+}
+
+void groups_cpus(const struct groups *groups, int group, const struct cpuset *among,
+		 struct cpuset *ret)
+{
+	*ret = (struct cpuset){ 0 };
+	for (int32_t i = groups->start[group]; i < groups->start[group + 1]; i++)
+		if (cpuset_has(among, groups->cpus[i]))
+			cpuset_add(ret, groups->cpus[i]);
+}
+
+int groups_first(const struct groups *groups, int group, const struct cpuset *among)
+{
+	for (int32_t i = groups->start[group]; i < groups->start[group + 1]; i++)
+		if (cpuset_has(among, groups->cpus[i]))
+			return groups->cpus[i];
+	return -1;
+}
+
+void groups_print(const struct groups *groups, int group, struct buf *out)
+{
+	numbers_print(groups->cpus + groups->start[group],
+		      (size_t)(groups->start[group + 1] - groups->start[group]), out);
+}

@@ -1,0 +1,30 @@
+/* Finding profiles, and stacking their layers into one document. */
+#pragma once
+
+#include "emu/profile/document.h"
+
+enum {
+	PROFILE_VERSION = 1
+};
+
+/* What the user asked for. Only @name is required. */
+struct profile_request {
+	const char *name;      /* A file, or a name to look up. */
+	bool by_name_only;     /* @name is never a file in the working folder. */
+	const char *text;      /* If set, the profile itself; @name then only labels messages. */
+	const char *bundled;   /* The folder of the bundled profiles. NULL: the installed one. */
+	struct strings with;   /* Profiles to lay over it. */
+	struct strings set;    /* SECTION:KEY=VALUE. */
+	struct strings events; /* [PMU=]FILE. */
+};
+
+/* Fills the empty @document. [machine] always exists in it, as do the kernel's own PMUs. */
+int profile_read(const struct profile_request *request, struct document *document,
+		 struct error *err);
+
+/*
+ * The names of the profiles in @subfolder ("" or "quirks", say) of $PMUFS_PATH and of @bundled,
+ * in natural order and each once.
+ */
+void profile_list(const char *bundled, const char *subfolder, struct arena *arena,
+		  struct strings *names);

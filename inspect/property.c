@@ -1,0 +1,314 @@
+/* The traits of a machine's settings and topology. */
+#include "inspect/property.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "emu/machine/cpuinfo.h"
+
+const char *const trait_kind_names[TRAIT_KINDS] = { "setting", "topology", "pmu", "field",
+						    "event",   "file",     "rule" };
+
+struct trait *trait_add(struct traits *traits, enum trait_kind kind, const char *name,
+			const char *format, ...)
+{
+	AUTO_FREE char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		abort();
+	va_end(args);
+
+	const char *value = arena_strdup(traits->arena, text);
+
+	return ARENA_PUSH(traits->arena, traits,
+			  (struct trait){ kind, name, value, value, .id = "" });
+}
+
+const char *trait_file_text(const struct file *file, const struct placeholders *placeholders,
+			    struct arena *arena)
+{
+	AUTO_BUF struct buf content = { 0 };
+	AUTO_BUF struct buf text = { 0 };
+	struct error ignored;
+
+	if (file->mode >= 0)
+		buf_printf(&text, "!mode %04o ", (unsigned int)file->mode);
+	if (file->kind == FILE_LINK) {
+		buf_printf(&text, "!link %s", file->data);
+	} else if (file->kind == FILE_ERROR) {
+		buf_printf(&text, "!error %s", errno_name(file->error));
+	} else if (file->kind == FILE_FOLDER || file->kind == FILE_REMOVED) {
+		buf_puts(&text, file->kind == FILE_FOLDER ? "!folder" : "!remove");
+	} else if (file_content(file, placeholders, &content, &ignored) == 0 && content.size) {
+		while (content.size && strchr(SPACES, content.data[content.size - 1]))
+			buf_cut(&content, content.size - 1);
+		if (strlen(content.data) < content.size)
+			text_quote(&text, content.data, content.size);
+		else
+			buf_puts(&text, text_trim(content.data));
+	}
+	return arena_strdup(arena, buf_text(&text));
+}
+
+void cache_print_name(const struct cache *cache, struct buf *out)
+{
+	buf_printf(out, "L%d%s", cache->level,
+		   word_is(cache->type, "data")          ? "d"
+		   : word_is(cache->type, "instruction") ? "i"
+							 : "");
+}
+
+static bool leads_group(const struct groups *groups, int cpu)
+{
+	return groups->of[cpu] >= 0 && groups->cpus[groups->start[groups->of[cpu]]] == cpu;
+}
+
+static void add_cpus(struct traits *out, const char *name, const struct cpuset *cpus)
+{
+	AUTO_BUF struct buf list = { 0 };
+
+	cpuset_print_list(cpus, &list);
+	trait_add(out, TRAIT_TOPOLOGY, name, "%s", buf_text(&list));
+}
+
+/* Groups are told in the order of their first CPUs, and their ids only differ if they don't. */
+static void add_level(const struct topology *topology, enum level level, struct traits *out)
+{
+	const struct groups *groups = &topology->levels[level];
+	AUTO_BUF struct buf members = { 0 };
+	AUTO_BUF struct buf ids = { 0 };
+
+	if (groups->hidden)
+		return;
+	CPUSET_EACH(cpu, &topology->present)
+		if (leads_group(groups, cpu)) {
+			buf_putc(&members, ' ');
+			groups_print(groups, groups->of[cpu], &members);
+			buf_printf(&ids, "%s%d", ids.size ? "," : "", groups->ids[groups->of[cpu]]);
+		}
+
+	const char *id = trait_add(out, TRAIT_TOPOLOGY, level_names[level], "%d:%s", groups->count,
+				   buf_text(&members))
+				 ->value;
+	struct trait *numbering = trait_add(out, TRAIT_TOPOLOGY,
+					    arena_printf(out->arena, "%s_id", level_names[level]),
+					    "%s", buf_text(&ids));
+
+	numbering->id = id;
+	numbering->is_derived = true;
+}
+
+/* A file that some CPUs or nodes have. */
+struct member_file {
+	const char *path;
+	const char *text;
+	int32_t member;
+	size_t order; /* The later one wins. */
+};
+
+struct member_files {
+	struct member_file *at;
+	size_t n;
+	size_t room;
+};
+
+static void collect_files(const struct files *files, const char *folder, int32_t member,
+			  const struct placeholders *placeholders, struct arena *arena,
+			  struct member_files *all)
+{
+	VEC_EACH(file, files)
+		VEC_PUSH(all, (struct member_file){
+				      arena_printf(arena, "%s/%s", folder, file->path),
+				      trait_file_text(file, placeholders, arena), member, all->n });
+}
+
+static int compare_member_files(const void *a, const void *b)
+{
+	const struct member_file *left = a;
+	const struct member_file *right = b;
+
+	return strcmp(left->path, right->path)
+		       ?: (left->member - right->member) ?: (left->order < right->order ? -1 : 1);
+}
+
+/* One trait for each path: "0-3: 446; 4-5: 1024". */
+static void add_member_files(struct member_files *all, struct traits *out)
+{
+	AUTO_VEC struct numbers members = { 0 };
+	AUTO_BUF struct buf value = { 0 };
+	size_t kept = 0;
+
+	VEC_SORT(all, compare_member_files);
+	for (size_t i = 0; i < all->n; i++) {
+		kept -= kept && all->at[kept - 1].member == all->at[i].member &&
+			text_is(all->at[kept - 1].path, all->at[i].path);
+		all->at[kept++] = all->at[i];
+	}
+	for (size_t i = 0; i < kept; i++) {
+		const struct member_file *file = &all->at[i];
+		const bool is_last = i + 1 == kept || !text_is(file[1].path, file->path);
+
+		VEC_PUSH(&members, file->member);
+		if (!is_last && text_is(file[1].text, file->text))
+			continue;
+		numbers_print(members.at, members.n, &value);
+		buf_printf(&value, ": %s%s", file->text, is_last ? "" : "; ");
+		members.n = 0;
+		if (is_last) {
+			trait_add(out, TRAIT_FILE, file->path, "%s", value.data);
+			buf_cut(&value, 0);
+		}
+	}
+}
+
+/* As the files of a CPU's cache, so that it doesn't matter how sections divide the caches. */
+static void collect_cache(const struct cache *cache, int cpu, struct placeholders placeholders,
+			  struct arena *arena, struct member_files *all)
+{
+	AUTO_BUF struct buf folder = { 0 };
+
+	buf_puts(&folder, "cpu*/cache/");
+	cache_print_name(cache, &folder);
+	placeholders.turn = (size_t)cache->groups.of[cpu];
+	collect_files(&cache->files, folder.data, cpu, &placeholders, arena, all);
+}
+
+static void add_cpu_and_node_files(const struct topology *topology, struct traits *out)
+{
+	AUTO_VEC struct member_files all = { 0 };
+	struct cpu_place place = { 0 };
+	struct placeholders placeholders = cpu_placeholders(topology, &place, out->arena);
+
+	CPUSET_EACH(cpu, &topology->present) {
+		place.cpu = cpu;
+		VEC_EACH(cache, &topology->caches)
+			if (cache->files.n && cache->groups.of[cpu] >= 0)
+				collect_cache(cache, cpu, placeholders, out->arena, &all);
+		VEC_EACH(each, &topology->classes)
+			if (cpuset_has(&each->cpus, cpu)) {
+				placeholders.turn = (size_t)each->turn[cpu];
+				collect_files(&each->files, "cpu*", cpu, &placeholders, out->arena,
+					      &all);
+			}
+	}
+	for (size_t i = 0; i < topology->nodes.n; i++)
+		VEC_EACH(files, &topology->nodes.at[i].files)
+			collect_files(files, "node*", topology->nodes.at[i].id,
+				      &(struct placeholders){ .turn = i }, out->arena, &all);
+	add_member_files(&all, out);
+}
+
+static void print_geometry(const struct cache *cache, struct buf *out)
+{
+	if (cache->size)
+		size_print(cache->size, out);
+	else
+		buf_puts(out, "no size");
+	if (cache->line > 0)
+		buf_printf(out, ", %d-byte lines", cache->line);
+	if (cache->ways > 0)
+		buf_printf(out, ", %d ways", cache->ways);
+}
+
+/* One trait for all caches of a name, however many sections give them. */
+static void add_caches(const struct topology *topology, const struct cache *like, const char *name,
+		       struct traits *out)
+{
+	AUTO_BUF struct buf value = { 0 };
+	AUTO_BUF struct buf ids = { 0 };
+	const struct cache *last = NULL;
+
+	CPUSET_EACH(cpu, &topology->present)
+		VEC_EACH(cache, &topology->caches) {
+			if (cache->level != like->level || !leads_group(&cache->groups, cpu) ||
+			    !text_is(cache->type, like->type))
+				continue;
+			if (!last || last->size != cache->size || last->line != cache->line ||
+			    last->ways != cache->ways) {
+				buf_puts(&value, last ? "; " : "");
+				print_geometry(cache, &value);
+				buf_putc(&value, ':');
+			}
+			buf_putc(&value, ' ');
+			groups_print(&cache->groups, cache->groups.of[cpu], &value);
+			buf_printf(&ids, "%s%d", last ? "," : "",
+				   cache->groups.hidden ? -1
+							: cache->groups.ids[cache->groups.of[cpu]]);
+			last = cache;
+		}
+
+	const char *id = trait_add(out, TRAIT_TOPOLOGY, name, "%s", buf_text(&value))->value;
+	struct trait *numbering = trait_add(
+		out, TRAIT_TOPOLOGY, arena_printf(out->arena, "%s id", name), "%s", buf_text(&ids));
+
+	numbering->id = id;
+	numbering->is_derived = true;
+}
+
+static void add_node(const struct topology *topology, size_t index, struct traits *out)
+{
+	const struct numa_node *node = &topology->nodes.at[index];
+	AUTO_BUF struct buf value = { 0 };
+
+	size_print(node->memory, &value);
+	buf_puts(&value, ", distances");
+	for (size_t to = 0; to < topology->nodes.n; to++)
+		buf_printf(&value, " %d", topology_distance(topology, index, to));
+	trait_add(out, TRAIT_TOPOLOGY, arena_printf(out->arena, "node%d", node->id), "%s",
+		  value.data);
+}
+
+static void add_topology(const struct topology *topology, struct traits *out)
+{
+	static const enum level levels[] = { LEVEL_CORE,   LEVEL_CLUSTER, LEVEL_DIE,   LEVEL_NODE,
+					     LEVEL_SOCKET, LEVEL_BOOK,    LEVEL_DRAWER };
+	AUTO_MAP struct map named = { 0 };
+
+	add_cpus(out, "possible", &topology->possible);
+	add_cpus(out, "present", &topology->present);
+	add_cpus(out, "online", &topology->online);
+	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
+		add_level(topology, levels[i], out);
+	VEC_EACH(cache, &topology->caches) {
+		AUTO_BUF struct buf text = { 0 };
+
+		cache_print_name(cache, &text);
+
+		const char *name = arena_strdup(out->arena, text.data);
+
+		if (!map_get(&named, name))
+			add_caches(topology, cache, name, out);
+		map_put(&named, name, out);
+	}
+	for (size_t i = 0; i < topology->nodes.n; i++)
+		add_node(topology, i, out);
+	add_cpu_and_node_files(topology, out);
+}
+
+void traits_of_machine(const struct machine *machine, struct traits *out)
+{
+	AUTO_BUF struct buf cpuinfo = { 0 };
+	struct error ignored;
+
+	if (*machine->cpuid)
+		trait_add(out, TRAIT_SETTING, "cpuid", "%s", machine->cpuid);
+	if (*machine->libpfm)
+		trait_add(out, TRAIT_SETTING, "libpfm", "%s", machine->libpfm);
+	trait_add(out, TRAIT_SETTING, "paranoid", "%d", machine->paranoid);
+	trait_add(out, TRAIT_SETTING, "nmi_watchdog", "%d", machine->nmi_watchdog);
+	trait_add(out, TRAIT_SETTING, "attr_size", "%d", machine->attr_size);
+	trait_add(out, TRAIT_SETTING, "shuffle", "%d", machine->shuffle);
+	trait_add(out, TRAIT_SETTING, "layout", "%s",
+		  machine->layout == LAYOUT_STANDARD ? "standard" : "event-folders");
+	add_topology(&machine->topology, out);
+	/* A plain one only repeats the description and the topology. */
+	if (machine->cpuinfo.n && machine->cpuinfo.at[0].where.line &&
+	    cpuinfo_print(machine, &cpuinfo, &ignored) == 0)
+		trait_add(out, TRAIT_FILE, "/proc/cpuinfo", "%s", buf_text(&cpuinfo));
+	VEC_EACH(file, &machine->sys)
+		trait_add(out, TRAIT_FILE, arena_printf(out->arena, "/sys/%s", file->path), "%s",
+			  trait_file_text(file, &(struct placeholders){ 0 }, out->arena));
+}
