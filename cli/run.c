@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/session.h"
-#include "cli/trace.h"
+#include "run/session.h"
+#include "run/trace.h"
 
 struct run {
 	char *const *program;

@@ -1,4 +1,4 @@
-#include "cli/verify/trial.h"
+#include "verify/run_case.h"
 
 #include <stdio.h>
 #include <sys/syscall.h>
@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/verify/child.h"
+#include "verify/child.h"
 
 void trials_observe(struct trials *trials, const struct open_record *record)
 {

@@ -1,11 +1,11 @@
-#include "cli/verify/plan.h"
+#include "verify/plan.h"
 
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "cli/verify/pattern.h"
 #include "fs/render.h"
 #include "verify/generate.h"
+#include "verify/pattern.h"
 
 enum {
 	MOST_GENERATED = 1000000

@@ -1,4 +1,4 @@
-#include "cli/verify/pool.h"
+#include "verify/pool.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/session.h"
+#include "run/session.h"
 
 struct message {
 	size_t index;

@@ -1,7 +1,7 @@
 /* Runs a machine's cases in worker processes, each of which sets the machine up once. */
 #pragma once
 
-#include "cli/verify/trial.h"
+#include "verify/run_case.h"
 
 /* Tells @done of each outcome in the order of the cases, for as long as it gives 0. */
 int pool_run(const struct settings *settings, const struct suite *suite,

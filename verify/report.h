@@ -1,7 +1,7 @@
 /* What verify prints and writes as its cases finish. */
 #pragma once
 
-#include "cli/verify/junit.h"
+#include "verify/junit.h"
 
 enum report_style {
 	REPORT_TAP,

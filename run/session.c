@@ -1,5 +1,5 @@
 /* pmufs stays outside the program's namespaces, and serves both FUSE and the seccomp listener. */
-#include "cli/session.h"
+#include "run/session.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,13 +10,13 @@
 
 #include "base/text.h"
 #include "cli/advice.h"
-#include "cli/channel.h"
-#include "cli/keeper.h"
 #include "emu/kernel/host.h"
 #include "emu/kernel/supervisor.h"
 #include "fs/graft.h"
 #include "fs/procstat.h"
 #include "fs/serve.h"
+#include "run/reaper.h"
+#include "run/setup_message.h"
 
 struct session {
 	struct machine *machine;

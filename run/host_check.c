@@ -11,12 +11,12 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "cli/doctor.h"
-#include "cli/session.h"
 #include "emu/kernel/host.h"
 #include "emu/kernel/supervisor.h"
 #include "fs/graft.h"
 #include "fs/mount.h"
 #include "fs/render.h"
+#include "run/session.h"
 
 #define OLDEST_KERNEL "5.14"
 

@@ -1,7 +1,7 @@
 /* From a failure on a generated machine to the smallest profile that shows it. */
 #pragma once
 
-#include "cli/verify/trial.h"
+#include "verify/run_case.h"
 
 struct shrunk {
 	struct buf profile; /* Empty if the failure did not come again. */

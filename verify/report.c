@@ -1,4 +1,4 @@
-#include "cli/verify/report.h"
+#include "verify/report.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -6,7 +6,7 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "cli/verify/pattern.h"
+#include "verify/pattern.h"
 
 enum {
 	BAR_WIDTH = 30

@@ -1,4 +1,4 @@
-#include "cli/verify/pattern.h"
+#include "verify/pattern.h"
 
 #include <fnmatch.h>
 

@@ -1,4 +1,4 @@
-#include "cli/verify/junit.h"
+#include "verify/junit.h"
 
 #include "base/io.h"
 #include "base/text.h"

@@ -4,10 +4,10 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "cli/verify/child.h"
-#include "cli/verify/pattern.h"
-#include "cli/verify/pool.h"
-#include "cli/verify/report.h"
+#include "verify/child.h"
+#include "verify/pattern.h"
+#include "verify/pool.h"
+#include "verify/report.h"
 
 enum {
 	DEFAULT_TIMEOUT = 10,

@@ -1,11 +1,11 @@
-#include "cli/verify/explain.h"
+#include "verify/explain.h"
 
 #include <inttypes.h>
 #include <sys/wait.h>
 
 #include "base/text.h"
-#include "cli/verify/pattern.h"
 #include "emu/event/encode.h"
+#include "verify/pattern.h"
 
 enum {
 	MOST_OUTPUT_LINES = 6

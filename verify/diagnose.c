@@ -1,4 +1,4 @@
-#include "cli/verify/judge.h"
+#include "verify/diagnose.h"
 
 #include "base/text.h"
 

@@ -1,7 +1,7 @@
 /* Cases and failures, in words and in JSON. */
 #pragma once
 
-#include "cli/verify/shrink.h"
+#include "verify/shrink.h"
 
 struct result {
 	const struct suite *suite;

@@ -1,4 +1,4 @@
-#include "cli/verify/child.h"
+#include "verify/child.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/keeper.h"
 #include "emu/kernel/host.h"
+#include "run/reaper.h"
 
 enum {
 	MOST_OUTPUT = 1 << 20

@@ -1,4 +1,4 @@
-#include "cli/trace.h"
+#include "run/trace.h"
 
 #include "base/io.h"
 #include "base/text.h"

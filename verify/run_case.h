@@ -1,9 +1,9 @@
 /* One case, from starting the program to the finding. */
 #pragma once
 
-#include "cli/verify/judge.h"
-#include "cli/verify/plan.h"
 #include "emu/kernel/observer.h"
+#include "verify/diagnose.h"
+#include "verify/plan.h"
 
 struct outcome {
 	struct finding finding;

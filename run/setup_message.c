@@ -1,4 +1,4 @@
-#include "cli/channel.h"
+#include "run/setup_message.h"
 
 #include <string.h>
 #include <sys/socket.h>

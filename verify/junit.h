@@ -1,7 +1,7 @@
 /* The results as JUnit XML: a test suite for each machine. */
 #pragma once
 
-#include "cli/verify/explain.h"
+#include "verify/explain.h"
 
 struct tally {
 	size_t cases;

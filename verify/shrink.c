@@ -1,7 +1,7 @@
-#include "cli/verify/shrink.h"
+#include "verify/shrink.h"
 
 #include "base/text.h"
-#include "cli/verify/pool.h"
+#include "verify/pool.h"
 
 struct shrinker {
 	const struct settings *settings;

@@ -1,4 +1,4 @@
-#include "cli/keeper.h"
+#include "run/reaper.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
