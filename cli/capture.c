@@ -1,4 +1,4 @@
-#include "fs/capture/capture.h"
+#include "capture/capture.h"
 
 #include <sys/stat.h>
 

@@ -1,4 +1,4 @@
-#include "fs/export.h"
+#include "fs/serve/export.h"
 
 #include <signal.h>
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "fs/render.h"
+#include "fs/render/render.h"
 
 /* A build has them beside the program, and an installation may have been moved as a whole. */
 const char *bundled_profiles(void)

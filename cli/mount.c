@@ -1,4 +1,4 @@
-#include "fs/mount.h"
+#include "fs/serve/mount.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "fs/mount.h"
+#include "fs/serve/mount.h"
 
 static int run_unmount(struct arguments *arguments)
 {

@@ -6,9 +6,9 @@
 #include "emu/event/decode.h"
 #include "emu/event/encode.h"
 #include "emu/kernel/meter.h"
-#include "fs/export.h"
-#include "fs/mount.h"
-#include "fs/render.h"
+#include "fs/render/render.h"
+#include "fs/serve/export.h"
+#include "fs/serve/mount.h"
 
 struct pmufs {
 	struct machine *machine;

@@ -13,9 +13,9 @@
 #include "cli/doctor.h"
 #include "emu/kernel/host.h"
 #include "emu/kernel/supervisor.h"
-#include "fs/graft.h"
-#include "fs/mount.h"
-#include "fs/render.h"
+#include "fs/render/render.h"
+#include "fs/serve/mount.h"
+#include "fs/serve/overlay.h"
 #include "run/session.h"
 
 #define OLDEST_KERNEL "5.14"

@@ -12,9 +12,9 @@
 #include "cli/advice.h"
 #include "emu/kernel/host.h"
 #include "emu/kernel/supervisor.h"
-#include "fs/graft.h"
-#include "fs/procstat.h"
-#include "fs/serve.h"
+#include "fs/render/proc_stat.h"
+#include "fs/serve/fuse.h"
+#include "fs/serve/overlay.h"
 #include "run/reaper.h"
 #include "run/setup_message.h"
 

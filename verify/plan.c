@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "fs/render.h"
+#include "fs/render/render.h"
 #include "verify/generate.h"
 #include "verify/pattern.h"
 

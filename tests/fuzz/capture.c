@@ -1,6 +1,6 @@
 /* The targets for what capture reads as text. Whatever it takes must become a profile that loads.
  */
-#include "fs/capture/capture.h"
+#include "capture/capture.h"
 
 #include "base/text.h"
 #include "tests/fuzz/fuzz.h"

@@ -3,7 +3,7 @@
 #include "emu/event/decode.h"
 #include "emu/event/encode.h"
 #include "emu/event/terms.h"
-#include "fs/render.h"
+#include "fs/render/render.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "fs/capture/grouping.h"
+#include "capture/emit/cpu_partition.h"
 #include "tests/unit/loading.h"
 
 static struct dump *pasted(const char *text)

@@ -1,6 +1,6 @@
 #include "tests/unit/loading.h"
 
-#include "fs/render.h"
+#include "fs/render/render.h"
 
 static struct machine *machine;
 static struct tree *tree;

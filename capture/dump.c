@@ -1,0 +1,281 @@
+#include "capture/dump.h"
+
+#include <fnmatch.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+	SMALLEST_PADDED = 256,
+	NOTES_OF_A_KIND = 10,
+	NAMES_IN_A_NOTE = 8
+};
+
+#define EACH_CPU CPU_PATH "/cpu+([0-9])/"
+
+/* Naming what is kept leaves out all that tells one machine from its twin, such as "ppin". */
+const char *const dump_patterns[] = {
+	CPU_PATH "/@(online|offline|present|possible|kernel_max|isolated|dispatching)",
+	CPU_PATH "/smt/control",
+	EACH_CPU "@(online|node+([0-9])|cpu_capacity|address|configure|dedicated|polarization)",
+	EACH_CPU "topology/*_@(id|list|cpus|siblings)",
+	EACH_CPU
+	"cache/index+([0-9])/@(id|level|type|*size|ways_*|number_*|shared_*|physical_*|*_policy)",
+	EACH_CPU "regs/identification/@(midr|revidr)_el1",
+	EACH_CPU "cpufreq/@(*_freq|base_frequency|scaling_driver|scaling_governor)",
+	NODE_PATH "/@(online|possible|has_memory|has_normal_memory)",
+	NODE_PATH "/node+([0-9])/@(cpulist|cpumap|distance|meminfo)",
+	"proc/cpuinfo",
+	"proc/sys/kernel/@(perf_event_paranoid|nmi_watchdog)",
+	NULL,
+};
+
+const char dump_device_pattern[] = "@(vendor|device|class|numa_node|local_cpulist|local_cpus)";
+
+bool dump_pattern_fits(const char *pattern, const char *path)
+{
+	return fnmatch(pattern, path, FNM_PATHNAME | FNM_EXTMATCH) == 0;
+}
+
+size_t dump_size_limit(const char *name)
+{
+	return text_is(name, "cpuinfo") ? MAX_PROFILE_SIZE : MAX_FILE_SIZE;
+}
+
+struct dump *dump_new(void)
+{
+	struct dump *dump = xcalloc(1, sizeof(*dump));
+
+	dump->tree = tree_new();
+	return dump;
+}
+
+void dump_release(struct dump **dump)
+{
+	if (!*dump)
+		return;
+	map_free(&(*dump)->by_name);
+	map_free(&(*dump)->note_counts);
+	tree_release(&(*dump)->tree);
+	free(*dump);
+}
+
+const struct strings *dump_notes(const struct dump *dump)
+{
+	return &dump->notes;
+}
+
+static void add_note(struct dump *dump, const char *text)
+{
+	struct arena *arena = &dump->tree->arena;
+	AUTO_BUF struct buf safe = { 0 };
+
+	/* A note becomes a comment, so it must stay on its line. */
+	text_make_safe(&safe, text);
+	for (char *at = safe.data; at && (at = strchr(at, '\n'));)
+		*at = ' ';
+	ARENA_PUSH(arena, &dump->notes, arena_strdup(arena, buf_text(&safe)));
+}
+
+void dump_note(struct dump *dump, const char *format, ...)
+{
+	size_t *count = map_get(&dump->note_counts, format);
+	char text[512];
+	va_list args;
+
+	if (!count) {
+		count = arena_alloc(&dump->tree->arena, 1, sizeof(*count));
+		map_put(&dump->note_counts, format, count);
+	}
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	if (++*count <= NOTES_OF_A_KIND)
+		add_note(dump, text);
+	else if (*count == NOTES_OF_A_KIND + 1)
+		add_note(dump, arena_printf(&dump->tree->arena, "%s (and so on)", text));
+}
+
+void dump_note_names(struct dump *dump, const char *text, const struct strings *names)
+{
+	AUTO_BUF struct buf note = { 0 };
+
+	buf_puts(&note, text);
+	for (size_t i = 0; i < MIN(names->n, (size_t)NAMES_IN_A_NOTE); i++)
+		buf_printf(&note, "%s %.80s", i ? "," : ":", names->at[i]);
+	if (names->n > NAMES_IN_A_NOTE)
+		buf_printf(&note, " and %zu more", names->n - NAMES_IN_A_NOTE);
+	if (names->n)
+		add_note(dump, note.data);
+}
+
+struct dump_pmu *dump_add_pmu(struct dump *dump, const char *name)
+{
+	struct dump_pmu *pmu = map_get(&dump->by_name, name);
+	struct tree *tree = dump->tree;
+	struct error ignored;
+
+	if (pmu)
+		return pmu;
+	if (path_check(name, &ignored) < 0 || strchr(name, '/') || text_is(name, "system") ||
+	    dump->pmus.n >= MAX_PMUS) {
+		dump_note(dump, "skipped the PMU '%.80s': no name for one, or one too many", name);
+		return NULL;
+	}
+	pmu = arena_alloc(&tree->arena, 1, sizeof(*pmu));
+	pmu->files = tree_make(tree, tree_make(tree, tree->root, "pmus", NODE_FOLDER), name,
+			       NODE_FOLDER);
+	pmu->name = pmu->files->name;
+	map_put(&dump->by_name, pmu->name, pmu);
+	return *ARENA_PUSH(&tree->arena, &dump->pmus, pmu);
+}
+
+void dump_place_pmu(struct dump *dump, struct dump_pmu *pmu, const char *target)
+{
+	const char *below =
+		text_after(target, "../../../devices/") ?: text_after(target, "/sys/devices/");
+	struct error ignored;
+
+	if (!below)
+		return;
+
+	const char *path =
+		arena_copy(&dump->tree->arena, below, strlen(below) - text_ends_with(below, "/"));
+
+	if (path_check(path, &ignored) == 0)
+		pmu->path = path;
+}
+
+static size_t trimmed_size(const char *data, size_t size)
+{
+	while (size && strchr(SPACES, data[size - 1]))
+		size--;
+	return size;
+}
+
+static bool holds(const struct node *node, const char *data, size_t size)
+{
+	size = trimmed_size(data, size);
+	return trimmed_size(node->data, node->size) == size && !memcmp(node->data, data, size);
+}
+
+/*
+ * tar fills a file of sysfs up to the size that stat() gave, which is a page or more. A binary
+ * file keeps its NULs, and so does a text that its driver ends with a few.
+ */
+static size_t unpadded_size(const char *data, size_t size)
+{
+	const size_t length = strnlen(data, size);
+
+	for (size_t i = length; i < size; i++)
+		if (data[i])
+			return size;
+	return size < SMALLEST_PADDED ? size : length;
+}
+
+struct node *dump_put(struct dump *dump, struct node *folder, const char *path, enum node_kind kind,
+		      const char *data, size_t size)
+{
+	const size_t limit = text_is(path, "proc/cpuinfo") ? MAX_PROFILE_SIZE : MAX_FILE_SIZE;
+	const size_t nodes = dump->tree->nodes;
+	const char *owner = folder == dump->tree->root ? "" : folder->name;
+	struct node *node = NULL;
+	struct error ignored;
+
+	size = folder == dump->tree->root ? strnlen(data, size) : unpadded_size(data, size);
+	if (path_check(path, &ignored) == 0 && size <= limit && nodes < MAX_DUMP_ENTRIES)
+		node = tree_make(dump->tree, folder, path, kind);
+	if (!node) {
+		dump_note(dump, "skipped %.80s/%.200s: it is too large, or its path is unusable",
+			  owner, path);
+		return NULL;
+	}
+	if (node->number <= nodes && kind == NODE_FILE && !holds(node, data, size) &&
+	    !text_is(node->name, "meminfo"))
+		dump_note(dump, "%.80s/%.200s is given twice, and differs; the later one is used",
+			  owner, path);
+	tree_set_data(dump->tree, node, data, size);
+	node->error = 0;
+	return node;
+}
+
+struct node *dump_put_line(struct dump *dump, struct node *folder, const char *path,
+			   const char *line)
+{
+	struct node *old = tree_find(folder, path);
+	AUTO_FREE char *text = xasprintf("%s\n", line);
+
+	if (old && old->kind == NODE_FILE && holds(old, text, strlen(text)))
+		return old;
+	return dump_put(dump, folder, path, NODE_FILE, text, strlen(text));
+}
+
+struct node *dump_copy(struct dump *dump, struct node *folder, const char *path,
+		       const struct node *from)
+{
+	struct node *node = dump_put(dump, folder, path, from->kind, from->data, from->size);
+
+	if (node) {
+		node->error = from->error;
+		node->mode = from->mode;
+	}
+	return node;
+}
+
+static char *copy_text(const struct node *folder, const char *path)
+{
+	const struct node *file = tree_find(folder, path);
+
+	return file && file->kind == NODE_FILE && !file->error ? xstrdup(file->data) : NULL;
+}
+
+const char *dump_line(struct dump *dump, const struct node *folder, const char *path)
+{
+	AUTO_FREE char *text = copy_text(folder, path);
+
+	return text ? arena_strdup(&dump->tree->arena, text_trim(text)) : NULL;
+}
+
+bool dump_number(const struct node *folder, const char *path, int64_t *ret)
+{
+	AUTO_FREE char *text = copy_text(folder, path);
+
+	return text && parse_i64(text_trim(text), ret);
+}
+
+bool dump_list(const struct node *folder, const char *path, struct cpuset *ret)
+{
+	AUTO_FREE char *text = copy_text(folder, path);
+	struct error ignored;
+
+	if (text && cpuset_parse(text_trim(text), ret, &ignored) == 0)
+		return true;
+	*ret = (struct cpuset){ 0 };
+	return false;
+}
+
+bool dump_mask(const struct node *folder, const char *path, struct cpuset *ret)
+{
+	static const char digits[] = "0123456789abcdef";
+	AUTO_FREE char *copy = copy_text(folder, path);
+	const char *text = copy ? text_trim(copy) : "";
+	int cpu = 0;
+
+	*ret = (struct cpuset){ 0 };
+	if (!*text || text[strspn(text, ",0123456789abcdef")])
+		return false;
+	for (size_t i = strlen(text); i--;)
+		for (int bit = 0; text[i] != ',' && bit < 4 && cpu < MAX_CPUS; bit++, cpu++)
+			if ((strchr(digits, text[i]) - digits) >> bit & 1)
+				cpuset_add(ret, cpu);
+	return true;
+}
+
+int name_number(const char *name, const char *prefix, int limit)
+{
+	const char *digits = text_after(name, prefix);
+	uint64_t number;
+
+	if (!digits || (digits[0] == '0' && digits[1]) || !parse_digits(digits, 10, &number))
+		return -1;
+	return number < (uint64_t)limit ? (int)number : -1;
+}

@@ -1,0 +1,177 @@
+/* Streams an archive into memory. Nothing is written to disk. */
+#include <archive.h>
+#include <archive_entry.h>
+#include <sys/stat.h>
+
+#include "capture/read/source.h"
+
+struct stream {
+	struct archive *archive;
+	struct source *source;
+	size_t entries;
+	uint64_t unpacked;
+	struct error *err;
+};
+
+static int refuse_damage(const struct stream *s, const char *cause)
+{
+	return error_at(s->err, ((struct where){ s->source->name, 0 }), -EINVAL,
+			"the archive is truncated or damaged (%s); ask for it again",
+			cause ?: "it can't be read");
+}
+
+static int refuse_size(const struct stream *s)
+{
+	return error_at(
+		s->err, ((struct where){ s->source->name, 0 }), -E2BIG,
+		"past the limit of %d entries (%d in a folder), %d MiB unpacked or %d MiB in small files; unpack just its sys and proc, and capture that folder",
+		MAX_DUMP_ENTRIES, MAX_DUMP_FOLDER_ENTRIES, MAX_DUMP_UNPACKED_MIB,
+		MAX_TREE_BYTES >> 20);
+}
+
+/* Stops once @out is larger than @limit. */
+static int read_data(struct stream *s, size_t limit, struct buf *out)
+{
+	char block[1 << 14];
+	la_ssize_t size = 0;
+
+	while (out->size <= limit &&
+	       (size = archive_read_data(s->archive, block, sizeof(block))) > 0)
+		buf_add(out, block, (size_t)size);
+	return size < 0 ? refuse_damage(s, archive_error_string(s->archive)) : 0;
+}
+
+/* Drops the empty and "." parts, and refuses "..". */
+static bool clean_path(const char *path, struct buf *out)
+{
+	AUTO_FREE char *copy = xstrdup(path ?: "");
+	char *rest = copy;
+	struct error ignored;
+
+	for (const char *part; (part = strsep(&rest, "/"));)
+		if (*part && !text_is(part, "."))
+			buf_printf(out, "%s%s", out->size ? "/" : "", part);
+	return path_check(buf_text(out), &ignored) == 0;
+}
+
+static int fill_file(struct stream *s, struct archive_entry *entry, struct node *file)
+{
+	const size_t limit = dump_size_limit(file->name);
+	AUTO_BUF struct buf content = { 0 };
+	const bool too_large = archive_entry_size(entry) > (la_int64_t)limit;
+	const int r = too_large ? 0 : read_data(s, limit, &content);
+
+	if (r < 0)
+		return r;
+	/* A streamed zip tells no size beforehand, so the rest of such a file has no bound. */
+	if (!archive_entry_size_is_set(entry)) {
+		s->unpacked += content.size;
+		while (content.size > limit && s->unpacked >> 20 < MAX_DUMP_UNPACKED_MIB) {
+			file->error = EFBIG;
+			buf_cut(&content, 0);
+			if (read_data(s, limit, &content) < 0)
+				return -EINVAL;
+			s->unpacked += content.size;
+		}
+	}
+	if (too_large)
+		file->error = EFBIG;
+	if (!file->error)
+		tree_set_data(s->source->tree, file, content.data, content.size);
+	return 0;
+}
+
+static int add_entry(struct stream *s, struct archive_entry *entry)
+{
+	struct tree *tree = s->source->tree;
+	const char *target = archive_entry_symlink(entry);
+	const mode_t type = archive_entry_filetype(entry);
+	AUTO_BUF struct buf path = { 0 };
+	AUTO_BUF struct buf twin_path = { 0 };
+	const struct node *twin = clean_path(archive_entry_hardlink(entry), &twin_path)
+					  ? tree_find(tree->root, twin_path.data)
+					  : NULL;
+	enum node_kind kind = type == AE_IFDIR ? NODE_FOLDER : target ? NODE_LINK : NODE_FILE;
+
+	s->unpacked += MIN((uint64_t)archive_entry_size(entry), BIT(48));
+	if (++s->entries > MAX_DUMP_ENTRIES || tree->nodes > MAX_DUMP_ENTRIES ||
+	    s->unpacked >> 20 >= MAX_DUMP_UNPACKED_MIB || tree->bytes > MAX_TREE_BYTES)
+		return refuse_size(s);
+	if (!clean_path(archive_entry_pathname(entry), &path) ||
+	    (kind == NODE_FILE && type != AE_IFREG && !twin))
+		return 0;
+
+	struct node *node = tree_make(tree, tree->root, path.data, twin ? twin->kind : kind);
+
+	if (!node)
+		return 0;
+	for (const struct node *at = node; at != tree->root; at = at->parent)
+		if (at->parent->child_count > MAX_DUMP_FOLDER_ENTRIES)
+			return refuse_size(s);
+	node->mode = (uint16_t)(archive_entry_perm(entry) & ACCESSPERMS);
+	if (twin && !archive_entry_size(entry))
+		tree_set_data(tree, node, twin->data, twin->size);
+	else if (target)
+		tree_set_data(tree, node, target, strlen(target));
+	else if (node->kind == NODE_FILE)
+		return fill_file(s, entry, node);
+	return 0;
+}
+
+static int read_text(struct stream *s, struct buf *text)
+{
+	const int r = read_data(s, MAX_DUMP_TEXT, text);
+
+	if (r == 0 && text->size > MAX_DUMP_TEXT)
+		return error_at(s->err, ((struct where){ s->source->name, 0 }), -EFBIG,
+				"no archive, and larger than the limit of %d MiB for a text",
+				MAX_DUMP_TEXT >> 20);
+	return r;
+}
+
+static int read_entries(struct stream *s, struct buf *text)
+{
+	struct archive_entry *entry;
+	int status;
+
+	while ((status = archive_read_next_header(s->archive, &entry)) == ARCHIVE_OK ||
+	       status == ARCHIVE_WARN) {
+		if (archive_format(s->archive) == ARCHIVE_FORMAT_RAW)
+			return read_text(s, text);
+
+		const int r = add_entry(s, entry);
+
+		if (r < 0)
+			return r;
+	}
+	if (status != ARCHIVE_EOF)
+		return refuse_damage(s, archive_error_string(s->archive));
+	/* libarchive is silent about a tar file that was cut between two entries. */
+	if ((archive_format(s->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+	    archive_filter_bytes(s->archive, 0) == archive_read_header_position(s->archive))
+		return refuse_damage(s, "its end marker is missing");
+	return 0;
+}
+
+int source_read_stream(struct source *source, int fd, struct buf *text, struct error *err)
+{
+	struct stream s = { .archive = archive_read_new(), .source = source, .err = err };
+
+	/* Not "all": some filters run other programs, and an mtree file names files on disk. */
+	archive_read_support_filter_gzip(s.archive);
+	archive_read_support_filter_bzip2(s.archive);
+	archive_read_support_filter_xz(s.archive);
+	archive_read_support_filter_zstd(s.archive);
+	archive_read_support_format_tar(s.archive);
+	archive_read_support_format_cpio(s.archive);
+	archive_read_support_format_zip(s.archive);
+	archive_read_support_format_raw(s.archive);
+	archive_read_support_format_empty(s.archive);
+
+	const int r = archive_read_open_fd(s.archive, fd, 1 << 16) == ARCHIVE_OK
+			      ? read_entries(&s, text)
+			      : refuse_damage(&s, archive_error_string(s.archive));
+
+	archive_read_free(s.archive);
+	return r;
+}

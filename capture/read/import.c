@@ -1,0 +1,201 @@
+/* Copies what matters from one root of a source into the dump. */
+#include "capture/read/source.h"
+
+struct import {
+	struct source *source;
+	const struct root *root;
+	struct dump *dump;
+};
+
+static bool is_usable(const struct import *import, const struct node *node, const char *owner,
+		      const char *path)
+{
+	if (node->error != EACCES && node->error != EPERM && node->error != EFBIG)
+		return true;
+	dump_note(import->dump, "skipped %.80s/%.200s: %s", owner, path, strerror(node->error));
+	return false;
+}
+
+/* @path is where @folder goes in the dump. */
+static void copy_matches(const struct import *import, struct node *folder, const char *pattern,
+			 struct buf *path)
+{
+	const size_t length = strcspn(pattern, "/");
+	const size_t start = path->size;
+	AUTO_FREE char *part = xstrndup(pattern, length);
+
+	if (!folder)
+		return;
+	TREE_EACH(child, folder) {
+		if (!dump_pattern_fits(part, child->name))
+			continue;
+
+		const enum node_kind kind = pattern[length] ? NODE_FOLDER : NODE_FILE;
+		struct node *node = source_lookup(import->source, folder, child->name, kind);
+		struct node *top = import->dump->tree->root;
+
+		buf_printf(path, "/%s", child->name);
+		if (kind == NODE_FOLDER)
+			copy_matches(import, node, pattern + length + 1, path);
+		else if (name_number(child->name, "node", MAX_NODES) >= 0)
+			dump_put(import->dump, top, path->data, NODE_FILE, "", 0);
+		else if (node && is_usable(import, node, "", path->data) && !node->error)
+			dump_copy(import->dump, top, path->data, node);
+		buf_cut(path, start);
+	}
+}
+
+static void copy_patterns(const struct import *import, struct node *folder, const char *prefix)
+{
+	AUTO_BUF struct buf path = { 0 };
+
+	buf_puts(&path, prefix);
+	for (const char *const *pattern = dump_patterns; *pattern; pattern++)
+		if (text_after(*pattern, prefix))
+			copy_matches(import, folder, *pattern + path.size + 1, &path);
+}
+
+static void copy_files(const struct import *import, struct dump_pmu *pmu, struct node *top,
+		       struct node *folder, int depth)
+{
+	TREE_EACH(child, folder) {
+		AUTO_BUF struct buf path = { 0 };
+
+		/* A copy that followed links has the whole bus, or the parent device, in here. */
+		if (folder == top &&
+		    (text_is(child->name, "subsystem") ||
+		     (child->kind == NODE_FOLDER && text_is(child->name, "device"))))
+			continue;
+		tree_path(source_load(import->source, child), top, &path);
+		if (!is_usable(import, child, pmu->name, path.data))
+			continue;
+
+		struct node *copy = dump_copy(import->dump, pmu->files, path.data, child);
+
+		if (copy && copy->kind == NODE_FOLDER && depth < MAX_DEPTH) {
+			copy->is_opaque = true;
+			copy_files(import, pmu, top, child, depth + 1);
+		}
+	}
+}
+
+/* Tools find a PMU's PCI device by going up from it. */
+static void copy_device(const struct import *import, struct node *device)
+{
+	AUTO_FREE char *link_path = xasprintf("sys/bus/pci/devices/%s", device->name);
+	const struct node *link = tree_child(
+		source_lookup(import->source, import->root->sys, "bus/pci/devices", NODE_FOLDER),
+		device->name);
+	AUTO_BUF struct buf path = { 0 };
+
+	buf_puts(&path, "sys/devices/");
+	tree_path(device, import->root->devices, &path);
+	copy_matches(import, device, dump_device_pattern, &path);
+	if (link && link->kind == NODE_LINK)
+		dump_copy(import->dump, import->dump->tree->root, link_path, link);
+}
+
+static void copy_pmu(const struct import *import, const char *name, struct node *folder)
+{
+	struct dump_pmu *pmu = dump_add_pmu(import->dump, name);
+	const struct node *devices = import->root->devices;
+	AUTO_BUF struct buf target = { 0 };
+
+	if (!pmu)
+		return;
+	pmu->files->is_opaque = true;
+	copy_files(import, pmu, folder, folder, 0);
+	if (!devices || folder == devices || !tree_holds(devices, folder))
+		return;
+	buf_puts(&target, "/sys/devices/");
+	tree_path(folder, devices, &target);
+	dump_place_pmu(import->dump, pmu, target.data);
+	if (folder->parent != devices)
+		copy_device(import, folder->parent);
+}
+
+static size_t search_devices(const struct import *import, struct node *folder, int depth)
+{
+	size_t found = 0;
+
+	TREE_EACH(child, folder) {
+		if (child->kind != NODE_FOLDER || depth == MAX_DEPTH)
+			continue;
+		if (source_is_pmu(import->source, child) ||
+		    (depth == 0 && tree_child(child, "type"))) {
+			copy_pmu(import, child->name, child);
+			found++;
+		} else if (!text_is(child->name, "subsystem")) {
+			found += search_devices(import, child, depth + 1);
+		}
+	}
+	return found;
+}
+
+static struct node *follow(const struct import *import, struct node *entry)
+{
+	const char *absolute = entry->kind == NODE_LINK ? text_after(entry->data, "/sys/") : NULL;
+
+	return absolute ? source_lookup(import->source, import->root->sys, absolute, NODE_FOLDER)
+			: source_lookup(import->source, entry->parent, entry->name, NODE_FOLDER);
+}
+
+/* Where every link dangles, the dump was made without their targets. One alone may be the bug. */
+static void keep_dangling(const struct import *import, struct node *bus, bool all_dangle)
+{
+	AUTO_VEC struct strings names = { 0 };
+	struct dump *dump = import->dump;
+
+	TREE_EACH(entry, bus) {
+		if (entry->kind != NODE_LINK || follow(import, entry))
+			continue;
+
+		AUTO_FREE char *path = xasprintf(BUS_PATH "/%s", entry->name);
+		struct dump_pmu *pmu = all_dangle ? dump_add_pmu(dump, entry->name) : NULL;
+
+		if (pmu)
+			dump_place_pmu(dump, pmu, entry->data);
+		else
+			dump_copy(dump, dump->tree->root, path, entry);
+		VEC_PUSH(&names, entry->name);
+	}
+	dump_note_names(dump,
+			all_dangle ? "the dump has the links of these PMUs but not their folders"
+				   : "warning: links on the bus that lead to no PMU in the dump",
+			&names);
+}
+
+static size_t copy_bus(const struct import *import, struct node *bus)
+{
+	const bool is_real = import->root->sys || text_is(bus->name, "devices");
+	size_t found = 0;
+
+	TREE_EACH(entry, bus) {
+		struct node *folder = follow(import, entry);
+
+		if (folder && (is_real || source_is_pmu(import->source, folder) ||
+			       tree_child(folder, "type"))) {
+			copy_pmu(import, entry->name, folder);
+			found++;
+		}
+	}
+	keep_dangling(import, bus, found == 0);
+	return found;
+}
+
+void source_import(struct source *source, const struct root *root, struct dump *dump)
+{
+	const struct import import = { source, root, dump };
+	size_t found = root->bus ? copy_bus(&import, root->bus) : 0;
+
+	if (!found && root->devices)
+		found = search_devices(&import, root->devices, 0);
+	if (root->pmu) {
+		AUTO_FREE char *path = realpath(source->name, NULL);
+
+		copy_pmu(&import, path && source->fd >= 0 ? basename(path) : "pmu", root->pmu);
+	}
+	dump->lists_all_pmus |= found && (root->sys || root->devices);
+	copy_patterns(&import, root->devices, "sys/devices");
+	copy_patterns(&import, root->proc, "proc");
+}

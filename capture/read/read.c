@@ -1,0 +1,149 @@
+/* Tells the kinds of source apart, and hands each to its reader. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "capture/read/source.h"
+
+enum {
+	ROOTS_LISTED = 24
+};
+
+struct reading {
+	struct dump *dump;
+	const struct strings *roots;
+	bool *root_used;
+	struct error *err;
+};
+
+/* The folder that holds "sys" stands for it too. */
+static bool is_chosen(const struct reading *reading, struct source *source, const struct root *root)
+{
+	bool chosen = false;
+
+	for (size_t i = 0; i < reading->roots->n; i++) {
+		struct node *folder = source_lookup(source, source->tree->root,
+						    reading->roots->at[i], NODE_FOLDER);
+
+		if (folder == root->top || tree_child(folder, "sys") == root->top)
+			chosen = reading->root_used[i] = true;
+	}
+	return chosen;
+}
+
+static int refuse_roots(const struct source *source, const struct roots *roots, struct error *err)
+{
+	error_write(err, (struct where){ source->name, 0 },
+		    "it holds %zu trees; choose with --root PATH, one of:", roots->n);
+	for (size_t i = 0; i < MIN(roots->n, (size_t)ROOTS_LISTED); i++) {
+		AUTO_BUF struct buf path = { 0 };
+
+		tree_path(roots->at[i].top, source->tree->root, &path);
+		error_append(err, " %s", path.size ? path.data : ".");
+	}
+	if (roots->n > ROOTS_LISTED)
+		error_append(err, " ...");
+	return -EINVAL;
+}
+
+static int read_tree(const struct reading *reading, struct source *source)
+{
+	AUTO_VEC struct roots roots = source_find_roots(source);
+	const size_t nodes = reading->dump->tree->nodes;
+	size_t imported = 0;
+
+	VEC_EACH(root, &roots)
+		if (is_chosen(reading, source, root) || roots.n == 1) {
+			source_import(source, root, reading->dump);
+			imported++;
+		}
+	if (roots.n && !imported)
+		return refuse_roots(source, &roots, reading->err);
+	if (!roots.n || (nodes == 1 && reading->dump->tree->nodes == 1))
+		return error_at(
+			reading->err, ((struct where){ source->name, 0 }), -ENOENT,
+			"nothing usable: it has no PMU's folder and no devices/system/cpu; 'pmufs capture --script' shows how to make a dump");
+	return 0;
+}
+
+static int read_text(const struct reading *reading, const char *name, const struct buf *text)
+{
+	const struct where where = { name, 0 };
+	const char *data = buf_text(text);
+	struct error *err = reading->err;
+
+	if (text_after(data, "PERFILE2") || text_after(data, "2ELIFREP"))
+		return error_at(
+			err, where, -EINVAL,
+			"a binary perf.data file; capture the text of 'perf report --header-only -I' on it instead");
+
+	const int headers = capture_header(reading->dump, data, text->size, err);
+	const int pastes =
+		headers < 0 ? headers : capture_paste(reading->dump, data, text->size, err);
+
+	if (pastes < 0)
+		return error_at(err, where, pastes, "%s", err->text);
+	if (headers || pastes)
+		return 0;
+	return error_at(
+		err, where, -ENOENT,
+		"nothing usable: %s; 'pmufs capture --script' shows how to make a dump",
+		text->size
+			? "it is no archive or perf header, and shows no file of a PMU or a CPU with its path"
+			: "it is empty");
+}
+
+static int read_source(const struct reading *reading, const char *path)
+{
+	const bool is_input = text_is(path, "-");
+	AUTO_SOURCE struct source source = {
+		tree_new(), is_input ? "standard input" : path, -1, { 0 }
+	};
+	AUTO_FD int fd = is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	AUTO_BUF struct buf text = { 0 };
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return error_errno(reading->err, "can't read %s", source.name);
+	if (S_ISDIR(status.st_mode)) {
+		source.fd = TAKE_FD(fd);
+		return read_tree(reading, &source);
+	}
+
+	const int r = source_read_stream(&source, fd, &text, reading->err);
+
+	if (r < 0)
+		return r;
+	return source.tree->root->child_count ? read_tree(reading, &source)
+					      : read_text(reading, source.name, &text);
+}
+
+static int read_this_machine(struct dump *dump, struct error *err)
+{
+	AUTO_SOURCE struct source source = {
+		tree_new(), "/", open("/", O_RDONLY | O_CLOEXEC), { 0 }
+	};
+	struct node *sys = source_lookup(&source, source.tree->root, "sys", NODE_FOLDER);
+	const struct root root = sys ? source_root_at(&source, sys) : (struct root){ 0 };
+
+	if (!root.devices)
+		return error_set(err, -ENOENT, "this machine has no /sys/devices; name a dump");
+	source_import(&source, &root, dump);
+	return 0;
+}
+
+int capture_read(struct dump *dump, const struct strings *sources, const struct strings *roots,
+		 struct error *err)
+{
+	AUTO_FREE bool *used = xcalloc(roots->n + 1, sizeof(*used));
+	const struct reading reading = { dump, roots, used, err };
+	int r = sources->n ? 0 : read_this_machine(dump, err);
+
+	for (size_t i = 0; r == 0 && i < sources->n; i++)
+		r = read_source(&reading, sources->at[i]);
+	for (size_t i = 0; r == 0 && i < roots->n; i++)
+		if (!used[i])
+			r = error_set(err, -ENOENT, "--root %.200s: no source has a tree there",
+				      roots->at[i]);
+	return r;
+}

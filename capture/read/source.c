@@ -1,0 +1,124 @@
+#include "capture/read/source.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/io.h"
+
+enum {
+	MAX_LINKS_FOLLOWED = 16
+};
+
+void source_free(struct source *source)
+{
+	tree_release(&source->tree);
+	map_free(&source->loaded);
+	close_fd(&source->fd);
+}
+
+/* Devices, pipes and sockets are left out, so that none is ever opened. */
+static void add_entry(struct source *source, struct node *folder, int fd, const char *name)
+{
+	char target[PATH_MAX];
+	struct stat status;
+
+	if (text_is(name, ".") || text_is(name, "..") ||
+	    fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+		return;
+
+	const ssize_t length =
+		S_ISLNK(status.st_mode) ? readlinkat(fd, name, target, sizeof(target)) : 0;
+	const enum node_kind kind = S_ISDIR(status.st_mode) ? NODE_FOLDER
+				    : length > 0            ? NODE_LINK
+							    : NODE_FILE;
+
+	if (kind == NODE_FILE && !S_ISREG(status.st_mode))
+		return;
+
+	struct node *node = tree_make(source->tree, folder, name, kind);
+
+	if (!node)
+		return;
+	node->mode = (uint16_t)(status.st_mode & ACCESSPERMS);
+	if (kind == NODE_LINK)
+		tree_set_data(source->tree, node, target, (size_t)length);
+}
+
+static void load_folder(struct source *source, struct node *folder, int fd)
+{
+	DIR *listing = fdopendir(fd);
+
+	if (!listing) {
+		close(fd);
+		return;
+	}
+	for (const struct dirent *entry;
+	     source->tree->nodes < MAX_DUMP_ENTRIES && (entry = readdir(listing));)
+		add_entry(source, folder, fd, entry->d_name);
+	closedir(listing);
+}
+
+static void load_file(struct source *source, struct node *file, int fd)
+{
+	AUTO_BUF struct buf content = { 0 };
+	const int r = io_read_fd(fd, dump_size_limit(file->name), &content);
+
+	close(fd);
+	if (r < 0)
+		file->error = (uint16_t)-r;
+	else
+		tree_set_data(source->tree, file, content.data, content.size);
+}
+
+struct node *source_load(struct source *source, struct node *node)
+{
+	AUTO_BUF struct buf path = { 0 };
+
+	if (!node || source->fd < 0 || node->kind == NODE_LINK ||
+	    map_get_bytes(&source->loaded, &node->number, sizeof(node->number)))
+		return node;
+	map_put_bytes(&source->loaded, &node->number, sizeof(node->number), node);
+	tree_path(node, source->tree->root, &path);
+
+	const int fd = openat(source->fd, path.size ? path.data : ".",
+			      O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd < 0)
+		node->error = (uint16_t)errno;
+	else if (node->kind == NODE_FOLDER)
+		load_folder(source, node, fd);
+	else
+		load_file(source, node, fd);
+	return node;
+}
+
+static struct node *walk(struct source *source, struct node *at, const char *path, int *links)
+{
+	AUTO_FREE char *copy = xstrdup(path);
+	char *rest = copy;
+
+	for (const char *part; at && (part = strsep(&rest, "/"));) {
+		if (text_is(part, ".."))
+			at = at == at->parent ? NULL : at->parent;
+		else if (*part && !text_is(part, "."))
+			at = at->kind == NODE_FOLDER ? tree_child(source_load(source, at), part)
+						     : NULL;
+		if (at && at->kind == NODE_LINK)
+			at = ++*links > MAX_LINKS_FOLLOWED || at->data[0] == '/'
+				     ? NULL
+				     : walk(source, at->parent, at->data, links);
+	}
+	return at;
+}
+
+struct node *source_lookup(struct source *source, struct node *folder, const char *path,
+			   enum node_kind kind)
+{
+	int links = 0;
+	struct node *node = walk(source, folder, path, &links);
+
+	return node && node->kind == kind ? source_load(source, node) : NULL;
+}

@@ -1,0 +1,235 @@
+#include "capture/read/text_files.h"
+
+void finds_free(struct finds *finds)
+{
+	arena_free(&finds->arena);
+}
+
+static bool is_pmu_part(const char *part)
+{
+	static const char *const names[] = {
+		"format", "events", "caps", "type", "cpumask", "cpus", "perf_event_mux_interval_ms"
+	};
+	const size_t length = strcspn(part, "/");
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (length == strlen(names[i]) && text_after(part, names[i]))
+			return true;
+	return false;
+}
+
+/* The first part of @path, after its first, that only a PMU has; or NULL. */
+static const char *find_pmu_part(const char *path)
+{
+	for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
+		if (is_pmu_part(slash + 1))
+			return slash + 1;
+	return NULL;
+}
+
+/* Where a relative path must have been typed. */
+static const char *guess_folder(const char *path)
+{
+	if (text_after(path, "sys/") || text_after(path, "proc/"))
+		return "";
+	if (text_after(path, "bus/") || text_after(path, "devices/"))
+		return "sys";
+	if (text_after(path, "event_source/"))
+		return "sys/bus";
+	if (text_after(path, "system/"))
+		return "sys/devices";
+	/* Mail about perf often cites a line of kernel/events/core.c. */
+	if (text_ends_with(path, ".c") || text_ends_with(path, ".h"))
+		return NULL;
+
+	const char *part = find_pmu_part(path);
+
+	return part && part == strchr(path, '/') + 1 && !is_pmu_part(path) ? BUS_PATH : NULL;
+}
+
+/* ".." after a PMU's link is kept: it leads to the device that holds the PMU. */
+static void go_up(struct buf *path)
+{
+	const char *slash = strrchr(buf_text(path), '/');
+
+	if (slash == path->data + strlen(BUS_PATH) && text_after(buf_text(path), BUS_PATH))
+		buf_puts(path, "/..");
+	else
+		buf_cut(path, slash ? (size_t)(slash - path->data) : 0);
+}
+
+const char *finds_locate(struct finds *finds, const char *folder, const char *path)
+{
+	AUTO_BUF struct buf out = { 0 };
+
+	while (text_after(path, "./"))
+		path += 2;
+	folder = *path == '/' ? "" : folder ?: guess_folder(path);
+	if (!folder || strlen(folder) + strlen(path) > 1024)
+		return NULL;
+
+	AUTO_FREE char *copy = xstrdup(path);
+	char *rest = copy;
+
+	buf_puts(&out, folder);
+	for (const char *part; (part = strsep(&rest, "/"));)
+		if (text_is(part, ".."))
+			go_up(&out);
+		else if (*part && !text_is(part, "."))
+			buf_printf(&out, "%s%s", out.size ? "/" : "", part);
+	if (!dump_pattern_fits("@(sys|proc)", arena_copy(&finds->arena, buf_text(&out),
+							 strcspn(buf_text(&out), "/"))))
+		return NULL;
+	return arena_strdup(&finds->arena, out.data);
+}
+
+bool finds_add_listing(struct finds *finds, const char *folder, const char *line, bool is_whole)
+{
+	const char *arrow = strstr(line, " -> ");
+	const bool is_folder = line[0] == 'd' && strspn(line + 1, "rwx-") == 9;
+
+	if (!arrow && !is_folder)
+		return false;
+
+	const char *end = arrow ?: strchr(line, '\0');
+	const char *space = memrchr(line, ' ', (size_t)(end - line));
+	const char *start = space ? space + 1 : line;
+	const char *name = arena_copy(&finds->arena, start, (size_t)(end - start));
+	const char *target = arrow ? arrow + strlen(" -> ") : "";
+
+	if (!folder && !strchr(name, '/') && text_after(target, "../../../devices/") &&
+	    (text_ends_with(target, name) || text_ends_with(target, "/")))
+		folder = BUS_PATH;
+
+	const char *path = finds_locate(finds, folder, name);
+
+	if (path)
+		ARENA_PUSH(&finds->arena, &finds->all,
+			   (struct find){ path, arrow ? NODE_LINK : NODE_FOLDER, target,
+					  strlen(target), true, is_whole });
+	return path;
+}
+
+static void put(struct dump *dump, struct node *folder, const char *path, const struct find *find)
+{
+	struct node *node =
+		find->is_exact ? dump_put(dump, folder, path, find->kind, find->data, find->size)
+			       : dump_put_line(dump, folder, path, find->data);
+
+	/* "grep . PMU/ *" shows nothing of the folders in there. */
+	if (node && find->shows_folder && (find->is_exact || node->parent != folder))
+		node->parent->is_opaque = true;
+}
+
+static bool store_device_file(struct dump *dump, const struct dump_pmu *pmu, const char *name,
+			      const struct find *find)
+{
+	const char *slash = pmu->path ? strrchr(pmu->path, '/') : NULL;
+
+	if (!slash || find->kind != NODE_FILE || !dump_pattern_fits(dump_device_pattern, name))
+		return false;
+
+	AUTO_FREE char *path =
+		xasprintf("sys/devices/%.*s/%s", (int)(slash - pmu->path), pmu->path, name);
+
+	put(dump, dump->tree->root, path, find);
+	return true;
+}
+
+static bool store_in_pmu(struct dump *dump, struct dump_pmu *pmu, const char *path,
+			 const struct find *find)
+{
+	if (!pmu || text_is(path, "subsystem") || text_after(path, "subsystem/"))
+		return false;
+	if (text_after(path, "../"))
+		return store_device_file(dump, pmu, path + strlen("../"), find);
+	if (*path) {
+		put(dump, pmu->files, path, find);
+	} else if (find->kind == NODE_LINK) {
+		dump_place_pmu(dump, pmu, find->data);
+		dump->lists_all_pmus |= find->shows_folder;
+	} else if (find->kind == NODE_FOLDER) {
+		pmu->files->is_opaque |= find->shows_folder;
+	}
+	return true;
+}
+
+static bool is_kept(const char *path)
+{
+	for (const char *const *pattern = dump_patterns; *pattern; pattern++)
+		if (dump_pattern_fits(*pattern, path))
+			return true;
+	return false;
+}
+
+/* Stores a file whose path alone says what it is. */
+static bool store_plain(struct dump *dump, const struct find *find)
+{
+	const char *on_bus = text_after(find->path, BUS_PATH "/");
+	const char *device = text_after(find->path, "sys/devices/");
+	const char *part = device ? find_pmu_part(device) : NULL;
+
+	if (is_kept(find->path)) {
+		if (find->kind == NODE_FILE)
+			put(dump, dump->tree->root, find->path, find);
+		else
+			dump_put(dump, dump->tree->root, find->path, NODE_FILE, "", 0);
+		return true;
+	}
+	if (on_bus) {
+		const size_t length = strcspn(on_bus, "/");
+		AUTO_FREE char *name = xstrndup(on_bus, length);
+
+		return !strpbrk(name, "*?") && (on_bus[length] || find->kind != NODE_FILE) &&
+		       store_in_pmu(dump, dump_add_pmu(dump, name),
+				    on_bus + length + (on_bus[length] != '\0'), find);
+	}
+	/* Below the top of devices/, many that are no PMU have a "type". */
+	if (!part || text_after(device, "system/cpu/") ||
+	    (text_is(part, "type") && part != strchr(device, '/') + 1))
+		return false;
+
+	AUTO_FREE char *folder = xasprintf("/%.*s", (int)(part - 1 - find->path), find->path);
+	struct dump_pmu *pmu = dump_add_pmu(dump, basename(folder));
+
+	if (pmu)
+		dump_place_pmu(dump, pmu, folder);
+	return store_in_pmu(dump, pmu, part, find);
+}
+
+/* Stores a file that belongs to a PMU, or to its device, which other files made known. */
+static bool store_related(struct dump *dump, const struct find *find)
+{
+	const char *device = text_after(find->path, "sys/devices/");
+	const char *target = text_after(find->data, "../../../");
+
+	if (find->kind == NODE_LINK && target && text_after(find->path, "sys/bus/pci/devices/") &&
+	    tree_find(tree_child(dump->tree->root, "sys"), target)) {
+		put(dump, dump->tree->root, find->path, find);
+		return true;
+	}
+	for (const char *slash; device && (slash = strchr(device, '/')); device = slash + 1) {
+		struct dump_pmu *pmu =
+			map_get_bytes(&dump->by_name, device, (size_t)(slash - device));
+		AUTO_FREE char *path = xstrndup(find->path, (size_t)(slash - find->path));
+
+		if (pmu && text_is(path + strlen("sys/devices/"), pmu->path ?: pmu->name))
+			return store_in_pmu(dump, pmu, slash + 1, find);
+	}
+	return false;
+}
+
+int finds_store(const struct finds *finds, struct dump *dump)
+{
+	AUTO_VEC VEC(const struct find *) later = { 0 };
+	int stored = 0;
+
+	VEC_EACH(find, &finds->all)
+		if (store_plain(dump, find))
+			stored++;
+		else
+			VEC_PUSH(&later, find);
+	VEC_EACH(find, &later)
+		stored += store_related(dump, *find);
+	return stored;
+}

@@ -1,0 +1,100 @@
+#include <archive.h>
+#include <archive_entry.h>
+#include <sys/stat.h>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "fs/serve/export.h"
+
+/* The owner's name in every entry, by which a later export knows that it may replace the file. */
+#define OWNER "pmufs"
+
+static int add_node(struct archive *archive, struct archive_entry *entry, const struct node *node,
+		    const struct node *top)
+{
+	static const unsigned int types[] = {
+		[NODE_FOLDER] = AE_IFDIR, [NODE_FILE] = AE_IFREG, [NODE_LINK] = AE_IFLNK
+	};
+	AUTO_BUF struct buf path = { 0 };
+
+	tree_path(node, top, &path);
+	archive_entry_clear(entry);
+	archive_entry_copy_pathname(entry, buf_text(&path));
+	archive_entry_set_filetype(entry, types[node->kind]);
+	archive_entry_set_perm(entry, export_mode(node));
+	archive_entry_copy_uname(entry, OWNER);
+	archive_entry_set_size(entry, node->kind == NODE_FILE ? node->size : 0);
+	if (node->kind == NODE_LINK)
+		archive_entry_copy_symlink(entry, node->data);
+	if (archive_write_header(archive, entry) < ARCHIVE_WARN ||
+	    (node->kind == NODE_FILE && archive_write_data(archive, node->data, node->size) < 0))
+		return -EIO;
+	TREE_EACH(child, node)
+		if (add_node(archive, entry, child, top) < 0)
+			return -EIO;
+	return 0;
+}
+
+static bool is_replaceable(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) < 0 || (!status.st_size && !S_ISDIR(status.st_mode)))
+		return true;
+
+	struct archive *archive = archive_read_new();
+	struct archive_entry *entry;
+	size_t own = 0;
+
+	archive_read_support_filter_gzip(archive);
+	archive_read_support_format_tar(archive);
+
+	int r = archive_read_open_filename(archive, path, 1 << 16);
+
+	while (r == ARCHIVE_OK && (r = archive_read_next_header(archive, &entry)) == ARCHIVE_OK &&
+	       text_is(archive_entry_uname(entry) ?: "", OWNER))
+		own++;
+	archive_read_free(archive);
+	return r == ARCHIVE_EOF && own;
+}
+
+static int write_archive(struct archive *archive, const struct node *folder, int fd)
+{
+	struct archive_entry *entry = archive_entry_new();
+	int r = archive_write_set_format_gnutar(archive) || archive_write_open_fd(archive, fd)
+			? -EIO
+			: 0;
+
+	TREE_EACH(child, folder)
+		r = r ?: add_node(archive, entry, child, folder);
+	archive_entry_free(entry);
+	return r == 0 && archive_write_close(archive) ? -EIO : r;
+}
+
+int tree_export_archive(const struct node *folder, const char *path, struct error *err)
+{
+	AUTO_OUTPUT struct output output = OUTPUT_NONE;
+
+	if (!is_replaceable(path))
+		return error_at(
+			err, ((struct where){ path, 0 }), -EEXIST,
+			"it exists, and pmufs did not write it; remove it, or choose another name");
+
+	int r = output_open(&output, path, err);
+
+	if (r < 0)
+		return r;
+
+	struct archive *archive = archive_write_new();
+
+	/* Without a time in it, the same machine gives the same bytes. */
+	if (!text_ends_with(path, ".tar")) {
+		archive_write_add_filter_gzip(archive);
+		archive_write_set_filter_option(archive, "gzip", "timestamp", NULL);
+	}
+	r = write_archive(archive, folder, output.fd);
+	if (r < 0)
+		r = error_set(err, r, "can't write %s: %s", path, strerror(archive_errno(archive)));
+	archive_write_free(archive);
+	return r ?: output_commit(&output, err);
+}

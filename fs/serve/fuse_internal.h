@@ -1,0 +1,31 @@
+/* What the FUSE session (serve.c) and its operations (serve_ops.c) share. */
+#pragma once
+
+#include <fuse_lowlevel.h>
+#include <stdatomic.h>
+
+#include "fs/serve/fuse.h"
+
+struct server {
+	struct live live;
+	struct node *top;
+	bool cache;
+	struct stat common;   /* The owner and times of every node. */
+	struct map snapshots; /* With @cache: by node, its generated content. */
+	VEC(struct snapshot *) all_snapshots;
+	atomic_int writers; /* Threads that are carrying out a write. */
+
+	struct fuse_session *session;
+	bool is_mounted;
+	bool has_thread;
+	pthread_t thread;
+};
+
+struct snapshot {
+	const struct node *node;
+	struct buf content;
+	int result;
+	time_t version;
+};
+
+extern const struct fuse_lowlevel_ops serve_operations;
