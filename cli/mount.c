@@ -4,7 +4,7 @@
 
 #include "cli/advice.h"
 #include "cli/command.h"
-#include "emu/kernel/meter.h"
+#include "emu/backing/count_file.h"
 
 static void warn_if_clocked(void)
 {

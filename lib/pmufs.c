@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "emu/backing/count_file.h"
 #include "emu/event/decode.h"
 #include "emu/event/encode.h"
-#include "emu/kernel/meter.h"
 #include "fs/render/render.h"
 #include "fs/serve/export.h"
 #include "fs/serve/mount.h"

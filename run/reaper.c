@@ -7,7 +7,7 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "emu/kernel/target.h"
+#include "emu/trap/tracee.h"
 
 static sigset_t passed_signals(void)
 {

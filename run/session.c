@@ -10,8 +10,8 @@
 
 #include "base/text.h"
 #include "cli/advice.h"
-#include "emu/kernel/host.h"
-#include "emu/kernel/supervisor.h"
+#include "emu/backing/host.h"
+#include "emu/trap/supervisor.h"
 #include "fs/render/proc_stat.h"
 #include "fs/serve/fuse.h"
 #include "fs/serve/overlay.h"

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "emu/kernel/host.h"
+#include "emu/backing/host.h"
 #include "run/reaper.h"
 
 enum {

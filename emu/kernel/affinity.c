@@ -8,7 +8,7 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "emu/kernel/target.h"
+#include "emu/trap/tracee.h"
 
 enum {
 	LONGEST_HISTORY = 64,

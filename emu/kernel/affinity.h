@@ -1,7 +1,7 @@
 /* Each task's mask of the machine's CPUs. */
 #pragma once
 
-#include "emu/kernel/host.h"
+#include "emu/backing/host.h"
 
 /* All zero is empty. */
 struct affinities {

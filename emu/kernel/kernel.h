@@ -5,8 +5,8 @@
 
 #include "emu/kernel/affinity.h"
 #include "emu/kernel/observer.h"
-#include "emu/kernel/target.h"
-#include "emu/kernel/watch.h"
+#include "emu/trap/fd_watch.h"
+#include "emu/trap/tracee.h"
 
 struct held;
 

@@ -1,7 +1,7 @@
 /* The target for the verdict on an open. Its input is a series of calls, which may form a group. */
 #include <string.h>
 
-#include "emu/kernel/judge.h"
+#include "emu/kernel/open_check.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Each driver rule, against the errno that Linux gives where a driver has that rule. */
-#include "emu/kernel/judge.h"
+#include "emu/kernel/open_check.h"
 #include "tests/unit/loading.h"
 
 #define CORE \

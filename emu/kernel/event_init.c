@@ -1,7 +1,7 @@
 /* Finding a request's PMU, and the rules of its driver. */
 #include <inttypes.h>
 
-#include "emu/kernel/judge.h"
+#include "emu/kernel/open_check.h"
 #include "emu/kernel/schedule.h"
 
 /* One PMU's look at a request. */

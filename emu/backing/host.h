@@ -1,7 +1,7 @@
 /* The host's own events, which back the machine's. */
 #pragma once
 
-#include "emu/kernel/judge.h"
+#include "emu/kernel/open_check.h"
 
 /* What an emulated event's count is made from. */
 struct source {

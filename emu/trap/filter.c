@@ -1,4 +1,4 @@
-#include "emu/kernel/filter.h"
+#include "emu/trap/filter.h"
 
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "emu/kernel/supervisor.h"
+#include "emu/trap/supervisor.h"
 
 enum {
 	USUAL_FLOOR = 512,

@@ -1,5 +1,5 @@
 /* The checks that are the same for every PMU. */
-#include "emu/kernel/judge.h"
+#include "emu/kernel/open_check.h"
 
 #include <stdarg.h>
 #include <stdio.h>

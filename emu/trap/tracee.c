@@ -1,4 +1,4 @@
-#include "emu/kernel/target.h"
+#include "emu/trap/tracee.h"
 
 #include <fcntl.h>
 #include <linux/kcmp.h>

@@ -1,4 +1,4 @@
-#include "emu/kernel/watch.h"
+#include "emu/trap/fd_watch.h"
 
 #include <errno.h>
 #include <fcntl.h>

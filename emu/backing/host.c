@@ -1,4 +1,4 @@
-#include "emu/kernel/host.h"
+#include "emu/backing/host.h"
 
 #include <sched.h>
 #include <sys/resource.h>

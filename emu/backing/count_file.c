@@ -1,4 +1,4 @@
-#include "emu/kernel/meter.h"
+#include "emu/backing/count_file.h"
 
 #include <inttypes.h>
 #include <unistd.h>

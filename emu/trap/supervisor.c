@@ -1,4 +1,4 @@
-#include "emu/kernel/supervisor.h"
+#include "emu/trap/supervisor.h"
 
 #include <linux/kcmp.h>
 #include <poll.h>
@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "emu/kernel/filter.h"
+#include "emu/trap/filter.h"
 
 /* SECCOMP_IOCTL_NOTIF_SET_FLAGS and SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP, from Linux 6.6. */
 #define SET_LISTENER_FLAGS SECCOMP_IOW(4, uint64_t)

@@ -1,7 +1,7 @@
 /* The live counts of a mount: one host event for each of the machine's that is asked for. */
 #pragma once
 
-#include "emu/kernel/host.h"
+#include "emu/backing/host.h"
 
 /* All zero but for @machine. */
 struct meters {
