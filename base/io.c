@@ -130,7 +130,7 @@ int io_list_folder(const char *path, struct arena *arena, struct strings *names)
 	if (!folder)
 		return -errno;
 	for (const struct dirent *entry; (entry = readdir(folder));)
-		if (!text_is(entry->d_name, ".") && !text_is(entry->d_name, ".."))
+		if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
 			ARENA_PUSH(arena, names, arena_strdup(arena, entry->d_name));
 	closedir(folder);
 	VEC_SORT(names, text_compare_naturally);

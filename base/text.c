@@ -8,26 +8,26 @@
 static const char escape_letters[] = "ntr0\\\"";
 static const char escape_bytes[] = "\n\t\r\0\\\"";
 
-const char *text_after(const char *text, const char *prefix)
+const char *startswith(const char *text, const char *prefix)
 {
 	const size_t length = strlen(prefix);
 
 	return strncmp(text, prefix, length) ? NULL : text + length;
 }
 
-const char *word_after(const char *text, const char *prefix)
+const char *startswith_nocase(const char *text, const char *prefix)
 {
 	const size_t length = strlen(prefix);
 
 	return strncasecmp(text, prefix, length) ? NULL : text + length;
 }
 
-bool text_ends_with(const char *text, const char *suffix)
+bool endswith(const char *text, const char *suffix)
 {
 	const size_t length = strlen(text);
 	const size_t tail = strlen(suffix);
 
-	return length >= tail && text_is(text + length - tail, suffix);
+	return length >= tail && streq(text + length - tail, suffix);
 }
 
 size_t text_count(const char *data, size_t size, char byte)
@@ -71,7 +71,7 @@ bool parse_digits(const char *text, int base, uint64_t *ret)
 
 bool parse_u64(const char *text, uint64_t *ret)
 {
-	const char *hex = word_after(text, "0x");
+	const char *hex = startswith_nocase(text, "0x");
 
 	return hex ? parse_digits(hex, 16, ret) : parse_digits(text, 10, ret);
 }

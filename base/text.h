@@ -10,22 +10,22 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-static inline bool text_is(const char *a, const char *b)
+static inline bool streq(const char *a, const char *b)
 {
 	return strcmp(a, b) == 0;
 }
 
-/* As text_is(), in any letter case. */
-static inline bool word_is(const char *a, const char *b)
+/* As streq(), in any letter case. */
+static inline bool strcaseeq(const char *a, const char *b)
 {
 	return strcasecmp(a, b) == 0;
 }
 
 /* What follows @prefix in @text, or NULL if it does not start so. */
-const char *text_after(const char *text, const char *prefix);
-/* As text_after(), in any letter case. */
-const char *word_after(const char *text, const char *prefix);
-bool text_ends_with(const char *text, const char *suffix);
+const char *startswith(const char *text, const char *prefix);
+/* As startswith(), in any letter case. */
+const char *startswith_nocase(const char *text, const char *prefix);
+bool endswith(const char *text, const char *suffix);
 
 size_t text_count(const char *data, size_t size, char byte);
 

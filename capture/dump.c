@@ -38,7 +38,7 @@ bool dump_pattern_fits(const char *pattern, const char *path)
 
 size_t dump_size_limit(const char *name)
 {
-	return text_is(name, "cpuinfo") ? MAX_PROFILE_SIZE : MAX_FILE_SIZE;
+	return streq(name, "cpuinfo") ? MAX_PROFILE_SIZE : MAX_FILE_SIZE;
 }
 
 struct dump *dump_new(void)
@@ -116,7 +116,7 @@ struct dump_pmu *dump_add_pmu(struct dump *dump, const char *name)
 
 	if (pmu)
 		return pmu;
-	if (path_check(name, &ignored) < 0 || strchr(name, '/') || text_is(name, "system") ||
+	if (path_check(name, &ignored) < 0 || strchr(name, '/') || streq(name, "system") ||
 	    dump->pmus.n >= MAX_PMUS) {
 		dump_note(dump, "skipped the PMU '%.80s': no name for one, or one too many", name);
 		return NULL;
@@ -132,14 +132,14 @@ struct dump_pmu *dump_add_pmu(struct dump *dump, const char *name)
 void dump_place_pmu(struct dump *dump, struct dump_pmu *pmu, const char *target)
 {
 	const char *below =
-		text_after(target, "../../../devices/") ?: text_after(target, "/sys/devices/");
+		startswith(target, "../../../devices/") ?: startswith(target, "/sys/devices/");
 	struct error ignored;
 
 	if (!below)
 		return;
 
 	const char *path =
-		arena_copy(&dump->tree->arena, below, strlen(below) - text_ends_with(below, "/"));
+		arena_copy(&dump->tree->arena, below, strlen(below) - endswith(below, "/"));
 
 	if (path_check(path, &ignored) == 0)
 		pmu->path = path;
@@ -175,7 +175,7 @@ static size_t unpadded_size(const char *data, size_t size)
 struct node *dump_put(struct dump *dump, struct node *folder, const char *path, enum node_kind kind,
 		      const char *data, size_t size)
 {
-	const size_t limit = text_is(path, "proc/cpuinfo") ? MAX_PROFILE_SIZE : MAX_FILE_SIZE;
+	const size_t limit = streq(path, "proc/cpuinfo") ? MAX_PROFILE_SIZE : MAX_FILE_SIZE;
 	const size_t nodes = dump->tree->nodes;
 	const char *owner = folder == dump->tree->root ? "" : folder->name;
 	struct node *node = NULL;
@@ -190,7 +190,7 @@ struct node *dump_put(struct dump *dump, struct node *folder, const char *path, 
 		return NULL;
 	}
 	if (node->number <= nodes && kind == NODE_FILE && !holds(node, data, size) &&
-	    !text_is(node->name, "meminfo"))
+	    !streq(node->name, "meminfo"))
 		dump_note(dump, "%.80s/%.200s is given twice, and differs; the later one is used",
 			  owner, path);
 	tree_set_data(dump->tree, node, data, size);
@@ -272,7 +272,7 @@ bool dump_mask(const struct node *folder, const char *path, struct cpuset *ret)
 
 int name_number(const char *name, const char *prefix, int limit)
 {
-	const char *digits = text_after(name, prefix);
+	const char *digits = startswith(name, prefix);
 	uint64_t number;
 
 	if (!digits || (digits[0] == '0' && digits[1]) || !parse_digits(digits, 10, &number))

@@ -142,7 +142,7 @@ const struct strings *option_values(const struct arguments *arguments, const cha
 	const struct command_option *options = arguments->command->options;
 	size_t i = 0;
 
-	while (options[i].name && !text_is(options[i].name, name))
+	while (options[i].name && !streq(options[i].name, name))
 		i++;
 	assert(options[i].name);
 	return &arguments->given[i];

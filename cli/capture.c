@@ -48,7 +48,7 @@ static int run_capture(struct arguments *arguments)
 		buf_puts(&text, capture_script);
 	else if (make_profile(arguments, &text, &err) < 0)
 		return fail(&err);
-	if (!output || text_is(output, "-"))
+	if (!output || streq(output, "-"))
 		print("%s", text.data);
 	else if (io_replace_file(output, text.data, text.size, &err) < 0)
 		return fail(&err);

@@ -6,7 +6,7 @@
 /* A number, which may have its label from a line of "encode": 0x3c or config=0x3c. */
 static bool parse_operand(const char *operand, const char *label, uint64_t *ret)
 {
-	const char *labelled = text_after(operand, label);
+	const char *labelled = startswith(operand, label);
 
 	return parse_u64(labelled && *labelled == '=' ? labelled + 1 : operand, ret);
 }

@@ -26,7 +26,7 @@ static int run_list(struct arguments *arguments)
 		if (machine_load(&request, &machine, &err) < 0)
 			notice("warning: %s", err.text);
 		json_set_text(row, "name", *name);
-		json_set_text(row, "kind", text_after(*name, "quirks/") ? "quirk" : "machine");
+		json_set_text(row, "kind", startswith(*name, "quirks/") ? "quirk" : "machine");
 		json_set_text(row, "description", machine ? machine->description : "");
 		json_set_text(row, "source", machine ? machine->source : "");
 		json_object_array_add(all, row);

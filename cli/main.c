@@ -11,7 +11,7 @@ static const struct command *find_command(const char *name)
 {
 	for (const struct command *const *command = commands_start; command < commands_stop;
 	     command++)
-		if (text_is((*command)->name, name))
+		if (streq((*command)->name, name))
 			return *command;
 	return NULL;
 }
@@ -54,11 +54,11 @@ static int dispatch(int argc, char **argv)
 		notice("a command is missing; 'pmufs --help' lists them");
 		return EXIT_USAGE;
 	}
-	if (text_is(argv[1], "--version")) {
+	if (streq(argv[1], "--version")) {
 		print("%s\n", PACKAGE_STRING);
 		return 0;
 	}
-	if (text_is(argv[1], "--help") || text_is(argv[1], "-h") || text_is(argv[1], "help")) {
+	if (streq(argv[1], "--help") || streq(argv[1], "-h") || streq(argv[1], "help")) {
 		if (argc > 2 && find_command(argv[2]))
 			print_command_help(find_command(argv[2]));
 		else

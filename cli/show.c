@@ -14,7 +14,7 @@ static int find_pmu(const struct machine *machine, const char *name, const struc
 		return 0;
 	VEC_EACH(pmu, &machine->pmus) {
 		suggestion_offer(&suggestion, pmu->name);
-		if (!text_is(pmu->def->section, name) && !pmu_name_matches(pmu->name, name))
+		if (!streq(pmu->def->section, name) && !pmu_name_matches(pmu->name, name))
 			continue;
 		if (*ret && (*ret)->def != pmu->def)
 			return error_set(err, -EINVAL,

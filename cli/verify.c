@@ -41,7 +41,7 @@ static void relay_messages(int messages)
 		return;
 	for (char *rest = all.data, *line; rest && (line = text_next(&rest, "\n"));) {
 		if (!map_get(&said, line))
-			notice("%s", text_after(line, "pmufs: ") ?: line);
+			notice("%s", startswith(line, "pmufs: ") ?: line);
 		map_put(&said, line, line);
 	}
 }

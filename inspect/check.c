@@ -116,7 +116,7 @@ static int judge_fixed_type(const struct pmu *pmu, uint64_t type, struct error *
 {
 	for (size_t i = 0; i < ARRAY_SIZE(fixed_types); i++) {
 		const bool is_owner =
-			fixed_types[i].has_pmu && text_is(pmu->name, fixed_types[i].events);
+			fixed_types[i].has_pmu && streq(pmu->name, fixed_types[i].events);
 
 		if (is_owner && type != fixed_types[i].type)
 			return error_set(err, -EINVAL,
@@ -191,13 +191,13 @@ static void check_shared_file(struct checker *c, const struct pmu_def *def, cons
 
 static void check_given_file(struct checker *c, const struct pmu_def *def, const struct file *file)
 {
-	if (text_is(file->path, "cpumask"))
+	if (streq(file->path, "cpumask"))
 		check_shared_file(c, def, "cpumask", file, judge_cpumask);
-	else if (text_is(file->path, "cpus"))
+	else if (streq(file->path, "cpus"))
 		check_shared_file(c, def, "cpumask", file, judge_cpus);
 	else if (file_name_in(file, "format/"))
 		check_shared_file(c, def, "format", file, judge_format);
-	else if (file_name_in(file, "events/") && text_ends_with(file->path, ".scale"))
+	else if (file_name_in(file, "events/") && endswith(file->path, ".scale"))
 		check_shared_file(c, def, "scale", file, judge_scale);
 	else if (file_name_in(file, "events/") && !event_file_is_note(file->path))
 		check_shared_file(c, def, "event", file, judge_event);
@@ -246,13 +246,13 @@ static void check_def(struct checker *c, const struct pmu_def *def)
 /* [sys] may put a name on the bus. A kernel has only links there, each to a PMU of that name. */
 static void check_bus_entry(struct checker *c, const struct file *file, const char *name)
 {
-	const char *target = file->kind == FILE_LINK ? text_after(file->data, "../../../") : NULL;
-	const char *path = target ? text_after(target, "devices/") : NULL;
+	const char *target = file->kind == FILE_LINK ? startswith(file->data, "../../../") : NULL;
+	const char *path = target ? startswith(target, "devices/") : NULL;
 	const struct pmu *pmu = machine_find_pmu(c->machine, name);
 	AUTO_FREE char *type = xasprintf("%s/type", target ?: "");
 
 	if (file->kind == FILE_REMOVED || files_find(&c->machine->sys, type) ||
-	    (pmu && path && text_is(path, pmu->path)))
+	    (pmu && path && streq(path, pmu->path)))
 		return;
 	ARENA_PUSH(c->arena, c->out,
 		   (struct finding){

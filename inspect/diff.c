@@ -32,10 +32,10 @@ static void add_change(const struct trait *old, const struct trait *new, struct 
 	struct change change = { either->kind, NULL, either->name, old ? old->value : NULL,
 				 new ? new->value : NULL };
 
-	if (old && new ? text_is(old->meaning, new->meaning) : either->is_derived)
+	if (old && new ? streq(old->meaning, new->meaning) : either->is_derived)
 		return;
 	/* An event whose terms are as they were, but whose fields moved. */
-	if (old && new && either->kind == TRAIT_EVENT && text_is(old->value, new->value)) {
+	if (old && new && either->kind == TRAIT_EVENT && streq(old->value, new->value)) {
 		change.before = old->meaning;
 		change.after = new->meaning;
 	}

@@ -56,9 +56,9 @@ const char *trait_file_text(const struct file *file, const struct placeholders *
 void cache_print_name(const struct cache *cache, struct buf *out)
 {
 	buf_printf(out, "L%d%s", cache->level,
-		   word_is(cache->type, "data")          ? "d"
-		   : word_is(cache->type, "instruction") ? "i"
-							 : "");
+		   strcaseeq(cache->type, "data")          ? "d"
+		   : strcaseeq(cache->type, "instruction") ? "i"
+							   : "");
 }
 
 static bool leads_group(const struct groups *groups, int cpu)
@@ -144,15 +144,15 @@ static void add_member_files(struct member_files *all, struct traits *out)
 	VEC_SORT(all, compare_member_files);
 	for (size_t i = 0; i < all->n; i++) {
 		kept -= kept && all->at[kept - 1].member == all->at[i].member &&
-			text_is(all->at[kept - 1].path, all->at[i].path);
+			streq(all->at[kept - 1].path, all->at[i].path);
 		all->at[kept++] = all->at[i];
 	}
 	for (size_t i = 0; i < kept; i++) {
 		const struct member_file *file = &all->at[i];
-		const bool is_last = i + 1 == kept || !text_is(file[1].path, file->path);
+		const bool is_last = i + 1 == kept || !streq(file[1].path, file->path);
 
 		VEC_PUSH(&members, file->member);
-		if (!is_last && text_is(file[1].text, file->text))
+		if (!is_last && streq(file[1].text, file->text))
 			continue;
 		numbers_print(members.at, members.n, &value);
 		buf_printf(&value, ": %s%s", file->text, is_last ? "" : "; ");
@@ -224,7 +224,7 @@ static void add_caches(const struct topology *topology, const struct cache *like
 	CPUSET_EACH(cpu, &topology->present)
 		VEC_EACH(cache, &topology->caches) {
 			if (cache->level != like->level || !leads_group(&cache->groups, cpu) ||
-			    !text_is(cache->type, like->type))
+			    !streq(cache->type, like->type))
 				continue;
 			if (!last || last->size != cache->size || last->line != cache->line ||
 			    last->ways != cache->ways) {

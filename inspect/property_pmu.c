@@ -12,7 +12,7 @@ static const char *const made_files[] = { "type", "event_source_id", "cpumask", 
 static bool is_made(const struct file *file)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(made_files); i++)
-		if (text_is(file->path, made_files[i]))
+		if (streq(file->path, made_files[i]))
 			return true;
 	return false;
 }
@@ -105,7 +105,7 @@ static void add_file(const struct file *file, const struct placeholders *placeho
 					trait_file_text(file, placeholders, out->arena));
 	double scale;
 
-	if (text_ends_with(file->path, ".scale") && parse_double(trait->value, &scale))
+	if (endswith(file->path, ".scale") && parse_double(trait->value, &scale))
 		trait->meaning = arena_printf(out->arena, "%a", scale);
 }
 

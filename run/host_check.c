@@ -80,7 +80,7 @@ int probe_fuse(struct error *found)
 	const int r = load_trial(&machine, &tree, found)
 			      ?: mount_start(machine, tree, folder, &(struct mount_options){ 0 }, found)
 				 ?: mount_stop(folder, found);
-	const char *cause = r < 0 ? text_after(found->text, folder) : NULL;
+	const char *cause = r < 0 ? startswith(found->text, folder) : NULL;
 
 	rmdir(folder);
 	if (cause)

@@ -41,7 +41,7 @@ static char *fill(const char *argument, const struct test_case *test, struct are
 	while (*argument) {
 		size_t i = 0;
 
-		while (i < ARRAY_SIZE(placeholders) && !text_after(argument, placeholders[i]))
+		while (i < ARRAY_SIZE(placeholders) && !startswith(argument, placeholders[i]))
 			i++;
 		if (i < ARRAY_SIZE(placeholders)) {
 			buf_puts(&filled, values[i]);

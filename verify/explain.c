@@ -69,7 +69,7 @@ static void add_word(struct buf *out, const char *word)
 
 	text_make_safe(&safe, word);
 
-	const bool escapes = !text_is(buf_text(&safe), word) || strchr(word, '\n');
+	const bool escapes = !streq(buf_text(&safe), word) || strchr(word, '\n');
 
 	if (*word && !word[strspn(word, plain)]) {
 		buf_printf(out, " %s", word);

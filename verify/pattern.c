@@ -52,7 +52,7 @@ int expectations_read(struct expectations *expectations, const char *path, struc
 	if (strlen(text) != content.size)
 		return error_at(err, where, -EINVAL,
 				"it holds NUL bytes, as UTF-16 does; save it as UTF-8");
-	for (text = text_after(text, BYTE_ORDER_MARK) ?: text; *text;) {
+	for (text = startswith(text, BYTE_ORDER_MARK) ?: text; *text;) {
 		const size_t length = strcspn(text, "\r\n");
 		AUTO_FREE char *line = xstrndup(text, length);
 

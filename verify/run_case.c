@@ -34,7 +34,7 @@ static void read_printed_line(char *line, struct openings *openings)
 		const char *key = strsep(&value, "=");
 		const int word = config_word(key);
 
-		if (value && text_is(key, "type"))
+		if (value && streq(key, "type"))
 			has_type = parse_u64(value, &opening.type);
 		else if (value && word >= 0)
 			has_config |= parse_u64(value, &opening.config.words[word]);

@@ -21,7 +21,7 @@ void shrunk_free(struct shrunk *shrunk)
 static const struct pmu *find_heir(const struct machine *machine, const struct pmu *pmu)
 {
 	VEC_EACH(def, &machine->defs)
-		if (text_is((*def)->section, pmu->def->section) && (*def)->instances)
+		if (streq((*def)->section, pmu->def->section) && (*def)->instances)
 			return &machine->pmus
 					.at[(*def)->first + MIN(pmu->turn, (*def)->instances - 1)];
 	return NULL;

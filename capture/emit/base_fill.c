@@ -53,7 +53,7 @@ struct filling {
 
 static bool may_take(const struct filling *f, const struct node *file)
 {
-	if (text_is(file->name, "type"))
+	if (streq(file->name, "type"))
 		return !map_get(&f->types, dump_line(f->dump, file->parent, "type") ?: "");
 	return !f->has_own_cpus || !dump_pattern_fits("@(cpumask|cpus)", file->name);
 }
@@ -66,7 +66,7 @@ static bool fill_pmu(struct filling *f, struct dump_pmu *pmu, const struct dump_
 	bool filled = false;
 
 	pmu->base = namesake ? namesake->def : NULL;
-	if (!pmu->path && text_is(pmu->name, model->name) && model->path)
+	if (!pmu->path && streq(pmu->name, model->name) && model->path)
 		pmu->path = arena_strdup(&f->dump->tree->arena, model->path);
 	TREE_EACH(child, model->files) {
 		struct node *own = tree_child(pmu->files, child->name);
@@ -90,7 +90,7 @@ static void fill_device(struct dump *dump, const struct dump *base, const struct
 {
 	const char *slash = pmu->path ? strrchr(pmu->path, '/') : NULL;
 
-	if (!slash || text_after(pmu->path, "system/"))
+	if (!slash || startswith(pmu->path, "system/"))
 		return;
 
 	AUTO_FREE char *device = xasprintf("sys/devices/%.*s", (int)(slash - pmu->path), pmu->path);

@@ -9,8 +9,8 @@
 static bool has_trait(const struct traits *traits, const struct trait *wanted)
 {
 	VEC_EACH(trait, traits)
-		if (text_is(trait->name, wanted->name))
-			return text_is(trait->value, wanted->value);
+		if (streq(trait->name, wanted->name))
+			return streq(trait->value, wanted->value);
 	return false;
 }
 
@@ -63,7 +63,7 @@ static void put_generic_events(const struct driver *base, const struct driver *o
 static bool are_same(const struct rules *a, const struct rules *b)
 {
 	for (size_t i = 0; a->n == b->n && i < a->n; i++)
-		if (!text_is(a->at[i].text, b->at[i].text))
+		if (!streq(a->at[i].text, b->at[i].text))
 			return false;
 	return a->n == b->n;
 }

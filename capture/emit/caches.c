@@ -37,7 +37,7 @@ static void describe(struct lift *lift, const struct node *folder, struct buf *k
 	int64_t sets;
 
 	buf_puts(&said, "@(id|level|type|shared_cpu_*");
-	if (text_ends_with(size, "K") && parse_digits(strsep(&size, "K"), 10, &kib) && kib &&
+	if (endswith(size, "K") && parse_digits(strsep(&size, "K"), 10, &kib) && kib &&
 	    kib <= UINT32_MAX) {
 		buf_puts(keys, "size = ");
 		size_print(kib << 10, keys);
@@ -81,7 +81,7 @@ static struct cache_kind *find_kind(struct lift *lift, struct cache_kinds *kinds
 	    !dump_pattern_fits("@(data|instruction|unified)", type))
 		return NULL;
 	buf_printf(&keys, "level = %d\n", (int)level);
-	if (!text_is(type, "unified"))
+	if (!streq(type, "unified"))
 		buf_printf(&keys, "type = %s\n", type);
 	describe(lift, folder, &keys);
 	if (!has_ids)
@@ -196,7 +196,7 @@ void lift_caches(struct lift *lift)
 
 		for (struct cache_kind **other = kinds.all.at; other < kind; other++)
 			if ((*other)->level == (*kind)->level &&
-			    text_is((*other)->type, (*kind)->type)) {
+			    streq((*other)->type, (*kind)->type)) {
 				first_id += (*other)->groups;
 				twins++;
 			}

@@ -22,7 +22,7 @@ struct cpuinfo {
 
 static bool is_serial(const char *line)
 {
-	return word_after(line, "serial");
+	return startswith_nocase(line, "serial");
 }
 
 /* IBM Z's "identification" is made from the machine's serial number. */
@@ -56,7 +56,7 @@ static void split(struct cpuinfo *c, const char *text)
 /* The CPU whose block @line starts, or -1. @length gets that of the text before the number. */
 static int block_cpu(const char *line, size_t *length)
 {
-	const char *rest = text_after(line, "processor") ?: text_after(line, "cpu number");
+	const char *rest = startswith(line, "processor") ?: startswith(line, "cpu number");
 
 	if (!rest)
 		return -1;
@@ -122,7 +122,7 @@ static size_t head_length(const char *line)
 static const char *derived_name(const char *line)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(derived); i++) {
-		const char *rest = text_after(line, derived[i][0]);
+		const char *rest = startswith(line, derived[i][0]);
 
 		if (rest && rest[strspn(rest, " \t")] == ':')
 			return derived[i][1];
@@ -136,7 +136,7 @@ static bool gives(struct cpuinfo *c, const char *name, int cpu, const char *valu
 
 	c->place.cpu = cpu;
 	return c->placeholders.fill(c->placeholders.context, name, &text) &&
-	       text_is(text.data, value);
+	       streq(text.data, value);
 }
 
 static bool gives_all(struct cpuinfo *c, const char *name, const char *const *values)
@@ -173,7 +173,7 @@ static void put_values(struct cpuinfo *c, const char *line, const char **values,
 	bool is_same = true;
 
 	CPUSET_EACH(cpu, &lift->online)
-		is_same &= !values[cpu] || text_is(values[cpu], usual);
+		is_same &= !values[cpu] || streq(values[cpu], usual);
 	if (name && (lift->borrows_cpuinfo || gives_all(c, name, values))) {
 		buf_printf(out, "{%s}", name);
 	} else if (is_same) {
@@ -256,7 +256,7 @@ static size_t put_run(struct cpuinfo *c, size_t first)
 static void put_single(struct cpuinfo *c, const char *line)
 {
 	const size_t head = head_length(line);
-	const bool counts = text_is(derived_name(line) ?: "", "online") &&
+	const bool counts = streq(derived_name(line) ?: "", "online") &&
 			    gives(c, "online", cpuset_next(&c->lift->online, 0), line + head);
 	AUTO_BUF struct buf text = { 0 };
 

@@ -42,7 +42,7 @@ static bool put_list(struct lift *lift, const char *key, const char *const *valu
 
 		AUTO_FREE char *word = xstrndup(values[cpu], strcspn(values[cpu], "\n"));
 
-		if (!ini_is_word(word) || !text_is(values[cpu] + strlen(word), "\n"))
+		if (!ini_is_word(word) || !streq(values[cpu] + strlen(word), "\n"))
 			return false;
 		is_cpu &= name_number(word, "", MAX_CPUS) == cpu;
 		buf_printf(&words, " %s", word);

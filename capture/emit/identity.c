@@ -13,9 +13,9 @@ const char *lift_cpuinfo_value(struct lift *lift, const char *key)
 	for (const char *at = file ? file->data : NULL; at; at = strchr(at, '\n')) {
 		at += *at == '\n';
 
-		const char *rest = text_after(at, key);
+		const char *rest = startswith(at, key);
 
-		rest = rest ? text_after(rest + strspn(rest, " \t"), ":") : NULL;
+		rest = rest ? startswith(rest + strspn(rest, " \t"), ":") : NULL;
 		if (rest)
 			return text_trim(arena_copy(&lift->arena, rest, strcspn(rest, "\n")));
 	}

@@ -12,8 +12,7 @@ static bool is_plain(const char *text, size_t size, const char *refused)
 
 bool ini_is_word(const char *text)
 {
-	return *text && is_plain(text, strlen(text), " \"#;=[]{}\\!@") &&
-	       !text_ends_with(text, ":");
+	return *text && is_plain(text, strlen(text), " \"#;=[]{}\\!@") && !endswith(text, ":");
 }
 
 void ini_put_name(struct buf *out, const char *name)

@@ -14,7 +14,7 @@ static bool holds(struct lift *lift, const struct dump_pmu *pmu, char *condition
 	const char *path = strsep(&condition, "=");
 
 	if (condition)
-		return fits(condition, text_is(path, "cpuid")
+		return fits(condition, streq(path, "cpuid")
 					       ? lift->cpuid
 					       : dump_line(lift->dump, pmu->files, path));
 	/* Where only a part of the PMU was seen, it may well have these. */
@@ -57,9 +57,9 @@ static const char *include_name(struct lift *lift, const struct driver_match *ma
 {
 	const char *file = basename(match->where.file);
 
-	return arena_printf(
-		&lift->arena, "drivers/%.*s",
-		(int)(strlen(file) - (text_ends_with(file, ".ini") ? strlen(".ini") : 0)), file);
+	return arena_printf(&lift->arena, "drivers/%.*s",
+			    (int)(strlen(file) - (endswith(file, ".ini") ? strlen(".ini") : 0)),
+			    file);
 }
 
 /*
@@ -108,7 +108,7 @@ static void take_base_keys(struct lift *lift, struct fold *fold, const struct dr
 static void add_include(struct lift *lift, const char *name)
 {
 	VEC_EACH(known, &lift->includes)
-		if (text_is(*known, name))
+		if (streq(*known, name))
 			return;
 	ARENA_PUSH(&lift->arena, &lift->includes, name);
 }

@@ -150,8 +150,8 @@ static const char *signature(const struct listing *l, const struct fold *fold)
 	buf_printf(&text, "%s/%s/%d%d%d\n%s", fold->prefix, fold->suffix, l->member->number < 0,
 		   l->member->type == NO_TYPE, files->is_opaque, fold->files);
 	TREE_EACH(file, files)
-		if (text_is(file->name, "cpus") ||
-		    (text_is(file->name, "type") && l->member->type == NO_TYPE))
+		if (streq(file->name, "cpus") ||
+		    (streq(file->name, "type") && l->member->type == NO_TYPE))
 			ini_put_node(&text, "", file->name, file, -1);
 		else if (pmu_file_is_derived(file->name) || may_vary(l, file))
 			buf_printf(&text, "%s/", file->name);
@@ -199,7 +199,7 @@ static int32_t claim_type(struct lift *lift, const struct dump_pmu *pmu, struct 
 	const struct dump_pmu *other = map_get(owners, key);
 	const char *owner = other ? other->name : builtin ? builtin->name : pmu->name;
 
-	if (!text_is(owner, pmu->name) && (other || !text_is(owner, PLAIN_PMU))) {
+	if (!streq(owner, pmu->name) && (other || !streq(owner, PLAIN_PMU))) {
 		dump_note(
 			lift->dump,
 			"warning: %.80s has the type of %.80s; the file is kept, and its events open there",
@@ -230,10 +230,10 @@ static void check_path(struct lift *lift, struct dump_pmu *pmu, struct map *path
 {
 	const char *path = pmu->path;
 
-	if (!path || text_is(path, pmu->name))
+	if (!path || streq(path, pmu->name))
 		return;
 	if (!ini_is_word(path) || map_get(paths, path) || map_get(&lift->dump->by_name, path) ||
-	    text_is(path, "system")) {
+	    streq(path, "system")) {
 		dump_note(lift->dump, "moved %.80s to devices/: a profile can't have it at %.200s",
 			  pmu->name, path);
 		pmu->path = NULL;
@@ -254,7 +254,7 @@ struct folds folds_find(struct lift *lift)
 			.pmu = *pmu,
 			.type = claim_type(lift, *pmu, &owners),
 			.is_builtin =
-				machine_find_pmu(lift->shape, name) && !text_is(name, PLAIN_PMU),
+				machine_find_pmu(lift->shape, name) && !streq(name, PLAIN_PMU),
 		};
 
 		check_path(lift, *pmu, &paths);

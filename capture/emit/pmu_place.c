@@ -69,7 +69,7 @@ static bool advance(const struct trial *trial, const char *text, const char **re
 		struct error ignored;
 
 		placeholders_expand(&placeholders, text, &piece, &ignored);
-		next[turn] = text_after(rests[turn], buf_text(&piece));
+		next[turn] = startswith(rests[turn], buf_text(&piece));
 		if (!next[turn])
 			return false;
 	}
@@ -109,7 +109,7 @@ static bool put_path(const struct trial *trial, struct buf *out)
 	bool is_usual = true;
 
 	VEC_EACH(member, &trial->fold->members)
-		is_usual &= text_is(member_path(member), member->pmu->name);
+		is_usual &= streq(member_path(member), member->pmu->name);
 	if (is_usual)
 		return true;
 	if (!find_path(trial, &pattern))

@@ -40,19 +40,19 @@ static const char *name_section(struct writer *w, const struct fold *fold, struc
 	const char *first = fold->members.at->pmu->name;
 	AUTO_VEC struct numbers numbers = { 0 };
 
-	if (fold->members.n == 1 && !word_is(first, EVERY_CORE_PMU))
+	if (fold->members.n == 1 && !strcaseeq(first, EVERY_CORE_PMU))
 		return first;
 	if (fold->members.n == 1) {
 		buf_printf(keys, "name = %s\n", first);
 		return free_name(w, "core");
 	}
 
-	const char *stem = arena_copy(arena, fold->prefix,
-				      strlen(fold->prefix) - text_ends_with(fold->prefix, "_"));
+	const char *stem =
+		arena_copy(arena, fold->prefix, strlen(fold->prefix) - endswith(fold->prefix, "_"));
 	const char *wish = arena_printf(arena, "%s%s", stem, fold->suffix);
 	const char *name = free_name(w, *wish ? wish : "pmu");
 
-	if (*fold->suffix || !text_is(fold->prefix, arena_printf(arena, "%s_", name)))
+	if (*fold->suffix || !streq(fold->prefix, arena_printf(arena, "%s_", name)))
 		buf_printf(keys, "name = %s{n}%s\n", fold->prefix, fold->suffix);
 	VEC_EACH(member, &fold->members)
 		VEC_PUSH(&numbers, member->number);
@@ -210,7 +210,7 @@ static void remove_builtins(struct lift *lift, const struct folds *folds)
 	VEC_EACH(fold, folds)
 		has_some |= (*fold)->members.at->is_builtin;
 	VEC_EACH(pmu, &lift->shape->pmus) {
-		if (!has_some || !lift->dump->lists_all_pmus || text_is(pmu->name, PLAIN_PMU) ||
+		if (!has_some || !lift->dump->lists_all_pmus || streq(pmu->name, PLAIN_PMU) ||
 		    map_get(&lift->dump->by_name, pmu->name))
 			continue;
 		buf_printf(&lift->pmus, "\n[pmu %s]\nremove = yes\n", pmu->name);

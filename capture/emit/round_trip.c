@@ -80,10 +80,10 @@ static bool needs_giving(const struct lift *lift, const char *path, const struct
 		return made;
 	if (dump_pattern_fits("devices/system/cpu/cpu*/topology/*_list", path))
 		return made && !is_same_for_online(lift, file, made);
-	return !text_after(path, "devices/system/") ||
+	return !startswith(path, "devices/system/") ||
 	       dump_pattern_fits("devices/system/cpu/@(kernel_max|isolated|dispatching)", path) ||
 	       dump_pattern_fits("devices/system/node/*", path) ||
-	       text_is(path, "devices/system/cpu/smt/control");
+	       streq(path, "devices/system/cpu/smt/control");
 }
 
 static void review_sys(struct lift *lift, const struct node *folder, const struct node *made,

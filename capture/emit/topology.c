@@ -29,7 +29,7 @@ static int count_processors(const struct lift *lift)
 	for (const char *at = file ? file->data : NULL; at && count < MAX_CPUS;
 	     at = strchr(at, '\n')) {
 		at += *at == '\n';
-		count += text_after(at, "processor") != NULL;
+		count += startswith(at, "processor") != NULL;
 	}
 	return count;
 }

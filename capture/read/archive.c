@@ -49,7 +49,7 @@ static bool clean_path(const char *path, struct buf *out)
 	struct error ignored;
 
 	for (const char *part; (part = strsep(&rest, "/"));)
-		if (*part && !text_is(part, "."))
+		if (*part && !streq(part, "."))
 			buf_printf(out, "%s%s", out->size ? "/" : "", part);
 	return path_check(buf_text(out), &ignored) == 0;
 }

@@ -53,7 +53,7 @@ static const struct node *find_shared(const struct map *by_path, const struct du
 	const char *target = link->data;
 
 	buf_printf(&path, "/%s", pmu->path ?: pmu->name);
-	for (; text_after(target, "../") && path.size; target += strlen("../"))
+	for (; startswith(target, "../") && path.size; target += strlen("../"))
 		buf_cut(&path, (size_t)(strrchr(path.data, '/') - path.data));
 	buf_printf(&path, "/%s", target);
 	return map_get(by_path, path.data);

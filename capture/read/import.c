@@ -51,7 +51,7 @@ static void copy_patterns(const struct import *import, struct node *folder, cons
 
 	buf_puts(&path, prefix);
 	for (const char *const *pattern = dump_patterns; *pattern; pattern++)
-		if (text_after(*pattern, prefix))
+		if (startswith(*pattern, prefix))
 			copy_matches(import, folder, *pattern + path.size + 1, &path);
 }
 
@@ -62,9 +62,8 @@ static void copy_files(const struct import *import, struct dump_pmu *pmu, struct
 		AUTO_BUF struct buf path = { 0 };
 
 		/* A copy that followed links has the whole bus, or the parent device, in here. */
-		if (folder == top &&
-		    (text_is(child->name, "subsystem") ||
-		     (child->kind == NODE_FOLDER && text_is(child->name, "device"))))
+		if (folder == top && (streq(child->name, "subsystem") ||
+				      (child->kind == NODE_FOLDER && streq(child->name, "device"))))
 			continue;
 		tree_path(source_load(import->source, child), top, &path);
 		if (!is_usable(import, child, pmu->name, path.data))
@@ -125,7 +124,7 @@ static size_t search_devices(const struct import *import, struct node *folder, i
 		    (depth == 0 && tree_child(child, "type"))) {
 			copy_pmu(import, child->name, child);
 			found++;
-		} else if (!text_is(child->name, "subsystem")) {
+		} else if (!streq(child->name, "subsystem")) {
 			found += search_devices(import, child, depth + 1);
 		}
 	}
@@ -134,7 +133,7 @@ static size_t search_devices(const struct import *import, struct node *folder, i
 
 static struct node *follow(const struct import *import, struct node *entry)
 {
-	const char *absolute = entry->kind == NODE_LINK ? text_after(entry->data, "/sys/") : NULL;
+	const char *absolute = entry->kind == NODE_LINK ? startswith(entry->data, "/sys/") : NULL;
 
 	return absolute ? source_lookup(import->source, import->root->sys, absolute, NODE_FOLDER)
 			: source_lookup(import->source, entry->parent, entry->name, NODE_FOLDER);
@@ -167,7 +166,7 @@ static void keep_dangling(const struct import *import, struct node *bus, bool al
 
 static size_t copy_bus(const struct import *import, struct node *bus)
 {
-	const bool is_real = import->root->sys || text_is(bus->name, "devices");
+	const bool is_real = import->root->sys || streq(bus->name, "devices");
 	size_t found = 0;
 
 	TREE_EACH(entry, bus) {

@@ -8,13 +8,13 @@ static void drop_markup(char *line)
 	char *out = line;
 
 	for (const char *at = line, *next; *at;) {
-		if ((next = text_after(at, NO_BREAK_SPACE))) {
+		if ((next = startswith(at, NO_BREAK_SPACE))) {
 			*out++ = ' ';
 			at = next;
-		} else if ((next = text_after(at, BYTE_ORDER_MARK)
-					   ?: text_after(at, ZERO_WIDTH_SPACE))) {
+		} else if ((next = startswith(at, BYTE_ORDER_MARK)
+					   ?: startswith(at, ZERO_WIDTH_SPACE))) {
 			at = next;
-		} else if ((next = text_after(at, "\033["))) {
+		} else if ((next = startswith(at, "\033["))) {
 			at = next + strspn(next, "0123456789;?");
 			at += *at != '\0';
 		} else {

@@ -17,7 +17,7 @@ struct paste {
 
 static bool is_fence(const char *line)
 {
-	return text_after(line, "```") || text_after(line, "~~~");
+	return startswith(line, "```") || startswith(line, "~~~");
 }
 
 static bool is_tool(const char *text)
@@ -26,7 +26,7 @@ static bool is_tool(const char *text)
 					     "ls ",  "ll ", "find ", "sudo " };
 
 	for (size_t i = 0; i < ARRAY_SIZE(tools); i++)
-		if (text_after(text, tools[i]))
+		if (startswith(text, tools[i]))
 			return true;
 	return false;
 }
@@ -49,13 +49,13 @@ static const char *typed_part(const char *line)
 
 static bool is_title(const char *line)
 {
-	return text_after(line, "==> ") && text_ends_with(line, " <==") && strlen(line) > 8;
+	return startswith(line, "==> ") && endswith(line, " <==") && strlen(line) > 8;
 }
 
 static bool is_complaint(const char *line)
 {
-	return text_after(line, "cat: ") || text_after(line, "grep: ") ||
-	       text_after(line, "head: ") || text_after(line, "tail: ");
+	return startswith(line, "cat: ") || startswith(line, "grep: ") ||
+	       startswith(line, "head: ") || startswith(line, "tail: ");
 }
 
 /* The line @ahead of the next, if it can be part of a file. */
@@ -78,9 +78,8 @@ static bool shows_folder(const struct paste *p, const char *path)
 	AUTO_FREE char *all = xasprintf("%s*", name);
 
 	VEC_EACH(word, &p->command)
-		if (text_ends_with(*word, all) || text_ends_with(*word, "/*/*") ||
-		    text_is(*word, "*") ||
-		    (text_is(p->command.at[0], "grep") && **word == '-' && strpbrk(*word, "rR")))
+		if (endswith(*word, all) || endswith(*word, "/*/*") || streq(*word, "*") ||
+		    (streq(p->command.at[0], "grep") && **word == '-' && strpbrk(*word, "rR")))
 			return true;
 	return false;
 }
@@ -115,7 +114,7 @@ static void take_cpuinfo(struct paste *p)
 /* Files of sysfs are one line. Only MemTotal, the first, is read of a node's meminfo. */
 static void take_value(struct paste *p, const char *path)
 {
-	if (text_is(path, "proc/cpuinfo")) {
+	if (streq(path, "proc/cpuinfo")) {
 		take_cpuinfo(p);
 		return;
 	}
@@ -130,8 +129,8 @@ static void take_value(struct paste *p, const char *path)
 	p->next += line != NULL;
 	if (line && *line && !is_complaint(line))
 		add_file(p, path, line);
-	else if (!text_is(basename(path), "uevent") && !strstr(path, "/power/auto") &&
-		 !text_after(path, "sys/devices/system/"))
+	else if (!streq(basename(path), "uevent") && !strstr(path, "/power/auto") &&
+		 !startswith(path, "sys/devices/system/"))
 		dump_note(p->dump, "skipped /%.200s: the paste shows no value for it", path);
 }
 
@@ -165,10 +164,10 @@ static void run_command(struct paste *p, char *text, bool is_piped)
 	p->command = (struct strings){ 0 };
 	p->listed = NULL;
 	for (const char *word; (word = text_next(&text, " \t'\"")) && p->command.n < 64;) {
-		if (!p->command.n && text_is(word, "sudo"))
+		if (!p->command.n && streq(word, "sudo"))
 			continue;
 		if (p->command.n && !strchr("-+^", *word) && !isdigit((unsigned char)*word) &&
-		    !text_is(word, "."))
+		    !streq(word, "."))
 			ARENA_PUSH(arena, &files, word);
 		ARENA_PUSH(arena, &p->command, word);
 	}
@@ -176,12 +175,12 @@ static void run_command(struct paste *p, char *text, bool is_piped)
 	const char *tool = p->command.n ? p->command.at[0] : "";
 	const char *first = files.n ? finds_locate(p->finds, p->folder, files.at[0]) : NULL;
 
-	if (text_is(tool, "cd"))
+	if (streq(tool, "cd"))
 		p->folder = first;
-	else if (text_is(tool, "ls") || text_is(tool, "ll"))
+	else if (streq(tool, "ls") || streq(tool, "ll"))
 		p->listed = files.n ? (first && !strchr(first, '*') ? first : NULL) : p->folder;
 	else if (!is_piped && dump_pattern_fits("@(cat|head|tail)", tool))
-		take_values(p, &files, text_is(tool, "cat"));
+		take_values(p, &files, streq(tool, "cat"));
 	if (is_piped)
 		p->command.n = 0;
 }
@@ -214,7 +213,7 @@ static const char *find_separator(const char *line)
 		if (*at == '/')
 			name = at + 1;
 		else if (*at == ':' && (!memchr(at, '/', (size_t)(end - at)) ||
-					(name - line >= 7 && text_after(name - 7, "events/"))))
+					(name - line >= 7 && startswith(name - 7, "events/"))))
 			return at;
 	}
 	return NULL;
@@ -223,25 +222,25 @@ static const char *find_separator(const char *line)
 static void read_grep_line(struct paste *p, const char *line)
 {
 	const char *colon = find_separator(line);
-	const bool is_grep = p->command.n && text_is(p->command.at[0], "grep");
+	const bool is_grep = p->command.n && streq(p->command.at[0], "grep");
 	AUTO_FREE char *name = colon ? xstrndup(line, (size_t)(colon - line)) : NULL;
 
 	if (!name || is_complaint(line) || (!strchr(name, '/') && !is_grep) ||
-	    text_ends_with(name, "/") || strpbrk(name, "*?"))
+	    endswith(name, "/") || strpbrk(name, "*?"))
 		return;
 
 	const char *path = finds_locate(p->finds, p->folder, name);
 	const char *value = colon + 1 + strspn(colon + 1, " \t");
 
 	if (!path) {
-		if (text_after(name, "format/") || text_after(name, "events/"))
+		if (startswith(name, "format/") || startswith(name, "events/"))
 			dump_note(
 				p->dump,
 				"skipped %.200s: the paste does not say whose it is; put 'cd /sys/devices/PMU' above it",
 				name);
-	} else if (text_is(path, "proc/cpuinfo")) {
+	} else if (streq(path, "proc/cpuinfo")) {
 		buf_printf(&p->cpuinfo, "%s%s", p->cpuinfo.size ? "\n" : "", value);
-	} else if (text_ends_with(path, "/meminfo")) {
+	} else if (endswith(path, "/meminfo")) {
 		if (strstr(value, "MemTotal"))
 			add_file(p, path, value);
 	} else if (!*value || (value > colon + 1 && strchr(value, ' ') && !strchr(value, '=') &&
@@ -269,13 +268,13 @@ static void read_line(struct paste *p, const char *line)
 		read_prompt(p, line, typed);
 	} else if (is_fence(line)) {
 		p->command.n = 0;
-	} else if (p->next == 1 && text_after(line, "processor") && strchr(line, ':')) {
+	} else if (p->next == 1 && startswith(line, "processor") && strchr(line, ':')) {
 		p->next--;
 		take_cpuinfo(p);
 		p->next = MAX(p->next, (size_t)1);
 	} else if (!finds_add_listing(p->finds, p->listed ?: p->folder, line,
 				      p->listed && p->command.n && *line != 'd' &&
-					      text_is(p->listed, BUS_PATH))) {
+					      streq(p->listed, BUS_PATH))) {
 		read_grep_line(p, line);
 	}
 }
@@ -306,7 +305,7 @@ int capture_paste(struct dump *dump, const char *data, size_t size, struct error
 		return error_set(
 			err, -EINVAL,
 			"the dump is truncated: its last line is missing; ask for it as an attachment");
-	if (text_after(data, SCRIPT_FIRST_LINE "\n")) {
+	if (startswith(data, SCRIPT_FIRST_LINE "\n")) {
 		finds_add_script(&finds, data, text.size);
 		return finds_store(&finds, dump);
 	}

@@ -41,9 +41,9 @@ static bool parse_cpus(const char *text, struct cpuset *ret)
 static void read_siblings(struct header *h, const char *kind, const char *list)
 {
 	/* Older versions call a socket's CPUs its "cores". */
-	const char *file = text_is(kind, "threads") ? "thread_siblings_list"
-			   : text_is(kind, "dies")  ? "die_cpus_list"
-						    : "core_siblings_list";
+	const char *file = streq(kind, "threads") ? "thread_siblings_list"
+			   : streq(kind, "dies")  ? "die_cpus_list"
+						  : "core_siblings_list";
 	struct cpuset cpus;
 
 	if (!dump_pattern_fits("@(threads|dies|sockets|cores)", kind) || !parse_cpus(list, &cpus))
@@ -62,7 +62,7 @@ static void read_ids(struct header *h, int cpu, char *rest)
 
 	for (const char *part; (part = text_next(&rest, ","));)
 		for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-			if (text_after(part, files[i][0]))
+			if (startswith(part, files[i][0]))
 				put(h, part + strlen(files[i][0]), CPU_PATH "/cpu%d/topology/%s",
 				    cpu, files[i][1]);
 }
@@ -162,22 +162,22 @@ static void read_cpuid(struct header *h, const char *text)
 static void read_named(struct header *h, const char *name, const char *what, char *value)
 {
 	const int node = name_number(name, "node", MAX_NODES);
-	const char *total = text_after(value, "total = ");
+	const char *total = startswith(value, "total = ");
 
-	if (node >= 0 && text_is(what, "cpu list"))
+	if (node >= 0 && streq(what, "cpu list"))
 		put(h, value, NODE_PATH "/node%d/cpulist", node);
-	else if (node >= 0 && text_is(what, "meminfo") && total)
+	else if (node >= 0 && streq(what, "meminfo") && total)
 		put(h,
 		    arena_printf(&h->arena, "Node %d MemTotal: %.*s", node,
 				 (int)strcspn(total, ","), total),
 		    NODE_PATH "/node%d/meminfo", node);
-	else if (text_is(what, "cpu list"))
+	else if (streq(what, "cpu list"))
 		put_in_pmu(h, name, "cpus", value);
-	else if (text_is(what, "pmu capabilities"))
+	else if (streq(what, "pmu capabilities"))
 		read_caps(h, name, value);
-	else if (text_is(name, "sibling"))
+	else if (streq(name, "sibling"))
 		read_siblings(h, what, value);
-	else if (text_is(name, "CPU") && name_number(what, "", MAX_CPUS) >= 0)
+	else if (streq(name, "CPU") && name_number(what, "", MAX_CPUS) >= 0)
 		read_ids(h, name_number(what, "", MAX_CPUS), value);
 }
 
@@ -194,17 +194,17 @@ static void read_line(struct header *h, char *line)
 
 	char *key = text_trim(line);
 
-	if (text_is(value, "not available")) {
+	if (streq(value, "not available")) {
 		return;
-	} else if (text_is(key, "pmu mappings")) {
+	} else if (streq(key, "pmu mappings")) {
 		read_mappings(h, value);
-	} else if (text_is(key, "cpuid")) {
+	} else if (streq(key, "cpuid")) {
 		read_cpuid(h, value);
-	} else if (text_is(key, "cpudesc")) {
+	} else if (streq(key, "cpudesc")) {
 		h->dump->model = arena_strdup(&h->dump->tree->arena, value);
-	} else if (text_is(key, "nrcpus avail")) {
+	} else if (streq(key, "nrcpus avail")) {
 		parse_u64(value, &h->cpus);
-	} else if (text_is(key, "nrcpus online")) {
+	} else if (streq(key, "nrcpus online")) {
 		parse_u64(value, &h->cpus_online);
 	} else if (strchr(key, ' ')) {
 		const char *name = text_next(&key, " ");

@@ -72,7 +72,7 @@ static int read_text(const struct reading *reading, const char *name, const stru
 	const char *data = buf_text(text);
 	struct error *err = reading->err;
 
-	if (text_after(data, "PERFILE2") || text_after(data, "2ELIFREP"))
+	if (startswith(data, "PERFILE2") || startswith(data, "2ELIFREP"))
 		return error_at(
 			err, where, -EINVAL,
 			"a binary perf.data file; capture the text of 'perf report --header-only -I' on it instead");
@@ -95,7 +95,7 @@ static int read_text(const struct reading *reading, const char *name, const stru
 
 static int read_source(const struct reading *reading, const char *path)
 {
-	const bool is_input = text_is(path, "-");
+	const bool is_input = streq(path, "-");
 	AUTO_SOURCE struct source source = {
 		tree_new(), is_input ? "standard input" : path, -1, { 0 }
 	};

@@ -52,7 +52,7 @@ struct root source_root_at(struct source *source, struct node *sys)
 		.sys = sys,
 		.devices = source_lookup(source, sys, "devices", NODE_FOLDER),
 		.bus = source_lookup(source, sys, "bus/event_source/devices", NODE_FOLDER),
-		.proc = text_is(sys->name, "sys")
+		.proc = streq(sys->name, "sys")
 				? source_lookup(source, sys->parent, "proc", NODE_FOLDER)
 				: NULL,
 	};
@@ -60,7 +60,7 @@ struct root source_root_at(struct source *source, struct node *sys)
 
 static bool is_sys(struct source *source, struct node *folder)
 {
-	if (!folder || folder->kind != NODE_FOLDER || text_is(folder->name, "event_source"))
+	if (!folder || folder->kind != NODE_FOLDER || streq(folder->name, "event_source"))
 		return false;
 
 	const struct root root = source_root_at(source, folder);
@@ -85,8 +85,8 @@ static void search_folder(struct search *search, struct node *folder, int depth)
 	}
 	if (depth == 0 && source_is_pmu(source, folder))
 		VEC_PUSH(&search->loose, (struct root){ .top = folder, .pmu = folder });
-	else if (holds_pmu(source, folder) || (text_is(folder->name, "devices") &&
-					       text_is(folder->parent->name, "event_source")))
+	else if (holds_pmu(source, folder) ||
+		 (streq(folder->name, "devices") && streq(folder->parent->name, "event_source")))
 		VEC_PUSH(&search->loose, (struct root){ .top = folder, .bus = folder });
 
 	/* Beside a "sys" lies the rest of a file system, which is not worth a walk. */

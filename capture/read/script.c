@@ -27,7 +27,7 @@ static const char *next_title(const char *at, const char *end, const char **cont
 		const char *newline = memchr(at + 1, '\n', (size_t)(end - at - 1));
 
 		if (newline && newline - at > (ptrdiff_t)strlen(BEFORE_PATH AFTER_PATH) - 1 &&
-		    text_after(newline + 1 - strlen(AFTER_PATH), AFTER_PATH)) {
+		    startswith(newline + 1 - strlen(AFTER_PATH), AFTER_PATH)) {
 			*content = newline + 1;
 			return at;
 		}

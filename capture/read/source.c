@@ -25,7 +25,7 @@ static void add_entry(struct source *source, struct node *folder, int fd, const 
 	char target[PATH_MAX];
 	struct stat status;
 
-	if (text_is(name, ".") || text_is(name, "..") ||
+	if (streq(name, ".") || streq(name, "..") ||
 	    fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return;
 
@@ -101,9 +101,9 @@ static struct node *walk(struct source *source, struct node *at, const char *pat
 	char *rest = copy;
 
 	for (const char *part; at && (part = strsep(&rest, "/"));) {
-		if (text_is(part, ".."))
+		if (streq(part, ".."))
 			at = at == at->parent ? NULL : at->parent;
-		else if (*part && !text_is(part, "."))
+		else if (*part && !streq(part, "."))
 			at = at->kind == NODE_FOLDER ? tree_child(source_load(source, at), part)
 						     : NULL;
 		if (at && at->kind == NODE_LINK)

@@ -13,7 +13,7 @@ static bool is_pmu_part(const char *part)
 	const size_t length = strcspn(part, "/");
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (length == strlen(names[i]) && text_after(part, names[i]))
+		if (length == strlen(names[i]) && startswith(part, names[i]))
 			return true;
 	return false;
 }
@@ -30,16 +30,16 @@ static const char *find_pmu_part(const char *path)
 /* Where a relative path must have been typed. */
 static const char *guess_folder(const char *path)
 {
-	if (text_after(path, "sys/") || text_after(path, "proc/"))
+	if (startswith(path, "sys/") || startswith(path, "proc/"))
 		return "";
-	if (text_after(path, "bus/") || text_after(path, "devices/"))
+	if (startswith(path, "bus/") || startswith(path, "devices/"))
 		return "sys";
-	if (text_after(path, "event_source/"))
+	if (startswith(path, "event_source/"))
 		return "sys/bus";
-	if (text_after(path, "system/"))
+	if (startswith(path, "system/"))
 		return "sys/devices";
 	/* Mail about perf often cites a line of kernel/events/core.c. */
-	if (text_ends_with(path, ".c") || text_ends_with(path, ".h"))
+	if (endswith(path, ".c") || endswith(path, ".h"))
 		return NULL;
 
 	const char *part = find_pmu_part(path);
@@ -52,7 +52,7 @@ static void go_up(struct buf *path)
 {
 	const char *slash = strrchr(buf_text(path), '/');
 
-	if (slash == path->data + strlen(BUS_PATH) && text_after(buf_text(path), BUS_PATH))
+	if (slash == path->data + strlen(BUS_PATH) && startswith(buf_text(path), BUS_PATH))
 		buf_puts(path, "/..");
 	else
 		buf_cut(path, slash ? (size_t)(slash - path->data) : 0);
@@ -62,7 +62,7 @@ const char *finds_locate(struct finds *finds, const char *folder, const char *pa
 {
 	AUTO_BUF struct buf out = { 0 };
 
-	while (text_after(path, "./"))
+	while (startswith(path, "./"))
 		path += 2;
 	folder = *path == '/' ? "" : folder ?: guess_folder(path);
 	if (!folder || strlen(folder) + strlen(path) > 1024)
@@ -73,9 +73,9 @@ const char *finds_locate(struct finds *finds, const char *folder, const char *pa
 
 	buf_puts(&out, folder);
 	for (const char *part; (part = strsep(&rest, "/"));)
-		if (text_is(part, ".."))
+		if (streq(part, ".."))
 			go_up(&out);
-		else if (*part && !text_is(part, "."))
+		else if (*part && !streq(part, "."))
 			buf_printf(&out, "%s%s", out.size ? "/" : "", part);
 	if (!dump_pattern_fits("@(sys|proc)", arena_copy(&finds->arena, buf_text(&out),
 							 strcspn(buf_text(&out), "/"))))
@@ -97,8 +97,8 @@ bool finds_add_listing(struct finds *finds, const char *folder, const char *line
 	const char *name = arena_copy(&finds->arena, start, (size_t)(end - start));
 	const char *target = arrow ? arrow + strlen(" -> ") : "";
 
-	if (!folder && !strchr(name, '/') && text_after(target, "../../../devices/") &&
-	    (text_ends_with(target, name) || text_ends_with(target, "/")))
+	if (!folder && !strchr(name, '/') && startswith(target, "../../../devices/") &&
+	    (endswith(target, name) || endswith(target, "/")))
 		folder = BUS_PATH;
 
 	const char *path = finds_locate(finds, folder, name);
@@ -139,9 +139,9 @@ static bool store_device_file(struct dump *dump, const struct dump_pmu *pmu, con
 static bool store_in_pmu(struct dump *dump, struct dump_pmu *pmu, const char *path,
 			 const struct find *find)
 {
-	if (!pmu || text_is(path, "subsystem") || text_after(path, "subsystem/"))
+	if (!pmu || streq(path, "subsystem") || startswith(path, "subsystem/"))
 		return false;
-	if (text_after(path, "../"))
+	if (startswith(path, "../"))
 		return store_device_file(dump, pmu, path + strlen("../"), find);
 	if (*path) {
 		put(dump, pmu->files, path, find);
@@ -165,8 +165,8 @@ static bool is_kept(const char *path)
 /* Stores a file whose path alone says what it is. */
 static bool store_plain(struct dump *dump, const struct find *find)
 {
-	const char *on_bus = text_after(find->path, BUS_PATH "/");
-	const char *device = text_after(find->path, "sys/devices/");
+	const char *on_bus = startswith(find->path, BUS_PATH "/");
+	const char *device = startswith(find->path, "sys/devices/");
 	const char *part = device ? find_pmu_part(device) : NULL;
 
 	if (is_kept(find->path)) {
@@ -185,8 +185,8 @@ static bool store_plain(struct dump *dump, const struct find *find)
 				    on_bus + length + (on_bus[length] != '\0'), find);
 	}
 	/* Below the top of devices/, many that are no PMU have a "type". */
-	if (!part || text_after(device, "system/cpu/") ||
-	    (text_is(part, "type") && part != strchr(device, '/') + 1))
+	if (!part || startswith(device, "system/cpu/") ||
+	    (streq(part, "type") && part != strchr(device, '/') + 1))
 		return false;
 
 	AUTO_FREE char *folder = xasprintf("/%.*s", (int)(part - 1 - find->path), find->path);
@@ -200,10 +200,10 @@ static bool store_plain(struct dump *dump, const struct find *find)
 /* Stores a file that belongs to a PMU, or to its device, which other files made known. */
 static bool store_related(struct dump *dump, const struct find *find)
 {
-	const char *device = text_after(find->path, "sys/devices/");
-	const char *target = text_after(find->data, "../../../");
+	const char *device = startswith(find->path, "sys/devices/");
+	const char *target = startswith(find->data, "../../../");
 
-	if (find->kind == NODE_LINK && target && text_after(find->path, "sys/bus/pci/devices/") &&
+	if (find->kind == NODE_LINK && target && startswith(find->path, "sys/bus/pci/devices/") &&
 	    tree_find(tree_child(dump->tree->root, "sys"), target)) {
 		put(dump, dump->tree->root, find->path, find);
 		return true;
@@ -213,7 +213,7 @@ static bool store_related(struct dump *dump, const struct find *find)
 			map_get_bytes(&dump->by_name, device, (size_t)(slash - device));
 		AUTO_FREE char *path = xstrndup(find->path, (size_t)(slash - find->path));
 
-		if (pmu && text_is(path + strlen("sys/devices/"), pmu->path ?: pmu->name))
+		if (pmu && streq(path + strlen("sys/devices/"), pmu->path ?: pmu->name))
 			return store_in_pmu(dump, pmu, slash + 1, find);
 	}
 	return false;

@@ -278,7 +278,7 @@ static bool fetch_probe_name(struct source *source, pid_t process, struct buf *n
 		buf_putc(&text, byte);
 	}
 
-	const char *own = text_after(text.data, "/proc/self/");
+	const char *own = startswith(text.data, "/proc/self/");
 
 	if (source->probes_file && *text.data)
 		buf_printf(name, "/proc/%d/%s", process,

@@ -10,7 +10,7 @@ const char *const config_names[CONFIG_WORDS] = { "config", "config1", "config2",
 int config_word(const char *name)
 {
 	for (int word = 0; word < CONFIG_WORDS; word++)
-		if (text_is(name, config_names[word]))
+		if (streq(name, config_names[word]))
 			return word;
 	return -1;
 }

@@ -9,7 +9,7 @@
 
 static const char *without_prefix(const char *name)
 {
-	return text_after(name, "uncore_") ?: name;
+	return startswith(name, "uncore_") ?: name;
 }
 
 bool pmu_name_matches(const char *name, const char *typed)
@@ -19,7 +19,7 @@ bool pmu_name_matches(const char *name, const char *typed)
 	if (strpbrk(typed, "*?["))
 		return fnmatch(typed, name, 0) == 0;
 
-	const char *suffix = text_after(name, typed);
+	const char *suffix = startswith(name, typed);
 
 	if (!suffix || !*suffix)
 		return suffix;
@@ -86,7 +86,7 @@ static bool is_called(const struct machine *machine, const struct pmu *pmu, cons
 	AUTO_FREE char *alias = pmu_file_line(&machine->topology, pmu, "alias");
 
 	if (exactly)
-		return alias && text_is(alias, typed);
+		return alias && streq(alias, typed);
 	return pmu_name_matches(pmu->name, typed) || (alias && pmu_name_matches(alias, typed));
 }
 
@@ -302,7 +302,7 @@ int encode(const struct machine *machine, const char *text, struct encodings *ou
 
 bool encoding_member_is_extra(const struct attr_member *member)
 {
-	return !text_is(member->name, "type") && !text_after(member->name, "config");
+	return !streq(member->name, "type") && !startswith(member->name, "config");
 }
 
 void encoding_print(const struct encoding *encoding, struct buf *out)

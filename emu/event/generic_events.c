@@ -58,7 +58,7 @@ static int take_word(const char **text, spellings *rows, size_t count, bool is_l
 {
 	for (size_t row = 0; row < count; row++)
 		for (size_t i = 0; i < SPELLINGS && rows[row][i]; i++) {
-			const char *rest = word_after(*text, rows[row][i]);
+			const char *rest = startswith_nocase(*text, rows[row][i]);
 
 			if (!rest || (*rest && (is_last || *rest != '-' || !rest[1])))
 				continue;

@@ -43,7 +43,7 @@ bool term_is_reserved(const char *name)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (text_is(name, words[i]))
+		if (streq(name, words[i]))
 			return true;
 	return config_word(name) >= 0 || *name == '@';
 }
@@ -67,7 +67,7 @@ static struct term next_term(char **rest)
 /* perf reads "0x" but not "0X". */
 static bool parse_value(const char *text, uint64_t *ret)
 {
-	return !text_after(text, "0X") && parse_u64(text, ret);
+	return !startswith(text, "0X") && parse_u64(text, ret);
 }
 
 static int add_event(struct encoder *e, const struct event *event)
@@ -99,7 +99,7 @@ static int add_term(struct encoder *e, struct term term)
 		!term.value && !term_is_reserved(term.name) && !pmu_find_field(e->def, term.name);
 	uint64_t number;
 	const bool is_given =
-		term.value && word_is(term.name, "event") && !parse_value(term.value, &number);
+		term.value && strcaseeq(term.name, "event") && !parse_value(term.value, &number);
 	const char *name = is_given ? term.value : term.name;
 	const struct event *event = is_bare || is_given ? pmu_find_event(e->def, name) : NULL;
 
@@ -127,7 +127,7 @@ static int term_number(const struct encoder *e, const struct term *term, uint64_
 static bool is_raw(const struct encoder *e, const struct term *term, uint64_t *ret)
 {
 	return !term->value && *term->name == 'r' && !pmu_find_field(e->def, term->name) &&
-	       parse_digits(text_after(term->name, "r0x") ?: term->name + 1, 16, ret);
+	       parse_digits(startswith(term->name, "r0x") ?: term->name + 1, 16, ret);
 }
 
 /* Whole words are set before any field is deposited, wherever they stand. */
@@ -140,11 +140,11 @@ static int apply_reserved(struct encoder *e, const struct term *term)
 		return term_number(e, term, &e->result.config.words[word]);
 	if (is_raw(e, term, &raw))
 		e->result.config.words[0] = raw;
-	if (text_is(term->name, "name") && !term->value)
+	if (streq(term->name, "name") && !term->value)
 		return error_set(e->err, -EINVAL, "'name' needs a text: name=TEXT");
-	if (!text_is(term->name, "period") && !text_is(term->name, "freq"))
+	if (!streq(term->name, "period") && !streq(term->name, "freq"))
 		return 0;
-	e->result.freq = text_is(term->name, "freq");
+	e->result.freq = streq(term->name, "freq");
 	return term_number(e, term, &e->result.period);
 }
 
@@ -187,8 +187,8 @@ static int check_parameter(struct encoder *e, const struct term *parameter)
 	if (e->allows_parameters)
 		return 0;
 	VEC_EACH(term, &e->terms)
-		if (text_is(term->name, parameter->name) &&
-		    (!term->value || !text_is(term->value, "?")))
+		if (streq(term->name, parameter->name) &&
+		    (!term->value || !streq(term->value, "?")))
 			return 0;
 	return error_set(e->err, -EINVAL, "the parameter '%s' needs a value: add %s=N",
 			 parameter->name, parameter->name);
@@ -205,7 +205,7 @@ static int apply_field(struct encoder *e, const struct term *term)
 		return refuse_term(e, term);
 	if (!field->bits)
 		return refuse_field(e, field);
-	if (term->value && text_is(term->value, "?"))
+	if (term->value && streq(term->value, "?"))
 		return check_parameter(e, term);
 	if (!term->value && field_width(field) > 1)
 		return error_set(e->err, -EINVAL, "'%s' has %d bits, so it needs a value: %s=N",
@@ -280,7 +280,7 @@ void terms_parameters(const struct event *event, struct arena *arena, struct str
 	for (char *rest = arena_strdup(arena, event->terms); rest;) {
 		const struct term term = next_term(&rest);
 
-		if (term.value && text_is(term.value, "?"))
+		if (term.value && streq(term.value, "?"))
 			ARENA_PUSH(arena, names, term.name);
 	}
 }

@@ -81,7 +81,7 @@ static int read_cache(const struct section *section, struct topology *topology, 
 	if (r < 0)
 		return r;
 	cache.type = cache_types[type];
-	cache.groups.hidden = id && word_is(id->value, "none");
+	cache.groups.hidden = id && strcaseeq(id->value, "none");
 	ARENA_PUSH(arena, &topology->caches, cache);
 	number_cache(topology);
 	return cache.groups.hidden ? 0 : groups_read_ids(&cache.groups, id, arena, err);

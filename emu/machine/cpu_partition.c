@@ -19,7 +19,7 @@ enum level level_by_name(const char *word)
 {
 	enum level level = 0;
 
-	while (level < LEVELS && !word_is(word, level_names[level]))
+	while (level < LEVELS && !strcaseeq(word, level_names[level]))
 		level++;
 	return level;
 }
@@ -120,7 +120,7 @@ int groups_parse(const struct entry *entry, int32_t *of, struct error *err)
 	int32_t count = 0;
 
 	for (char *term; (term = text_next(&rest, SPACES));) {
-		if (text_ends_with(term, ","))
+		if (endswith(term, ","))
 			return entry_error(
 				err, entry,
 				"a space starts a new group; drop the space or the comma after '%.40s'",

@@ -57,7 +57,7 @@ int cpuinfo_build(const struct document *document, struct machine *machine, stru
 
 		if (text_unescape(&text, entry->value, strlen(entry->value), err) < 0)
 			return entry_error(err, entry, "%s", err->text);
-		add_line(machine, buf_text(&text), text_is(entry->key, "each"), entry->where);
+		add_line(machine, buf_text(&text), streq(entry->key, "each"), entry->where);
 	}
 	return 0;
 }
@@ -106,7 +106,7 @@ static bool fill_placeholder(const void *context, const char *name, struct buf *
 	if (fill_info(place, name, out))
 		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		if (word_is(name, numbers[i].name)) {
+		if (strcaseeq(name, numbers[i].name)) {
 			buf_printf(out, "%d", numbers[i].value);
 			return true;
 		}

@@ -21,7 +21,7 @@ static int read_verdict(const struct entry *entry, const char *word, int *ret, s
 {
 	AUTO_FREE char *others = xasprintf("'%s' or ", word);
 
-	if (entry && word_is(entry->value, word))
+	if (entry && strcaseeq(entry->value, word))
 		*ret = ALLOWED;
 	else if (entry)
 		return value_errno(entry, entry->value, others, ret, err);
@@ -30,7 +30,7 @@ static int read_verdict(const struct entry *entry, const char *word, int *ret, s
 
 static int read_sampling(const struct entry *entry, struct driver *driver, struct error *err)
 {
-	if (!entry || !word_is(entry->value, "required"))
+	if (!entry || !strcaseeq(entry->value, "required"))
 		return read_verdict(entry, "yes", &driver->sampling, err);
 	driver->sampling = SAMPLING_REQUIRED;
 	return 0;
@@ -52,8 +52,8 @@ static int read_exclude(const struct entry *entry, struct driver *driver, struct
 	for (const char *name; (name = text_next(&rest, "," SPACES));) {
 		unsigned int bit = 0;
 
-		name = word_after(name, "exclude_") ?: name;
-		while (bit < EXCLUDE_BITS && !word_is(name, exclude_names[bit]))
+		name = startswith_nocase(name, "exclude_") ?: name;
+		while (bit < EXCLUDE_BITS && !strcaseeq(name, exclude_names[bit]))
 			bit++;
 		if (bit == EXCLUDE_BITS)
 			return entry_error(
@@ -93,9 +93,9 @@ static int read_pair(const struct entry *entry, char *pair, struct pmu_def *def,
 
 	const char *target = text_trim(strsep(&pair, "/"));
 
-	if (text_is(name, "*") && def->driver.generic_error)
+	if (streq(name, "*") && def->driver.generic_error)
 		return 0;
-	if (text_is(name, "*"))
+	if (streq(name, "*"))
 		return value_errno(entry, target, "", &def->driver.generic_error, err);
 	if ((!parse_u64(name, &mapping.id.config) && !generic_by_name(name, &mapping.id)) ||
 	    !type_is_generic(mapping.id.type) || !generic_exists(mapping.id))

@@ -14,7 +14,7 @@ enum {
 static int read_cpus(const struct entry *entry, struct machine *machine, const struct cpuset **ret,
 		     struct error *err)
 {
-	if (!entry || word_is(entry->value, "none"))
+	if (!entry || strcaseeq(entry->value, "none"))
 		return 0;
 
 	struct cpuset *cpus = arena_alloc(&machine->arena, 1, sizeof(*cpus));
@@ -55,7 +55,7 @@ static int expand(const struct entry *entry, const struct pmu *pmu, struct machi
 
 	if (entry && placeholders_expand(&placeholders, entry->value, &text, err) < 0)
 		return entry_error(err, entry, "%s", err->text);
-	if (entry && text.size > 1 && text_ends_with(text.data, "/"))
+	if (entry && text.size > 1 && endswith(text.data, "/"))
 		buf_cut(&text, text.size - 1);
 	if (entry)
 		*ret = arena_strdup(&machine->arena, buf_text(&text));
@@ -171,7 +171,7 @@ static int refuse_twin(const struct section *keys, const char *key, const char *
 		return error_at(err, where, -EEXIST,
 				"two instances of %.80s have the %s '%.200s'; %s",
 				pmu->def->section, key, value,
-				text_is(key, "type") ? "list each number once" : "put {n} in it");
+				streq(key, "type") ? "list each number once" : "put {n} in it");
 	return error_at(err, where, -EEXIST,
 			"two PMUs have the %s '%.200s': %.80s, and %.80s at %s:%u; change one", key,
 			value, pmu->name, other->name, other->def->where.file,

@@ -12,7 +12,7 @@ static int parse_number(const char *text, int low, int high, int *ret)
 
 	const long long value = strtoll(text, &end, 0);
 
-	if (end == text || isspace((unsigned char)*text) || (*end && !text_is(end, "\n")))
+	if (end == text || isspace((unsigned char)*text) || (*end && !streq(end, "\n")))
 		return -EINVAL;
 	if (errno || value < INT32_MIN || value > INT32_MAX)
 		return -ERANGE;
@@ -23,8 +23,9 @@ static int parse_number(const char *text, int low, int high, int *ret)
 /* The kernel looks at the first letters only. */
 static int parse_boolean(const char *text, int *ret)
 {
-	*ret = (*text && strchr("1yYtT", *text)) || word_after(text, "on");
-	return *ret || (*text && strchr("0nNfF", *text)) || word_after(text, "of") ? 0 : -EINVAL;
+	*ret = (*text && strchr("1yYtT", *text)) || startswith_nocase(text, "on");
+	return *ret || (*text && strchr("0nNfF", *text)) || startswith_nocase(text, "of") ? 0
+											  : -EINVAL;
 }
 
 static int parse_action(const char *text)
@@ -33,7 +34,7 @@ static int parse_action(const char *text)
 					       "online", "offline", "bind",   "unbind" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
-		const char *rest = text_after(text, actions[i]);
+		const char *rest = startswith(text, actions[i]);
 
 		if (rest && strchr(" \n", *rest))
 			return 0;

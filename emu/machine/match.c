@@ -12,7 +12,7 @@ static int parse_operand(const char *name, const struct pmu_def *def, struct con
 			 struct error *err)
 {
 	const struct field *field = pmu_find_field(def, name);
-	const char *member = word_after(name, "attr.");
+	const char *member = startswith_nocase(name, "attr.");
 	struct suggestion suggestion = { .word = member ?: name };
 
 	if (field && field->bits) {
@@ -21,20 +21,20 @@ static int parse_operand(const char *name, const struct pmu_def *def, struct con
 	}
 	for (int word = 0; !member && word < CONFIG_WORDS; word++) {
 		suggestion_offer(&suggestion, config_names[word]);
-		if (word_is(name, config_names[word])) {
+		if (strcaseeq(name, config_names[word])) {
 			condition->field = (struct field){ config_names[word], UINT64_MAX, word };
 			return 0;
 		}
 	}
 	for (condition->fact = 0; !member && condition->fact < FACTS; condition->fact++) {
 		suggestion_offer(&suggestion, fact_names[condition->fact]);
-		if (word_is(name, fact_names[condition->fact]))
+		if (strcaseeq(name, fact_names[condition->fact]))
 			return 0;
 	}
 	for (condition->member = attr_members; member && condition->member->name;
 	     condition->member++) {
 		suggestion_offer(&suggestion, condition->member->name);
-		if (word_is(member, condition->member->name))
+		if (strcaseeq(member, condition->member->name))
 			return 0;
 	}
 	VEC_EACH(known, &def->fields)
@@ -91,7 +91,7 @@ int match_parse(const char *text, const struct pmu_def *def, struct arena *arena
 
 	*ret = (struct match){ 0 };
 	/* A PMU may have a field called "any"; write "any!=0" for that. */
-	if (word_is(rest, "any"))
+	if (strcaseeq(rest, "any"))
 		return 0;
 	for (char *part; (part = text_next(&rest, ","));) {
 		struct condition condition;

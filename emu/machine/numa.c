@@ -42,7 +42,7 @@ static int read_section(const struct section *section, struct numa_node *nodes, 
 	struct files files = { 0 };
 	uint64_t bytes = 0;
 
-	if (word_is(section->name, "all")) {
+	if (strcaseeq(section->name, "all")) {
 		for (int id = 0; id < MAX_NODES; id++)
 			if (nodes[id].id >= 0)
 				cpuset_add(&ids, id);

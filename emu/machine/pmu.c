@@ -5,8 +5,8 @@
 
 bool event_file_is_note(const char *name)
 {
-	return text_ends_with(name, ".scale") || text_ends_with(name, ".unit") ||
-	       text_ends_with(name, ".per-pkg") || text_ends_with(name, ".snapshot");
+	return endswith(name, ".scale") || endswith(name, ".unit") || endswith(name, ".per-pkg") ||
+	       endswith(name, ".snapshot");
 }
 
 /* The name of a readable file directly in @folder, or NULL. */
@@ -171,15 +171,15 @@ static bool fill_placeholder(const void *context, const char *name, struct buf *
 	const struct groups *per = &topology->levels[pmu->def->per];
 	const int cpu = per->cpus[per->start[pmu->unit]];
 
-	if (word_is(name, "n")) {
+	if (strcaseeq(name, "n")) {
 		buf_printf(out, "%d", pmu->number);
-	} else if (word_is(name, "i")) {
+	} else if (strcaseeq(name, "i")) {
 		buf_printf(out, "%d", pmu->index);
-	} else if (word_is(name, "socket") || word_is(name, "node")) {
+	} else if (strcaseeq(name, "socket") || strcaseeq(name, "node")) {
 		buf_printf(out, "%d",
-			   topology_id(topology, word_is(name, "node") ? LEVEL_NODE : LEVEL_SOCKET,
-				       cpu));
-	} else if (word_is(name, "cpus")) {
+			   topology_id(topology,
+				       strcaseeq(name, "node") ? LEVEL_NODE : LEVEL_SOCKET, cpu));
+	} else if (strcaseeq(name, "cpus")) {
 		buf_puts(out, per->lists[pmu->unit]);
 	} else {
 		return false;

@@ -29,7 +29,7 @@ static int add_def(const struct section *keys, struct machine *machine, struct e
 	def->where = keys->where;
 	ARENA_PUSH(arena, &machine->defs, def);
 	VEC_EACH(entry, &keys->keys)
-		if (text_after(entry->key, "vendor."))
+		if (startswith(entry->key, "vendor."))
 			ARENA_PUSH(arena, &def->vendor, *entry);
 
 	const int r = files_build(&keys->files, arena, &def->files, err);
@@ -72,7 +72,7 @@ static int add_defs(const struct document *document, struct machine *machine,
 		const struct section *section = *each;
 
 		if (section->kind != SECTION_PMU || section->removed ||
-		    text_is(section->name, EVERY_CORE_PMU))
+		    streq(section->name, EVERY_CORE_PMU))
 			continue;
 
 		struct flat_section *flat = VEC_PUSH(sections, (struct flat_section){ 0 });

@@ -22,8 +22,8 @@ static bool find_config(const struct pmu_def *def, const char *name, struct conf
 		*ret = mapping->config;
 		return true;
 	}
-	return word_after(name, "r") &&
-	       parse_digits(word_after(name, "r0x") ?: name + 1, 16, &ret->words[0]);
+	return startswith_nocase(name, "r") &&
+	       parse_digits(startswith_nocase(name, "r0x") ?: name + 1, 16, &ret->words[0]);
 }
 
 static int parse_value(const struct entry *entry, struct arena *arena, struct count *count,
@@ -47,7 +47,7 @@ static int parse_value(const struct entry *entry, struct arena *arena, struct co
 	}
 	count->host_event = text_trim(host);
 	if (generic_by_name(count->host_event, &id) ||
-	    (text_ends_with(count->host_event, "/") && *count->host_event != '/' &&
+	    (endswith(count->host_event, "/") && *count->host_event != '/' &&
 	     strchr(count->host_event, '/')[1]))
 		return 0;
 	return entry_error(
@@ -78,7 +78,7 @@ int counts_build(const struct section *keys, uint32_t own_layer, struct pmu_def 
 
 	for (size_t i = keys->keys.n; i--;) {
 		const struct entry *entry = &keys->keys.at[i];
-		struct count count = { .event = text_after(entry->key, "count."),
+		struct count count = { .event = startswith(entry->key, "count."),
 				       .where = entry->where };
 
 		if (!count.event || map_get(&given, count.event))

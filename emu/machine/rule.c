@@ -10,13 +10,13 @@ const char *const rule_keys[RULE_KINDS] = { "place",           "reject",     "ne
 static int parse_counters(const struct entry *entry, const char *word, struct placement *placement,
 			  struct error *err)
 {
-	const char *fixed = word_after(word, "f");
+	const char *fixed = startswith_nocase(word, "f");
 	struct cpuset general;
 	uint64_t number;
 
-	if (word_is(word, "pair"))
+	if (strcaseeq(word, "pair"))
 		placement->pair = true;
-	else if (word_is(word, "any"))
+	else if (strcaseeq(word, "any"))
 		placement->counters |= GENERAL_COUNTERS;
 	else if (fixed && parse_u64(fixed, &number) && number < MAX_FIXED_COUNTERS)
 		placement->counters |= FIXED_COUNTER(number);
@@ -35,7 +35,7 @@ static int parse_place(const struct entry *entry, char *text, struct rule *rule,
 {
 	int r = 0;
 
-	if (word_is(text, "none"))
+	if (strcaseeq(text, "none"))
 		return 0;
 	for (const char *word; r == 0 && (word = text_next(&text, "," SPACES));)
 		r = parse_counters(entry, word, &rule->placement, err);
@@ -67,8 +67,8 @@ static int parse_needs(const struct entry *entry, char *text, struct rule *rule,
 {
 	const char *role = text_next(&text, SPACES) ?: "";
 
-	rule->needs_leader = word_is(role, "leader");
-	if (!rule->needs_leader && !word_is(role, "member"))
+	rule->needs_leader = strcaseeq(role, "leader");
+	if (!rule->needs_leader && !strcaseeq(role, "member"))
 		return entry_error(err, entry, "expected 'leader' or 'member', not '%.40s'", role);
 	return parse_config(entry, &text, rule, err) ?: parse_reject(entry, text, rule, err);
 }
@@ -90,8 +90,8 @@ static int parse_fault(const struct entry *entry, char *text, struct rule *rule,
 	const int r = value_errno(entry, text_next(&text, SPACES), "", &rule->error, err);
 
 	text = text ? text_trim(text) : NULL;
-	if (r == 0 && text && word_after(text, "nth")) {
-		const char *number = word_after(text_next(&text, SPACES), "nth=");
+	if (r == 0 && text && startswith_nocase(text, "nth")) {
+		const char *number = startswith_nocase(text_next(&text, SPACES), "nth=");
 
 		if (!number || !parse_u64(number, &rule->nth) || !rule->nth)
 			return entry_error(err, entry,

@@ -148,7 +148,7 @@ static int read_groups(const struct builder *b, enum level level, const struct e
 static int read_level(const struct builder *b, enum level level, enum level otherwise)
 {
 	const struct entry *entry = section_get(b->section, level_names[level]);
-	const bool none = entry ? word_is(entry->value, "none") : otherwise == LEVEL_MACHINE;
+	const bool none = entry ? strcaseeq(entry->value, "none") : otherwise == LEVEL_MACHINE;
 	const enum level same = entry && !none ? level_by_name(entry->value) : otherwise;
 	struct topology *t = b->topology;
 

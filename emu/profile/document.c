@@ -155,7 +155,7 @@ static int parse_section_name(const char *text, struct arena *arena, const char 
 {
 	if (*text == '"')
 		return value_unquote_name(text, arena, ret, err);
-	*ret = word_is(text, EVERY_CORE_PMU) ? EVERY_CORE_PMU : arena_strdup(arena, text);
+	*ret = strcaseeq(text, EVERY_CORE_PMU) ? EVERY_CORE_PMU : arena_strdup(arena, text);
 	return 0;
 }
 
@@ -171,7 +171,7 @@ int header_parse(const char *header, struct arena *arena, enum section_kind *kin
 		const struct kind *known = &kinds[*kind];
 
 		suggestion_offer(&suggestion, known->word);
-		if (!word_is(suggestion.word, known->word))
+		if (!strcaseeq(suggestion.word, known->word))
 			continue;
 		if (known->argument && !*argument)
 			return error_set(err, -EINVAL, "[%s] lacks its %s; write [%s %s]",
@@ -212,7 +212,7 @@ static int check_pmu_folder(char *key, struct error *err)
 
 static int add_file(struct section *section, char *key, struct entry entry, struct error *err)
 {
-	const char *own = text_after(key, "./");
+	const char *own = startswith(key, "./");
 
 	if (!own && kinds[section->kind].keys == pmu_keys && check_pmu_folder(key, err) < 0)
 		return error_at(err, entry.where, -EINVAL, "%s", err->text);
@@ -224,9 +224,9 @@ static int add_file(struct section *section, char *key, struct entry entry, stru
 
 static bool key_fits(const char *key, const char *known)
 {
-	const char *rest = word_after(key, known);
+	const char *rest = startswith_nocase(key, known);
 
-	return rest && text_ends_with(known, ".") == (*rest != '\0');
+	return rest && endswith(known, ".") == (*rest != '\0');
 }
 
 static int refuse_key(const struct section *section, const struct entry *entry, struct error *err)
@@ -238,7 +238,7 @@ static int refuse_key(const struct section *section, const struct entry *entry, 
 
 	error_write(err, entry->where, "unknown key '%.80s'", entry->key);
 	for (const char *const *known = kinds[section->kind].keys; *known; known++)
-		suggestion_offer(text_ends_with(*known, ".") && dot ? &start : &whole, *known);
+		suggestion_offer(endswith(*known, ".") && dot ? &start : &whole, *known);
 	if (error_suggest(err, &whole) || error_suggest(err, &start))
 		return -EINVAL;
 	for (const struct kind *kind = kinds; kind < kinds + SECTION_KINDS; kind++)
@@ -268,7 +268,7 @@ int section_add(struct section *section, struct arena *arena, const char *key, c
 		if (!key_fits(key, *known))
 			continue;
 		memcpy(own_key, *known, strlen(*known));
-		if (text_is(own_key, "remove"))
+		if (streq(own_key, "remove"))
 			return value_bool(*value ? &entry : NULL, &section->removed, err);
 		VEC_PUSH(&section->keys, entry);
 		return 0;
@@ -279,7 +279,7 @@ int section_add(struct section *section, struct arena *arena, const char *key, c
 const struct entry *section_get(const struct section *section, const char *key)
 {
 	for (size_t i = section ? section->keys.n : 0; i--;)
-		if (text_is(section->keys.at[i].key, key))
+		if (streq(section->keys.at[i].key, key))
 			return *section->keys.at[i].value ? &section->keys.at[i] : NULL;
 	return NULL;
 }
@@ -295,10 +295,10 @@ struct entries section_get_all(const struct section *section, const char *key)
 
 		while (start && !cleared && keys[start - 1].layer == keys[end - 1].layer) {
 			start--;
-			cleared = text_is(keys[start].key, key) && !*keys[start].value;
+			cleared = streq(keys[start].key, key) && !*keys[start].value;
 		}
 		for (size_t i = start + cleared; i < end; i++)
-			if (text_is(keys[i].key, key))
+			if (streq(keys[i].key, key))
 				VEC_PUSH(&all, keys[i]);
 		end = cleared ? 0 : start;
 	}

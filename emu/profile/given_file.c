@@ -14,7 +14,7 @@ int path_check(const char *path, struct error *err)
 	for (const char *part = path;; part++) {
 		const size_t length = strcspn(part, "/");
 
-		if (*path == '/' || (length == 2 && text_after(part, "..")))
+		if (*path == '/' || (length == 2 && startswith(part, "..")))
 			return error_set(
 				err, -EINVAL,
 				"the path '%.200s' leaves the tree; write it without '..' or a leading '/'",
@@ -41,11 +41,11 @@ bool link_stays_inside(const char *target, size_t depth)
 
 	if (strlen(target) >= PATH_MAX / 4)
 		return false;
-	for (; text_is(target, "..") || text_after(target, "../"); target += 2 + (target[2] == '/'))
+	for (; streq(target, "..") || startswith(target, "../"); target += 2 + (target[2] == '/'))
 		if (!depth--)
 			return false;
 
-	AUTO_FREE char *rest = xstrndup(target, strlen(target) - text_ends_with(target, "/"));
+	AUTO_FREE char *rest = xstrndup(target, strlen(target) - endswith(target, "/"));
 
 	return *target != '/' && (!*rest || path_check(rest, &ignored) == 0);
 }
@@ -119,7 +119,7 @@ static int parse_directive(char *text, struct arena *arena, struct file *file, s
 	text = text ? text_trim(text) : nothing;
 	for (size_t i = 0; i < ARRAY_SIZE(directives); i++) {
 		suggestion_offer(&suggestion, directives[i].word);
-		if (!word_is(suggestion.word, directives[i].word))
+		if (!strcaseeq(suggestion.word, directives[i].word))
 			continue;
 		file->kind = directives[i].kind;
 		if (directives[i].parse)
@@ -141,7 +141,7 @@ static int file_parse_value(const struct entry *entry, struct arena *arena, stru
 	uint64_t mode;
 
 	*ret = (struct file){ .data = "", .where = entry->where, .mode = -1 };
-	if (word_after(text, "!mode ") || word_after(text, "!mode\t")) {
+	if (startswith_nocase(text, "!mode ") || startswith_nocase(text, "!mode\t")) {
 		text_next(&text, SPACES);
 		if (!parse_digits(text_next(&text, SPACES) ?: "", 8, &mode) || mode > ACCESSPERMS)
 			return entry_error(err, entry, "!mode needs permissions such as 0644");
@@ -172,7 +172,7 @@ static int parse_file(const struct entry *entry, struct arena *arena, struct fil
 	if (r < 0)
 		return r;
 	file->path = entry->key;
-	if (text_ends_with(entry->key, "/")) {
+	if (endswith(entry->key, "/")) {
 		file->path = arena_copy(arena, entry->key, strlen(entry->key) - 1);
 		if (file->kind != FILE_FOLDER && file->kind != FILE_REMOVED)
 			return entry_error(err, entry,
@@ -242,7 +242,7 @@ const struct file *files_find(const struct files *files, const char *path)
 
 const char *file_name_in(const struct file *file, const char *folder)
 {
-	const char *name = text_after(file->path, folder);
+	const char *name = startswith(file->path, folder);
 
 	return name && !strchr(name, '/') ? name : NULL;
 }

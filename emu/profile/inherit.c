@@ -27,7 +27,7 @@ static bool is_handed_on(const struct section *from, const struct entry *entry)
 	static const char *const own_keys[] = { "name", "path", "type", "numbers" };
 
 	for (size_t i = 0; from->kind == SECTION_PMU && i < ARRAY_SIZE(own_keys); i++)
-		if (!entry->is_file && text_is(entry->key, own_keys[i]))
+		if (!entry->is_file && streq(entry->key, own_keys[i]))
 			return false;
 	return true;
 }
@@ -108,7 +108,7 @@ static bool is_core(const struct section *inherited, const struct section *own)
 	const struct entry *context =
 		section_get(own, "context") ?: section_get(inherited, "context");
 
-	return (context && word_is(context->value, "core")) || section_get(own, "generic") ||
+	return (context && strcaseeq(context->value, "core")) || section_get(own, "generic") ||
 	       section_get(inherited, "generic");
 }
 

@@ -29,9 +29,9 @@ static char *skip_indentation(char *line)
 {
 	for (;;) {
 		line += strspn(line, SPACES);
-		if (text_after(line, NO_BREAK_SPACE))
+		if (startswith(line, NO_BREAK_SPACE))
 			line += strlen(NO_BREAK_SPACE);
-		else if (text_after(line, BYTE_ORDER_MARK))
+		else if (startswith(line, BYTE_ORDER_MARK))
 			line += strlen(BYTE_ORDER_MARK);
 		else
 			return line;
@@ -47,7 +47,7 @@ static char *next_line(struct reader *reader)
 		return NULL;
 	reader->rest = end;
 	/* A file that was converted for Windows twice has two CRs. */
-	if (text_after(end, "\r\n") || text_after(end, "\r\r\n"))
+	if (startswith(end, "\r\n") || startswith(end, "\r\r\n"))
 		reader->rest += strspn(end, "\r");
 	reader->rest += *end != '\0';
 	*end = '\0';
@@ -80,7 +80,7 @@ static int read_header(struct reader *reader, char *line)
 
 	cut_comment(line);
 	line = text_trim(line);
-	if (!text_ends_with(line, "]"))
+	if (!endswith(line, "]"))
 		return error_at(err, reader->where, -EINVAL,
 				"a section's header must end in ']', with only a comment after it");
 	line[strlen(line) - 1] = '\0';
@@ -156,7 +156,7 @@ static int read_pair(struct reader *reader)
 			"'%.80s' is no key; write 'key = value', or start a comment with '#'", key);
 	if (*key == '"' && value_unquote_name(key, reader->layer->arena, &key, err) < 0)
 		return error_at(err, reader->where, -EINVAL, "%s", err->text);
-	if (!word_is(key, "description") && !word_is(key, "source"))
+	if (!strcaseeq(key, "description") && !strcaseeq(key, "source"))
 		cut_comment(value);
 	return section_add(reader->section, reader->layer->arena, key,
 			   text_trim(skip_indentation(value)), reader->where, err);

@@ -71,7 +71,7 @@ void profile_list(const char *bundled, const char *subfolder, struct arena *aren
 
 		io_list_folder(arena_printf(arena, "%s/%s", *folder, subfolder), arena, &files);
 		VEC_EACH(file, &files) {
-			if (!text_ends_with(*file, ".ini") || **file == '.')
+			if (!endswith(*file, ".ini") || **file == '.')
 				continue;
 
 			char *name =
@@ -98,7 +98,7 @@ static int refuse_name(const struct loader *loader, const char *name, struct whe
 	VEC_EACH(known, &names)
 		suggestion_offer(&suggestion, *known);
 	VEC_EACH(known, &names)
-		if (text_ends_with(*known, arena_printf(&arena, "/%s", name)))
+		if (endswith(*known, arena_printf(&arena, "/%s", name)))
 			suggestion.best = *known;
 	error_write(loader->err, where,
 		    "no profile '%.200s': it is neither a file nor a known name", name);
@@ -187,7 +187,7 @@ static void drop_labels(struct section *machine)
 	size_t kept = 0;
 
 	VEC_EACH(entry, &machine->keys)
-		if (!text_is(entry->key, "description") && !text_is(entry->key, "source"))
+		if (!streq(entry->key, "description") && !streq(entry->key, "source"))
 			machine->keys.at[kept++] = *entry;
 	machine->keys.n = kept;
 }
@@ -268,9 +268,9 @@ static struct section *section_to_set(const struct document *document, const cha
 	enum section_kind kind = SECTION_PMU;
 	struct error ignored;
 
-	name = word_is(name, EVERY_CORE_PMU) ? EVERY_CORE_PMU : arena_strdup(layer->arena, name);
-	if (word_is(name, "machine") ||
-	    (!document_find(document, kind, name) && !text_is(name, EVERY_CORE_PMU))) {
+	name = strcaseeq(name, EVERY_CORE_PMU) ? EVERY_CORE_PMU : arena_strdup(layer->arena, name);
+	if (strcaseeq(name, "machine") ||
+	    (!document_find(document, kind, name) && !streq(name, EVERY_CORE_PMU))) {
 		if (header_parse(name, layer->arena, &kind, &name, &ignored) < 0 ||
 		    kind == SECTION_CPUINFO)
 			return NULL;
@@ -289,7 +289,7 @@ static int refuse_section(const struct document *document, const char *name, str
 	suggestion_offer(&suggestion, "machine");
 	VEC_EACH(section, &document->sections)
 		if ((*section)->kind == SECTION_PMU && !(*section)->removed) {
-			const char *rest = text_after(name, (*section)->name);
+			const char *rest = startswith(name, (*section)->name);
 
 			suggestion_offer(&suggestion, (*section)->name);
 			if (rest && *rest == '_' && !suggestion.best)
@@ -332,7 +332,7 @@ static int load_setting(struct loader *loader, const char *setting)
 	const char *key = text_trim(colon + 1);
 	int r = section_add(section, layer.arena, key, text_trim(value), where, loader->err);
 
-	if (r == 0 && word_is(key, "include"))
+	if (r == 0 && strcaseeq(key, "include"))
 		r = error_at(loader->err, where, -EINVAL, "use --with to add a profile");
 	document_merge(document, &layer);
 	return r ?: check_version(section, loader->err);

@@ -35,7 +35,7 @@ int value_bool(const struct entry *entry, bool *ret, struct error *err)
 	if (!entry)
 		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (word_is(entry->value, words[i])) {
+		if (strcaseeq(entry->value, words[i])) {
 			*ret = i % 2;
 			return 0;
 		}
@@ -58,7 +58,7 @@ int value_size(const struct entry *entry, uint64_t *ret, struct error *err)
 
 	unit += letter != NULL;
 	if (!parse_u64(digits, &number) || number > UINT64_MAX >> shift ||
-	    (*unit && !word_is(unit, "B") && !word_is(unit, "iB")))
+	    (*unit && !strcaseeq(unit, "B") && !strcaseeq(unit, "iB")))
 		return entry_error(err, entry, "'%.40s' is not a size such as 32K, 1280K or 16G",
 				   entry->value);
 	*ret = number << shift;
@@ -72,7 +72,7 @@ int value_choice(const struct entry *entry, const char *const *words, int *ret, 
 	if (!entry)
 		return 0;
 	for (int i = 0; words[i]; i++) {
-		if (word_is(entry->value, words[i])) {
+		if (strcaseeq(entry->value, words[i])) {
 			*ret = i;
 			return 0;
 		}
@@ -85,7 +85,7 @@ int value_choice(const struct entry *entry, const char *const *words, int *ret, 
 int value_cpus(const struct entry *entry, const struct cpuset *all, struct cpuset *ret,
 	       struct error *err)
 {
-	if (entry && word_is(entry->value, "all"))
+	if (entry && strcaseeq(entry->value, "all"))
 		*ret = *all;
 	else if (entry && cpuset_parse(entry->value, ret, err) < 0)
 		return entry_error(err, entry, "%s", err->text);

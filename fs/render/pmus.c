@@ -120,7 +120,7 @@ static struct node *make_folder(struct canvas *canvas, const struct pmu *pmu)
 
 	canvas->where = pmu->def->where;
 	if (taken && !canvas->failure &&
-	    (taken->kind != NODE_FOLDER || text_after(pmu->path, "system")))
+	    (taken->kind != NODE_FOLDER || startswith(pmu->path, "system")))
 		canvas->failure =
 			error_at(canvas->err, canvas->where, -EEXIST,
 				 "devices/%.200s is already in use; give %.80s another path",

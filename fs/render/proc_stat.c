@@ -34,10 +34,10 @@ int procstat_print(const struct tree *tree, struct buf *out)
 
 	if (r < 0)
 		return r;
-	while (rest && text_after(rest, "cpu")) {
+	while (rest && startswith(rest, "cpu")) {
 		char *line = strsep(&rest, "\n");
 		struct times times = { 0 };
-		const bool is_total = text_is(text_next(&line, SPACES), "cpu");
+		const bool is_total = streq(text_next(&line, SPACES), "cpu");
 
 		for (size_t i = 0; i < COLUMNS; i++)
 			parse_u64(text_next(&line, SPACES) ?: "0", &times.columns[i]);

@@ -140,7 +140,7 @@ static bool make_way(struct canvas *canvas, struct node *folder, const struct fi
 	const bool goes = old && (file->kind == FILE_REMOVED ||
 				  (old->kind != kind_of(file) && !old->is_given));
 
-	if (folder == canvas->sys && text_after(file->path, ".pmufs"))
+	if (folder == canvas->sys && startswith(file->path, ".pmufs"))
 		canvas->failure = error_at(canvas->err, file->where, -EINVAL,
 					   "%.80s: names that start with '.pmufs' are pmufs's own",
 					   file->path);

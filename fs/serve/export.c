@@ -87,7 +87,7 @@ static uint64_t digest_folder(const char *folder, int depth)
 		else if (!S_ISREG(status.st_mode) ||
 			 io_read_file(path, MAX_PROFILE_SIZE, &content, &ignored) < 0)
 			sum++;
-		else if (depth || !text_is(*name, STAMP))
+		else if (depth || !streq(*name, STAMP))
 			sum += digest_entry(*name, NODE_FILE,
 					    text_hash(content.data, content.size));
 	}
@@ -118,7 +118,7 @@ static int check_replaceable(const char *path, struct error *err)
 
 	AUTO_FREE char *expected = stamp_text(digest_folder(path, 0));
 
-	if (!text_is(buf_text(&stamp), expected))
+	if (!streq(buf_text(&stamp), expected))
 		return error_at(
 			err, where, -ENOTEMPTY,
 			"this export holds files that pmufs did not write; remove it, or name a new folder");
@@ -142,7 +142,7 @@ static int move_entries(const char *from, const char *to, const char *except)
 	int r = io_list_folder(from, &arena, &names);
 
 	VEC_EACH(name, &names)
-		if (r == 0 && !text_is(*name, except) &&
+		if (r == 0 && !streq(*name, except) &&
 		    rename(arena_printf(&arena, "%s/%s", from, *name),
 			   arena_printf(&arena, "%s/%s", to, *name)) < 0)
 			r = -errno;
@@ -178,8 +178,7 @@ static int export_into(const struct node *folder, const char *path, struct error
 
 int tree_export(const struct node *folder, const char *path, struct error *err)
 {
-	if (text_ends_with(path, ".tar") || text_ends_with(path, ".tar.gz") ||
-	    text_ends_with(path, ".tgz"))
+	if (endswith(path, ".tar") || endswith(path, ".tar.gz") || endswith(path, ".tgz"))
 		return tree_export_archive(folder, path, err);
 
 	const bool is_new = mkdir(path, ACCESSPERMS) == 0;

@@ -52,7 +52,7 @@ static bool is_replaceable(const char *path)
 	int r = archive_read_open_filename(archive, path, 1 << 16);
 
 	while (r == ARCHIVE_OK && (r = archive_read_next_header(archive, &entry)) == ARCHIVE_OK &&
-	       text_is(archive_entry_uname(entry) ?: "", OWNER))
+	       streq(archive_entry_uname(entry) ?: "", OWNER))
 		own++;
 	archive_read_free(archive);
 	return r == ARCHIVE_EOF && own;
@@ -88,7 +88,7 @@ int tree_export_archive(const struct node *folder, const char *path, struct erro
 	struct archive *archive = archive_write_new();
 
 	/* Without a time in it, the same machine gives the same bytes. */
-	if (!text_ends_with(path, ".tar")) {
+	if (!endswith(path, ".tar")) {
 		archive_write_add_filter_gzip(archive);
 		archive_write_set_filter_option(archive, "gzip", "timestamp", NULL);
 	}

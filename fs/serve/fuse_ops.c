@@ -279,7 +279,7 @@ static uint64_t sysfs_rank(const char *name)
 /* NULL for the tree's own order. PMUs come in Linux's: perf 6.1 needs cpu_core before cpu_atom. */
 static struct listed *shuffled(const struct node *folder, int seed)
 {
-	const bool reorders = seed || text_is(folder->name, "devices");
+	const bool reorders = seed || streq(folder->name, "devices");
 	struct listed *order = reorders ? xcalloc(folder->child_count, sizeof(*order)) : NULL;
 
 	for (uint32_t i = 0; order && i < folder->child_count; i++) {

@@ -190,9 +190,9 @@ static bool find_mount(const char *folder, bool *is_ours)
 
 	*is_ours = false;
 	for (struct mntent entry; table && getmntent_r(table, &entry, line, sizeof(line));)
-		if (text_is(entry.mnt_dir, folder)) {
+		if (streq(entry.mnt_dir, folder)) {
 			found = true;
-			*is_ours = text_is(entry.mnt_type, "fuse.pmufs");
+			*is_ours = streq(entry.mnt_type, "fuse.pmufs");
 		}
 	if (table)
 		endmntent(table);

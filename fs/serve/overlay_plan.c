@@ -16,7 +16,7 @@ struct planner {
 static bool is_hidden(const struct planner *p, const char *path)
 {
 	VEC_EACH(hidden, &p->hidden)
-		if (text_is(*hidden, path))
+		if (streq(*hidden, path))
 			return true;
 	return false;
 }
@@ -69,7 +69,7 @@ static void add_stand_ins(struct planner *p, struct node *folder, const char *pa
 static bool hides_an_entry(const struct planner *p, const struct node *folder, const char *path)
 {
 	VEC_EACH(hidden, &p->hidden) {
-		const char *name = text_after(*hidden, path);
+		const char *name = startswith(*hidden, path);
 
 		if (name && *name == '/' && !strchr(name + 1, '/') && !tree_child(folder, name + 1))
 			return true;
@@ -102,7 +102,7 @@ static void plan_folder(struct planner *p, struct node *folder, const char *path
 			   !is_hidden(p, entry)) {
 			VEC_PUSH(&shared, child);
 		} else if (may_replace(p, entry) &&
-			   (!S_ISDIR(status.st_mode) || !text_after(path, "/sys/devices/pci") ||
+			   (!S_ISDIR(status.st_mode) || !startswith(path, "/sys/devices/pci") ||
 			    is_hidden(p, entry))) {
 			must_be_ours |= child->kind == NODE_LINK || S_ISLNK(status.st_mode) ||
 					is_folder != S_ISDIR(status.st_mode);
@@ -145,8 +145,8 @@ void graft_plan(struct tree *tree, struct graft *graft)
 		const char *path = arena_printf(arena, "/sys/%s", top->name);
 
 		if (top->kind == NODE_FOLDER &&
-		    (text_is(top->name, "bus") || text_is(top->name, "class") ||
-		     text_is(top->name, "devices")))
+		    (streq(top->name, "bus") || streq(top->name, "class") ||
+		     streq(top->name, "devices")))
 			plan_folder(&p, top, path, false);
 		else
 			leave_out(&p, top, path);

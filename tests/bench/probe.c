@@ -132,16 +132,16 @@ static int report(void (*operation)(void))
 
 int main(int argc, char **argv)
 {
-	if (argc == 3 && text_is(argv[1], "file")) {
+	if (argc == 3 && streq(argv[1], "file")) {
 		path = argv[2];
 		return report(use_file);
 	}
-	if (argc == 2 && text_is(argv[1], "counter")) {
+	if (argc == 2 && streq(argv[1], "counter")) {
 		open_counter();
 		return report(use_counter);
 	}
-	if (argc == 2 && (text_is(argv[1], "notify") || text_is(argv[1], "notify-sync"))) {
-		start_listener(text_is(argv[1], "notify-sync"));
+	if (argc == 2 && (streq(argv[1], "notify") || streq(argv[1], "notify-sync"))) {
+		start_listener(streq(argv[1], "notify-sync"));
 		return report(use_listener);
 	}
 	errx(2, "usage: probe file PATH | counter | notify | notify-sync");

@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO_FREE char *copy = xcalloc(size + 1, 1);
 
 	for (const struct fuzz_target *each = fuzz_targets; !target && each->name; each++)
-		if (text_is(each->name, getenv("FUZZ_TARGET") ?: ""))
+		if (streq(each->name, getenv("FUZZ_TARGET") ?: ""))
 			target = each;
 	REQUIRE(target);
 	memcpy(copy, data, size);

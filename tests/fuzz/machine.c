@@ -21,12 +21,12 @@ static void check_folder(const struct node *folder, int depth)
 		int climbs = 0;
 
 		REQUIRE(strcmp(previous, child->name) < 0 && child->parent == folder);
-		REQUIRE(!strchr(child->name, '/') && !text_is(child->name, ".") &&
-			!text_is(child->name, ".."));
-		for (; text_after(target, "../") || text_is(target, ".."); climbs++)
+		REQUIRE(!strchr(child->name, '/') && !streq(child->name, ".") &&
+			!streq(child->name, ".."));
+		for (; startswith(target, "../") || streq(target, ".."); climbs++)
 			target += 2 + (target[2] == '/');
 		REQUIRE(climbs <= depth && *target != '/' && !strstr(target, "/../") &&
-			!text_ends_with(target, "/.."));
+			!endswith(target, "/.."));
 		previous = child->name;
 		check_folder(child, depth + 1);
 	}

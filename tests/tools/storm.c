@@ -44,7 +44,7 @@ static void use_event_and_file(void)
 	if (TEMP_FAILURE_RETRY(read(event, &count, sizeof(count))) != sizeof(count) ||
 	    count != CYCLES)
 		err(1, "the event reads %llu", (unsigned long long)count);
-	if (TEMP_FAILURE_RETRY(read(file, type, sizeof(type) - 1)) < 0 || !text_is(type, "4\n"))
+	if (TEMP_FAILURE_RETRY(read(file, type, sizeof(type) - 1)) < 0 || !streq(type, "4\n"))
 		err(1, "the file reads '%s'", type);
 	if (close(event) < 0 || close(file) < 0)
 		err(1, "close");
