@@ -123,16 +123,16 @@ int io_replace_file(const char *path, const void *data, size_t size, struct erro
 	return output_commit(&output, err);
 }
 
-int io_list_folder(const char *path, struct arena *arena, struct strings *names)
+int io_list_directory(const char *path, struct arena *arena, struct strings *names)
 {
-	DIR *folder = opendir(path);
+	DIR *directory = opendir(path);
 
-	if (!folder)
+	if (!directory)
 		return -errno;
-	for (const struct dirent *entry; (entry = readdir(folder));)
+	for (const struct dirent *entry; (entry = readdir(directory));)
 		if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
 			ARENA_PUSH(arena, names, arena_strdup(arena, entry->d_name));
-	closedir(folder);
+	closedir(directory);
 	VEC_SORT(names, text_compare_naturally);
 	return 0;
 }

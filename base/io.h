@@ -32,7 +32,7 @@ void output_discard(struct output *output);
 /* Opens, writes and commits an output. */
 int io_replace_file(const char *path, const void *data, size_t size, struct error *err);
 
-/* Appends the names in a folder, but for "." and "..", in natural order. */
-int io_list_folder(const char *path, struct arena *arena, struct strings *names);
+/* Appends the names in a directory, but for "." and "..", in natural order. */
+int io_list_directory(const char *path, struct arena *arena, struct strings *names);
 /* Removes @path and all below it, following no link and crossing no mount. */
 int io_remove_tree(const char *path);

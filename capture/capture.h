@@ -5,7 +5,7 @@
 
 enum {
 	MAX_DUMP_ENTRIES = 2000000,
-	MAX_DUMP_FOLDER_ENTRIES = 200000,
+	MAX_DUMP_DIRECTORY_ENTRIES = 200000,
 	MAX_DUMP_UNPACKED_MIB = 2048,
 	MAX_DUMP_TEXT = 256 << 20,
 };
@@ -21,8 +21,8 @@ void dump_release(struct dump **dump);
 const struct strings *dump_notes(const struct dump *dump);
 
 /*
- * Adds folders, archives and texts; "-" is standard input, and no source is this machine. @roots
- * chooses among the trees of a source that holds several.
+ * Adds directories, archives and texts; "-" is standard input, and no source is this machine.
+ * @roots chooses among the trees of a source that holds several.
  */
 int capture_read(struct dump *dump, const struct strings *sources, const struct strings *roots,
 		 struct error *err);

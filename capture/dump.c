@@ -122,8 +122,8 @@ struct dump_pmu *dump_add_pmu(struct dump *dump, const char *name)
 		return NULL;
 	}
 	pmu = arena_alloc(&tree->arena, 1, sizeof(*pmu));
-	pmu->files = tree_make(tree, tree_make(tree, tree->root, "pmus", NODE_FOLDER), name,
-			       NODE_FOLDER);
+	pmu->files = tree_make(tree, tree_make(tree, tree->root, "pmus", TREE_DIRECTORY), name,
+			       TREE_DIRECTORY);
 	pmu->name = pmu->files->name;
 	map_put(&dump->by_name, pmu->name, pmu);
 	return *ARENA_PUSH(&tree->arena, &dump->pmus, pmu);
@@ -152,7 +152,7 @@ static size_t trimmed_size(const char *data, size_t size)
 	return size;
 }
 
-static bool holds(const struct node *node, const char *data, size_t size)
+static bool holds(const struct tree_node *node, const char *data, size_t size)
 {
 	size = trimmed_size(data, size);
 	return trimmed_size(node->data, node->size) == size && !memcmp(node->data, data, size);
@@ -172,24 +172,24 @@ static size_t unpadded_size(const char *data, size_t size)
 	return size < SMALLEST_PADDED ? size : length;
 }
 
-struct node *dump_put(struct dump *dump, struct node *folder, const char *path, enum node_kind kind,
-		      const char *data, size_t size)
+struct tree_node *dump_put(struct dump *dump, struct tree_node *directory, const char *path,
+			   enum tree_node_kind kind, const char *data, size_t size)
 {
 	const size_t limit = streq(path, "proc/cpuinfo") ? MAX_PROFILE_SIZE : MAX_FILE_SIZE;
 	const size_t nodes = dump->tree->nodes;
-	const char *owner = folder == dump->tree->root ? "" : folder->name;
-	struct node *node = NULL;
+	const char *owner = directory == dump->tree->root ? "" : directory->name;
+	struct tree_node *node = NULL;
 	struct error ignored;
 
-	size = folder == dump->tree->root ? strnlen(data, size) : unpadded_size(data, size);
+	size = directory == dump->tree->root ? strnlen(data, size) : unpadded_size(data, size);
 	if (path_check(path, &ignored) == 0 && size <= limit && nodes < MAX_DUMP_ENTRIES)
-		node = tree_make(dump->tree, folder, path, kind);
+		node = tree_make(dump->tree, directory, path, kind);
 	if (!node) {
 		dump_note(dump, "skipped %.80s/%.200s: it is too large, or its path is unusable",
 			  owner, path);
 		return NULL;
 	}
-	if (node->number <= nodes && kind == NODE_FILE && !holds(node, data, size) &&
+	if (node->number <= nodes && kind == TREE_FILE && !holds(node, data, size) &&
 	    !streq(node->name, "meminfo"))
 		dump_note(dump, "%.80s/%.200s is given twice, and differs; the later one is used",
 			  owner, path);
@@ -198,21 +198,22 @@ struct node *dump_put(struct dump *dump, struct node *folder, const char *path, 
 	return node;
 }
 
-struct node *dump_put_line(struct dump *dump, struct node *folder, const char *path,
-			   const char *line)
+struct tree_node *dump_put_line(struct dump *dump, struct tree_node *directory, const char *path,
+				const char *line)
 {
-	struct node *old = tree_find(folder, path);
+	struct tree_node *old = tree_find(directory, path);
 	AUTO_FREE char *text = xasprintf("%s\n", line);
 
-	if (old && old->kind == NODE_FILE && holds(old, text, strlen(text)))
+	if (old && old->kind == TREE_FILE && holds(old, text, strlen(text)))
 		return old;
-	return dump_put(dump, folder, path, NODE_FILE, text, strlen(text));
+	return dump_put(dump, directory, path, TREE_FILE, text, strlen(text));
 }
 
-struct node *dump_copy(struct dump *dump, struct node *folder, const char *path,
-		       const struct node *from)
+struct tree_node *dump_copy(struct dump *dump, struct tree_node *directory, const char *path,
+			    const struct tree_node *from)
 {
-	struct node *node = dump_put(dump, folder, path, from->kind, from->data, from->size);
+	struct tree_node *node =
+		dump_put(dump, directory, path, from->kind, from->data, from->size);
 
 	if (node) {
 		node->error = from->error;
@@ -221,30 +222,30 @@ struct node *dump_copy(struct dump *dump, struct node *folder, const char *path,
 	return node;
 }
 
-static char *copy_text(const struct node *folder, const char *path)
+static char *copy_text(const struct tree_node *directory, const char *path)
 {
-	const struct node *file = tree_find(folder, path);
+	const struct tree_node *file = tree_find(directory, path);
 
-	return file && file->kind == NODE_FILE && !file->error ? xstrdup(file->data) : NULL;
+	return file && file->kind == TREE_FILE && !file->error ? xstrdup(file->data) : NULL;
 }
 
-const char *dump_line(struct dump *dump, const struct node *folder, const char *path)
+const char *dump_line(struct dump *dump, const struct tree_node *directory, const char *path)
 {
-	AUTO_FREE char *text = copy_text(folder, path);
+	AUTO_FREE char *text = copy_text(directory, path);
 
 	return text ? arena_strdup(&dump->tree->arena, text_trim(text)) : NULL;
 }
 
-bool dump_number(const struct node *folder, const char *path, int64_t *ret)
+bool dump_number(const struct tree_node *directory, const char *path, int64_t *ret)
 {
-	AUTO_FREE char *text = copy_text(folder, path);
+	AUTO_FREE char *text = copy_text(directory, path);
 
 	return text && parse_i64(text_trim(text), ret);
 }
 
-bool dump_list(const struct node *folder, const char *path, struct cpuset *ret)
+bool dump_list(const struct tree_node *directory, const char *path, struct cpuset *ret)
 {
-	AUTO_FREE char *text = copy_text(folder, path);
+	AUTO_FREE char *text = copy_text(directory, path);
 	struct error ignored;
 
 	if (text && cpuset_parse(text_trim(text), ret, &ignored) == 0)
@@ -253,10 +254,10 @@ bool dump_list(const struct node *folder, const char *path, struct cpuset *ret)
 	return false;
 }
 
-bool dump_mask(const struct node *folder, const char *path, struct cpuset *ret)
+bool dump_mask(const struct tree_node *directory, const char *path, struct cpuset *ret)
 {
 	static const char digits[] = "0123456789abcdef";
-	AUTO_FREE char *copy = copy_text(folder, path);
+	AUTO_FREE char *copy = copy_text(directory, path);
 	const char *text = copy ? text_trim(copy) : "";
 	int cpu = 0;
 

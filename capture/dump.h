@@ -12,19 +12,19 @@
 struct dump_pmu {
 	const char *name;
 	const char *path; /* Under devices/; NULL if no source says. */
-	/* A folder that is_opaque was seen whole: what it lacks, the machine lacks. */
-	struct node *files;
+	/* A directory that is_opaque was seen whole: what it lacks, the machine lacks. */
+	struct tree_node *files;
 	const struct pmu_def *base; /* Its namesake in the base profile, or NULL. */
 	bool is_borrowed;           /* Only the base has it. */
 };
 
 struct dump {
-	/* "sys" and "proc" hold files by their real paths; "pmus" has a folder for each PMU. */
+	/* "sys" and "proc" hold files by their real paths; "pmus" has a directory for each PMU. */
 	struct tree *tree;
 	VEC(struct dump_pmu *) pmus;
 	struct map by_name;
 	bool lists_all_pmus;
-	bool had_event_folders;
+	bool had_event_directories;
 	const char *cpuid; /* These two are NULL unless a source gives them outright. */
 	const char *model;
 	struct strings notes;
@@ -52,25 +52,25 @@ struct dump_pmu *dump_add_pmu(struct dump *dump, const char *name);
 void dump_place_pmu(struct dump *dump, struct dump_pmu *pmu, const char *target);
 
 /* NULL, with a note, if it can't be kept. Padding with NULs is dropped. */
-struct node *dump_put(struct dump *dump, struct node *folder, const char *path, enum node_kind kind,
-		      const char *data, size_t size);
+struct tree_node *dump_put(struct dump *dump, struct tree_node *directory, const char *path,
+			   enum tree_node_kind kind, const char *data, size_t size);
 /* A file that holds @line and a newline, unless it already does so but for white space. */
-struct node *dump_put_line(struct dump *dump, struct node *folder, const char *path,
-			   const char *line);
-/* Copies a node of any tree, without what a folder holds. */
-struct node *dump_copy(struct dump *dump, struct node *folder, const char *path,
-		       const struct node *from);
+struct tree_node *dump_put_line(struct dump *dump, struct tree_node *directory, const char *path,
+				const char *line);
+/* Copies a node of any tree, without what a directory holds. */
+struct tree_node *dump_copy(struct dump *dump, struct tree_node *directory, const char *path,
+			    const struct tree_node *from);
 
 /* If every PMU has the event-folders layout, gives them the standard one and says so. */
 bool dump_unfold_layout(struct dump *dump);
 
 /* The trimmed text of a file, which lives as long as @dump; NULL if there is no such file. */
-const char *dump_line(struct dump *dump, const struct node *folder, const char *path);
+const char *dump_line(struct dump *dump, const struct tree_node *directory, const char *path);
 /* Whether the file is there and holds one number. */
-bool dump_number(const struct node *folder, const char *path, int64_t *ret);
+bool dump_number(const struct tree_node *directory, const char *path, int64_t *ret);
 /* Whether the file is there and holds a list of CPUs. */
-bool dump_list(const struct node *folder, const char *path, struct cpuset *ret);
+bool dump_list(const struct tree_node *directory, const char *path, struct cpuset *ret);
 /* Whether the file is there and holds a hex mask of CPUs. */
-bool dump_mask(const struct node *folder, const char *path, struct cpuset *ret);
+bool dump_mask(const struct tree_node *directory, const char *path, struct cpuset *ret);
 /* N of the name "@prefixN", if it is below @limit; else -1. */
 int name_number(const char *name, const char *prefix, int limit);

@@ -12,10 +12,10 @@ const char *bundled_profiles(void)
 	static const char *const places[] = { "profiles", "../share/pmufs/profiles" };
 	static char found[PATH_MAX];
 	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
-	const char *folder = program ? dirname(program) : NULL;
+	const char *directory = program ? dirname(program) : NULL;
 
-	for (size_t i = 0; folder && i < ARRAY_SIZE(places); i++) {
-		AUTO_FREE char *place = xasprintf("%s/%s", folder, places[i]);
+	for (size_t i = 0; directory && i < ARRAY_SIZE(places); i++) {
+		AUTO_FREE char *place = xasprintf("%s/%s", directory, places[i]);
 		AUTO_FREE char *drivers = xasprintf("%s/drivers", place);
 
 		if (access(drivers, F_OK) == 0 && realpath(place, found))

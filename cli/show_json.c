@@ -18,14 +18,14 @@ static struct json_object *add_item(struct json_object *array)
 	return item;
 }
 
-static void add_groups(struct json_object *array, const struct groups *groups,
+static void add_groups(struct json_object *array, const struct cpu_partition *groups,
 		       const struct cpuset *present)
 {
 	for (int group = 0; group < groups->count; group++) {
 		struct json_object *item = add_item(array);
 		struct cpuset cpus;
 
-		groups_cpus(groups, group, present, &cpus);
+		partition_cpus(groups, group, present, &cpus);
 		json_set_int(item, "id", groups->ids[group]);
 		json_set_cpus(item, "cpus", &cpus);
 	}
@@ -38,8 +38,8 @@ static void add_nodes(struct json_object *array, const struct topology *topology
 		struct cpuset cpus = { 0 };
 
 		if (node->group >= 0)
-			groups_cpus(&topology->levels[LEVEL_NODE], node->group, &topology->present,
-				    &cpus);
+			partition_cpus(&topology->levels[LEVEL_NODE], node->group,
+				       &topology->present, &cpus);
 		json_set_int(item, "id", node->id);
 		json_set_cpus(item, "cpus", &cpus);
 		json_set_hex(item, "memory", node->memory);

@@ -113,8 +113,8 @@ static void close_box(struct picture *p)
 
 static void build_boxes(struct picture *p)
 {
-	const struct groups *sockets = &p->topology->levels[LEVEL_SOCKET];
-	const struct groups *nodes = &p->topology->levels[LEVEL_NODE];
+	const struct cpu_partition *sockets = &p->topology->levels[LEVEL_SOCKET];
+	const struct cpu_partition *nodes = &p->topology->levels[LEVEL_NODE];
 
 	p->sockets = arena_alloc(p->arena, (size_t)sockets->count, sizeof(*p->sockets));
 	p->node_of = arena_alloc(p->arena, (size_t)p->topology->cpu_limit, sizeof(*p->node_of));
@@ -154,14 +154,14 @@ static struct box *box_at(struct picture *p, enum level level, int cpu)
 static void settle(struct picture *p, const struct pmu *pmu)
 {
 	const struct pmu_def *def = pmu->def;
-	const struct groups *per = &p->topology->levels[def->per];
+	const struct cpu_partition *per = &p->topology->levels[def->per];
 	enum level level = def->per == LEVEL_NODE ? LEVEL_NODE : def->scope;
 	struct cpuset cpus;
 
 	if (!pmu_cpumask(p->topology, pmu, &cpus)) {
 		level = LEVEL_THREAD;
 		if (!pmu_cpus(p->topology, pmu, &cpus) && def->driver.takes_generic)
-			groups_cpus(per, pmu->unit, &p->topology->online, &cpus);
+			partition_cpus(per, pmu->unit, &p->topology->online, &cpus);
 	}
 	CPUSET_EACH(cpu, &cpus)
 		settle_in(p, box_at(p, level, cpu), pmu, cpu);
@@ -218,7 +218,7 @@ static void draw_residents(const struct picture *p, const struct box *box)
 
 static void draw_cores(const struct picture *p, const struct box *box)
 {
-	const struct groups *cores = &p->topology->levels[LEVEL_CORE];
+	const struct cpu_partition *cores = &p->topology->levels[LEVEL_CORE];
 	AUTO_BUF struct buf text = { 0 };
 
 	VEC_EACH(cpu, &box->cpus) {
@@ -246,7 +246,7 @@ static void open_node(struct picture *p, const struct numa_node *node, bool is_p
 
 static void draw_node(struct picture *p, const struct box *box)
 {
-	const struct groups *nodes = &p->topology->levels[LEVEL_NODE];
+	const struct cpu_partition *nodes = &p->topology->levels[LEVEL_NODE];
 	const int group = nodes->of[box->cpus.at[0]];
 	const int depth = p->depth;
 
@@ -263,11 +263,11 @@ static void draw_node(struct picture *p, const struct box *box)
 
 static void draw_caches(const struct picture *p, int socket)
 {
-	const struct groups *sockets = &p->topology->levels[LEVEL_SOCKET];
+	const struct cpu_partition *sockets = &p->topology->levels[LEVEL_SOCKET];
 	AUTO_BUF struct buf text = { 0 };
 
 	VEC_EACH(cache, &p->topology->caches) {
-		const struct groups *groups = &cache->groups;
+		const struct cpu_partition *groups = &cache->groups;
 		int count = 0;
 
 		for (int32_t i = sockets->start[socket]; i < sockets->start[socket + 1]; i++) {

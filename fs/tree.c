@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 static const uint16_t default_modes[] = {
-	[NODE_FOLDER] = 0755, [NODE_FILE] = 0444, [NODE_LINK] = 0777
+	[TREE_DIRECTORY] = 0755, [TREE_FILE] = 0444, [TREE_LINK] = 0777
 };
 
 static const char *intern(struct tree *tree, const void *data, size_t size)
@@ -18,10 +18,10 @@ static const char *intern(struct tree *tree, const void *data, size_t size)
 	return copy;
 }
 
-static struct node *new_node(struct tree *tree, const char *name, size_t length,
-			     enum node_kind kind)
+static struct tree_node *new_node(struct tree *tree, const char *name, size_t length,
+				  enum tree_node_kind kind)
 {
-	struct node *node = arena_alloc(&tree->arena, 1, sizeof(*node));
+	struct tree_node *node = arena_alloc(&tree->arena, 1, sizeof(*node));
 
 	node->name = intern(tree, name, length);
 	node->data = "";
@@ -35,7 +35,7 @@ struct tree *tree_new(void)
 {
 	struct tree *tree = xcalloc(1, sizeof(*tree));
 
-	tree->root = new_node(tree, "", 0, NODE_FOLDER);
+	tree->root = new_node(tree, "", 0, TREE_DIRECTORY);
 	tree->root->parent = tree->root;
 	return tree;
 }
@@ -50,14 +50,15 @@ void tree_release(struct tree **tree)
 }
 
 /* Where a child of that name is, or would go. */
-static uint32_t position(const struct node *folder, const char *name, size_t length, bool *found)
+static uint32_t position(const struct tree_node *directory, const char *name, size_t length,
+			 bool *found)
 {
 	uint32_t low = 0;
 
 	*found = false;
-	for (uint32_t high = folder->child_count; low < high && !*found;) {
+	for (uint32_t high = directory->child_count; low < high && !*found;) {
 		const uint32_t middle = low + (high - low) / 2;
-		const char *other = folder->children[middle]->name;
+		const char *other = directory->children[middle]->name;
 		const int order = strncmp(other, name, length) ?: other[length] != '\0';
 
 		*found = order == 0;
@@ -69,86 +70,89 @@ static uint32_t position(const struct node *folder, const char *name, size_t len
 	return low;
 }
 
-static struct node *find_child(const struct node *folder, const char *name, size_t length)
+static struct tree_node *find_child(const struct tree_node *directory, const char *name,
+				    size_t length)
 {
 	bool found = false;
-	const uint32_t at = folder ? position(folder, name, length, &found) : 0;
+	const uint32_t at = directory ? position(directory, name, length, &found) : 0;
 
-	return found ? folder->children[at] : NULL;
+	return found ? directory->children[at] : NULL;
 }
 
-struct node *tree_child(const struct node *folder, const char *name)
+struct tree_node *tree_child(const struct tree_node *directory, const char *name)
 {
-	return find_child(folder, name, strlen(name));
+	return find_child(directory, name, strlen(name));
 }
 
-struct node *tree_find(const struct node *folder, const char *path)
+struct tree_node *tree_find(const struct tree_node *directory, const char *path)
 {
 	for (;;) {
 		const size_t length = strcspn(path, "/");
-		struct node *child = find_child(folder, path, length);
+		struct tree_node *child = find_child(directory, path, length);
 
 		if (!child || !path[length])
 			return child;
-		folder = child;
+		directory = child;
 		path += length + 1;
 	}
 }
 
-static struct node *make_child(struct tree *tree, struct node *folder, const char *name,
-			       size_t length, enum node_kind kind)
+static struct tree_node *make_child(struct tree *tree, struct tree_node *directory,
+				    const char *name, size_t length, enum tree_node_kind kind)
 {
-	const uint32_t count = folder->child_count;
+	const uint32_t count = directory->child_count;
 	bool found;
-	const uint32_t at = position(folder, name, length, &found);
+	const uint32_t at = position(directory, name, length, &found);
 
 	if (found)
-		return folder->children[at]->kind == kind ? folder->children[at] : NULL;
+		return directory->children[at]->kind == kind ? directory->children[at] : NULL;
 
 	/* The array is full whenever its length is 0 or a power of two from 4 up. */
 	size_t room = count == 0 || (count >= 4 && !(count & (count - 1))) ? count : SIZE_MAX;
-	struct node *child = new_node(tree, name, length, kind);
+	struct tree_node *child = new_node(tree, name, length, kind);
 
-	folder->children = vec_grow(&tree->arena, folder->children, count, &room, sizeof(void *));
-	memmove(folder->children + at + 1, folder->children + at, (count - at) * sizeof(void *));
-	folder->children[at] = child;
-	folder->child_count++;
-	child->parent = folder;
+	directory->children =
+		vec_grow(&tree->arena, directory->children, count, &room, sizeof(void *));
+	memmove(directory->children + at + 1, directory->children + at,
+		(count - at) * sizeof(void *));
+	directory->children[at] = child;
+	directory->child_count++;
+	child->parent = directory;
 	return child;
 }
 
-struct node *tree_make(struct tree *tree, struct node *folder, const char *path,
-		       enum node_kind kind)
+struct tree_node *tree_make(struct tree *tree, struct tree_node *directory, const char *path,
+			    enum tree_node_kind kind)
 {
-	while (folder) {
+	while (directory) {
 		const size_t length = strcspn(path, "/");
 
 		if (!path[length])
-			return make_child(tree, folder, path, length, kind);
-		folder = make_child(tree, folder, path, length, NODE_FOLDER);
+			return make_child(tree, directory, path, length, kind);
+		directory = make_child(tree, directory, path, length, TREE_DIRECTORY);
 		path += length + 1;
 	}
 	return NULL;
 }
 
-void tree_set_data(struct tree *tree, struct node *node, const void *data, size_t size)
+void tree_set_data(struct tree *tree, struct tree_node *node, const void *data, size_t size)
 {
 	node->data = intern(tree, data, size);
 	node->size = (uint32_t)size;
 }
 
-void tree_remove(struct node *node)
+void tree_remove(struct tree_node *node)
 {
-	struct node *folder = node->parent;
+	struct tree_node *directory = node->parent;
 	bool found;
-	const uint32_t at = position(folder, node->name, strlen(node->name), &found);
+	const uint32_t at = position(directory, node->name, strlen(node->name), &found);
 
 	if (found)
-		memmove(folder->children + at, folder->children + at + 1,
-			(--folder->child_count - at) * sizeof(void *));
+		memmove(directory->children + at, directory->children + at + 1,
+			(--directory->child_count - at) * sizeof(void *));
 }
 
-void tree_path(const struct node *node, const struct node *top, struct buf *out)
+void tree_path(const struct tree_node *node, const struct tree_node *top, struct buf *out)
 {
 	if (node == top || node == node->parent)
 		return;
@@ -159,14 +163,14 @@ void tree_path(const struct node *node, const struct node *top, struct buf *out)
 	buf_puts(out, node->name);
 }
 
-size_t tree_depth(const struct node *node, const struct node *top)
+size_t tree_depth(const struct tree_node *node, const struct tree_node *top)
 {
 	return node == top || node == node->parent ? 0 : 1 + tree_depth(node->parent, top);
 }
 
-bool tree_holds(const struct node *folder, const struct node *node)
+bool tree_holds(const struct tree_node *directory, const struct tree_node *node)
 {
-	while (node != folder && node != node->parent)
+	while (node != directory && node != node->parent)
 		node = node->parent;
-	return node == folder;
+	return node == directory;
 }

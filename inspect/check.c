@@ -216,7 +216,8 @@ static void check_cpu_list(struct checker *c, const char *path, const struct cpu
 
 static void check_types(struct checker *c, const struct pmu_def *def)
 {
-	const char *path = c->machine->layout == LAYOUT_EVENT_FOLDERS ? "event_source_id" : "type";
+	const char *path =
+		c->machine->layout == LAYOUT_EVENT_DIRECTORIES ? "event_source_id" : "type";
 	const struct file *given = files_find(&def->files, path);
 	const struct file *removal = given ? NULL : files_find_any(&def->files, path);
 

@@ -6,7 +6,7 @@
 struct finding {
 	const char *kind; /* "format", "event", "scale", "cpumask", "type" or "link". */
 	const char *pmu;  /* For a fault that all instances share, the first of them. */
-	const char *path; /* Within the PMU's folder; NULL for its link on the bus. */
+	const char *path; /* Within the PMU's directory; NULL for its link on the bus. */
 	const char *message;
 	struct where where;
 };

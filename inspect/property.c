@@ -40,8 +40,8 @@ const char *trait_file_text(const struct file *file, const struct placeholders *
 		buf_printf(&text, "!link %s", file->data);
 	} else if (file->kind == FILE_ERROR) {
 		buf_printf(&text, "!error %s", errno_name(file->error));
-	} else if (file->kind == FILE_FOLDER || file->kind == FILE_REMOVED) {
-		buf_puts(&text, file->kind == FILE_FOLDER ? "!folder" : "!remove");
+	} else if (file->kind == FILE_DIRECTORY || file->kind == FILE_REMOVED) {
+		buf_puts(&text, file->kind == FILE_DIRECTORY ? "!folder" : "!remove");
 	} else if (file_content(file, placeholders, &content, &ignored) == 0 && content.size) {
 		while (content.size && strchr(SPACES, content.data[content.size - 1]))
 			buf_cut(&content, content.size - 1);
@@ -61,7 +61,7 @@ void cache_print_name(const struct cache *cache, struct buf *out)
 							   : "");
 }
 
-static bool leads_group(const struct groups *groups, int cpu)
+static bool leads_group(const struct cpu_partition *groups, int cpu)
 {
 	return groups->of[cpu] >= 0 && groups->cpus[groups->start[groups->of[cpu]]] == cpu;
 }
@@ -77,7 +77,7 @@ static void add_cpus(struct traits *out, const char *name, const struct cpuset *
 /* Groups are told in the order of their first CPUs, and their ids only differ if they don't. */
 static void add_level(const struct topology *topology, enum level level, struct traits *out)
 {
-	const struct groups *groups = &topology->levels[level];
+	const struct cpu_partition *groups = &topology->levels[level];
 	AUTO_BUF struct buf members = { 0 };
 	AUTO_BUF struct buf ids = { 0 };
 
@@ -86,7 +86,7 @@ static void add_level(const struct topology *topology, enum level level, struct 
 	CPUSET_EACH(cpu, &topology->present)
 		if (leads_group(groups, cpu)) {
 			buf_putc(&members, ' ');
-			groups_print(groups, groups->of[cpu], &members);
+			partition_print(groups, groups->of[cpu], &members);
 			buf_printf(&ids, "%s%d", ids.size ? "," : "", groups->ids[groups->of[cpu]]);
 		}
 
@@ -115,13 +115,13 @@ struct member_files {
 	size_t room;
 };
 
-static void collect_files(const struct files *files, const char *folder, int32_t member,
+static void collect_files(const struct files *files, const char *directory, int32_t member,
 			  const struct placeholders *placeholders, struct arena *arena,
 			  struct member_files *all)
 {
 	VEC_EACH(file, files)
 		VEC_PUSH(all, (struct member_file){
-				      arena_printf(arena, "%s/%s", folder, file->path),
+				      arena_printf(arena, "%s/%s", directory, file->path),
 				      trait_file_text(file, placeholders, arena), member, all->n });
 }
 
@@ -168,12 +168,12 @@ static void add_member_files(struct member_files *all, struct traits *out)
 static void collect_cache(const struct cache *cache, int cpu, struct placeholders placeholders,
 			  struct arena *arena, struct member_files *all)
 {
-	AUTO_BUF struct buf folder = { 0 };
+	AUTO_BUF struct buf directory = { 0 };
 
-	buf_puts(&folder, "cpu*/cache/");
-	cache_print_name(cache, &folder);
+	buf_puts(&directory, "cpu*/cache/");
+	cache_print_name(cache, &directory);
 	placeholders.turn = (size_t)cache->groups.of[cpu];
-	collect_files(&cache->files, folder.data, cpu, &placeholders, arena, all);
+	collect_files(&cache->files, directory.data, cpu, &placeholders, arena, all);
 }
 
 static void add_cpu_and_node_files(const struct topology *topology, struct traits *out)
@@ -233,7 +233,7 @@ static void add_caches(const struct topology *topology, const struct cache *like
 				buf_putc(&value, ':');
 			}
 			buf_putc(&value, ' ');
-			groups_print(&cache->groups, cache->groups.of[cpu], &value);
+			partition_print(&cache->groups, cache->groups.of[cpu], &value);
 			buf_printf(&ids, "%s%d", last ? "," : "",
 				   cache->groups.hidden ? -1
 							: cache->groups.ids[cache->groups.of[cpu]]);

@@ -112,7 +112,7 @@ void pmufs_free(struct pmufs *machine)
 int pmufs_export(const struct pmufs *machine, const char *path, unsigned int flags,
 		 struct pmufs_error *error)
 {
-	const struct node *root = machine->tree->root;
+	const struct tree_node *root = machine->tree->root;
 	struct error err;
 
 	if (flags & ~(unsigned int)PMUFS_EXPORT_ROOT)

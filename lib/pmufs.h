@@ -56,9 +56,9 @@ int pmufs_export(const struct pmufs *machine, const char *path, unsigned int fla
 		 struct pmufs_error *error);
 
 /*
- * Serves the tree through FUSE on the empty folder @dir, which stands for /sys, and returns once it
- * is readable. The server is a fork of the caller, so call this before starting threads. It has its
- * own copy of @machine, and outlives the caller unless it is unmounted.
+ * Serves the tree through FUSE on the empty directory @dir, which stands for /sys, and returns once
+ * it is readable. The server is a fork of the caller, so call this before starting threads. It has
+ * its own copy of @machine, and outlives the caller unless it is unmounted.
  */
 int pmufs_mount(const struct pmufs *machine, const char *dir, struct pmufs_error *error);
 /* Undoes that, and waits for the server to end. */

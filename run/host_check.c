@@ -66,7 +66,7 @@ int probe_mtab(struct error *found)
 
 int probe_fuse(struct error *found)
 {
-	AUTO_FREE char *folder = xasprintf("%s/pmufs-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	AUTO_FREE char *directory = xasprintf("%s/pmufs-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	AUTO_MACHINE struct machine *machine = NULL;
 	AUTO_TREE struct tree *tree = NULL;
 	sigset_t all;
@@ -74,15 +74,15 @@ int probe_fuse(struct error *found)
 	/* Ctrl-C must leave no mount behind. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
-	if (!mkdtemp(folder))
+	if (!mkdtemp(directory))
 		return error_errno(found, "not tried, for want of a folder in $TMPDIR or /tmp");
 
 	const int r = load_trial(&machine, &tree, found)
-			      ?: mount_start(machine, tree, folder, &(struct mount_options){ 0 }, found)
-				 ?: mount_stop(folder, found);
-	const char *cause = r < 0 ? startswith(found->text, folder) : NULL;
+			      ?: mount_start(machine, tree, directory, &(struct mount_options){ 0 }, found)
+				 ?: mount_stop(directory, found);
+	const char *cause = r < 0 ? startswith(found->text, directory) : NULL;
 
-	rmdir(folder);
+	rmdir(directory);
 	if (cause)
 		return error_set(found, r, "%s", cause + strlen(": "));
 	return r ?: error_set(found, 0, "this user can mount a machine");

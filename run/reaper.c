@@ -30,7 +30,7 @@ static void signal_children(int signal)
 	AUTO_ARENA struct arena arena = { 0 };
 	struct strings names = { 0 };
 
-	io_list_folder("/proc", &arena, &names);
+	io_list_directory("/proc", &arena, &names);
 	VEC_EACH(name, &names) {
 		struct lineage lineage;
 		uint64_t pid;

@@ -109,7 +109,7 @@ static int run_child(const struct session *s, int socket)
 	return status;
 }
 
-static int generate_stat(void *data, const struct node *file, struct buf *out)
+static int generate_stat(void *data, const struct tree_node *file, struct buf *out)
 {
 	(void)file;
 	return procstat_print(((const struct session *)data)->tree, out);
@@ -129,7 +129,7 @@ static void pass_notice(void *data, const char *text)
 	notice("%s", text);
 }
 
-static void warn_of_failing_files(const struct node *node)
+static void warn_of_failing_files(const struct tree_node *node)
 {
 	AUTO_BUF struct buf path = { 0 };
 
@@ -195,7 +195,7 @@ static int attend(struct session *s, int socket, struct error *err)
 
 static void add_stat(struct tree *tree)
 {
-	struct node *stat = tree_make(tree, tree->root, "proc/stat", NODE_FILE);
+	struct tree_node *stat = tree_make(tree, tree->root, "proc/stat", TREE_FILE);
 	AUTO_BUF struct buf now = { 0 };
 
 	procstat_print(tree, &now);
@@ -213,7 +213,7 @@ static void add_buffer_allowance(struct tree *tree, const struct machine *machin
 	if (allowance)
 		tree_set_data(tree,
 			      tree_make(tree, tree->root, "proc/sys/kernel/perf_event_mlock_kb",
-					NODE_FILE),
+					TREE_FILE),
 			      line, strlen(line));
 }
 

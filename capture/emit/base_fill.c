@@ -2,13 +2,13 @@
 #include "capture/emit/emit.h"
 #include "capture/read/source.h"
 
-/* Copies all that @to lacks, but adds nothing to a folder that was seen whole. */
-static size_t fill_folder(struct dump *dump, struct node *to, const struct node *from)
+/* Copies all that @to lacks, but adds nothing to a directory that was seen whole. */
+static size_t fill_directory(struct dump *dump, struct tree_node *to, const struct tree_node *from)
 {
 	size_t filled = 0;
 
 	TREE_EACH(child, from) {
-		struct node *own = tree_child(to, child->name);
+		struct tree_node *own = tree_child(to, child->name);
 
 		if (!own) {
 			own = dump_copy(dump, to, child->name, child);
@@ -16,19 +16,20 @@ static size_t fill_folder(struct dump *dump, struct node *to, const struct node 
 		} else if (own->is_opaque) {
 			continue;
 		}
-		if (own && own->kind == NODE_FOLDER)
-			filled += fill_folder(dump, own, child);
+		if (own && own->kind == TREE_DIRECTORY)
+			filled += fill_directory(dump, own, child);
 	}
 	return filled;
 }
 
 static void fill_path(struct dump *dump, const struct dump *base, const char *path)
 {
-	const struct node *from = tree_find(base->tree->root, path);
-	struct node *to = from ? tree_make(dump->tree, dump->tree->root, path, NODE_FOLDER) : NULL;
+	const struct tree_node *from = tree_find(base->tree->root, path);
+	struct tree_node *to =
+		from ? tree_make(dump->tree, dump->tree->root, path, TREE_DIRECTORY) : NULL;
 
 	if (to)
-		fill_folder(dump, to, from);
+		fill_directory(dump, to, from);
 }
 
 /* "uncore_imc_7" may take after "uncore_imc_0", if the base has fewer. */
@@ -51,7 +52,7 @@ struct filling {
 	struct map types; /* The text of those that are taken. */
 };
 
-static bool may_take(const struct filling *f, const struct node *file)
+static bool may_take(const struct filling *f, const struct tree_node *file)
 {
 	if (streq(file->name, "type"))
 		return !map_get(&f->types, dump_line(f->dump, file->parent, "type") ?: "");
@@ -69,7 +70,7 @@ static bool fill_pmu(struct filling *f, struct dump_pmu *pmu, const struct dump_
 	if (!pmu->path && streq(pmu->name, model->name) && model->path)
 		pmu->path = arena_strdup(&f->dump->tree->arena, model->path);
 	TREE_EACH(child, model->files) {
-		struct node *own = tree_child(pmu->files, child->name);
+		struct tree_node *own = tree_child(pmu->files, child->name);
 		const bool matters = dump_pattern_fits("@(type|format|events|caps)", child->name);
 
 		if (own ? own->is_opaque : !may_take(f, child) || (is_whole && !matters))
@@ -78,7 +79,7 @@ static bool fill_pmu(struct filling *f, struct dump_pmu *pmu, const struct dump_
 			own = dump_copy(f->dump, pmu->files, child->name, child);
 			filled |= matters;
 		}
-		if (own && own->kind == NODE_FOLDER && fill_folder(f->dump, own, child))
+		if (own && own->kind == TREE_DIRECTORY && fill_directory(f->dump, own, child))
 			filled |= matters;
 	}
 	map_put(&f->types, dump_line(f->dump, pmu->files, "type") ?: "", pmu);
@@ -95,7 +96,7 @@ static void fill_device(struct dump *dump, const struct dump *base, const struct
 
 	AUTO_FREE char *device = xasprintf("sys/devices/%.*s", (int)(slash - pmu->path), pmu->path);
 	AUTO_FREE char *path = xasprintf("sys/bus/pci/devices/%s", basename(device));
-	const struct node *link = tree_find(base->tree->root, path);
+	const struct tree_node *link = tree_find(base->tree->root, path);
 
 	fill_path(dump, base, device);
 	if (link && !tree_find(dump->tree->root, path))
@@ -139,7 +140,7 @@ void dump_fill(struct dump *dump, const struct machine *base, struct tree *tree,
 	AUTO_DUMP struct dump *from = dump_new();
 	struct source source = { .tree = tree, .name = base->name, .fd = -1 };
 	const struct root root = source_root_at(&source, tree_child(tree->root, "sys"));
-	struct node *top = dump->tree->root;
+	struct tree_node *top = dump->tree->root;
 	struct filling f = { dump, base, tree_find(top, "sys/devices/system"), { 0 } };
 
 	source_import(&source, &root, from);

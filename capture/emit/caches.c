@@ -21,15 +21,15 @@ struct cache_kinds {
 	struct map by_keys;
 };
 
-static bool is_number(const struct node *folder, const char *name, int64_t *ret)
+static bool is_number(const struct tree_node *directory, const char *name, int64_t *ret)
 {
-	return dump_number(folder, name, ret) && *ret >= 0 && *ret <= INT32_MAX;
+	return dump_number(directory, name, ret) && *ret >= 0 && *ret <= INT32_MAX;
 }
 
 /* The keys for what a profile can say, and any other file outright. */
-static void describe(struct lift *lift, const struct node *folder, struct buf *keys)
+static void describe(struct lift *lift, const struct tree_node *directory, struct buf *keys)
 {
-	char *size = arena_strdup(&lift->arena, dump_line(lift->dump, folder, "size") ?: "");
+	char *size = arena_strdup(&lift->arena, dump_line(lift->dump, directory, "size") ?: "");
 	AUTO_BUF struct buf said = { 0 };
 	uint64_t kib = 0;
 	int64_t line = 0;
@@ -47,8 +47,8 @@ static void describe(struct lift *lift, const struct node *folder, struct buf *k
 		kib = 0;
 	}
 
-	const bool has_line = is_number(folder, "coherency_line_size", &line);
-	const bool has_ways = is_number(folder, "ways_of_associativity", &ways);
+	const bool has_line = is_number(directory, "coherency_line_size", &line);
+	const bool has_ways = is_number(directory, "ways_of_associativity", &ways);
 
 	if (has_line) {
 		buf_printf(keys, "line = %d\n", (int)line);
@@ -58,32 +58,33 @@ static void describe(struct lift *lift, const struct node *folder, struct buf *k
 		buf_printf(keys, "ways = %d\n", (int)ways);
 		buf_puts(&said, "|ways_of_associativity");
 	}
-	if (has_line && has_ways && line && ways && is_number(folder, "number_of_sets", &sets) &&
+	if (has_line && has_ways && line && ways && is_number(directory, "number_of_sets", &sets) &&
 	    kib && sets == (int64_t)(kib << 10) / line / ways)
 		buf_puts(&said, "|number_of_sets");
 	buf_putc(&said, ')');
-	TREE_EACH(file, folder)
+	TREE_EACH(file, directory)
 		if (!dump_pattern_fits(said.data, file->name))
 			ini_put_node(keys, "./", file->name, file, -1);
 }
 
 static struct cache_kind *find_kind(struct lift *lift, struct cache_kinds *kinds,
-				    const struct node *folder, int index)
+				    const struct tree_node *directory, int index)
 {
-	char *type = arena_strdup(&lift->arena, dump_line(lift->dump, folder, "type") ?: "unified");
-	const bool has_ids = grouping_read_id(folder, "id") != NO_ID;
+	char *type =
+		arena_strdup(&lift->arena, dump_line(lift->dump, directory, "type") ?: "unified");
+	const bool has_ids = grouping_read_id(directory, "id") != NO_ID;
 	AUTO_BUF struct buf keys = { 0 };
 	int64_t level;
 
 	for (char *at = type; *at; at++)
 		*at = (char)tolower((unsigned char)*at);
-	if (!is_number(folder, "level", &level) || level < 1 || level > 9 ||
+	if (!is_number(directory, "level", &level) || level < 1 || level > 9 ||
 	    !dump_pattern_fits("@(data|instruction|unified)", type))
 		return NULL;
 	buf_printf(&keys, "level = %d\n", (int)level);
 	if (!streq(type, "unified"))
 		buf_printf(&keys, "type = %s\n", type);
-	describe(lift, folder, &keys);
+	describe(lift, directory, &keys);
 	if (!has_ids)
 		buf_puts(&keys, "id = none\n");
 
@@ -99,8 +100,8 @@ static struct cache_kind *find_kind(struct lift *lift, struct cache_kinds *kinds
 		.index = index,
 		.turn = kinds->all.n,
 		.has_ids = has_ids,
-		.of = groups_new_map(&lift->arena, lift->cpu_limit),
-		.ids = groups_new_map(&lift->arena, lift->cpu_limit),
+		.of = partition_new_map(&lift->arena, lift->cpu_limit),
+		.ids = partition_new_map(&lift->arena, lift->cpu_limit),
 	};
 	map_put(&kinds->by_keys, kind->keys, kind);
 	return *ARENA_PUSH(&lift->arena, &kinds->all, kind);
@@ -108,29 +109,29 @@ static struct cache_kind *find_kind(struct lift *lift, struct cache_kinds *kinds
 
 static void read_caches(struct lift *lift, struct cache_kinds *kinds, int cpu)
 {
-	const struct node *caches = tree_child(lift->cpu_folders[cpu], "cache");
+	const struct tree_node *caches = tree_child(lift->cpu_directories[cpu], "cache");
 	struct cpuset mates;
 
 	if (!caches)
 		return;
-	TREE_EACH(folder, caches) {
-		struct cache_kind *kind = find_kind(lift, kinds, folder,
-						    name_number(folder->name, "index", MAX_CACHES));
+	TREE_EACH(directory, caches) {
+		struct cache_kind *kind = find_kind(
+			lift, kinds, directory, name_number(directory->name, "index", MAX_CACHES));
 
 		if (!kind) {
 			dump_note(lift->dump,
 				  "skipped cpu%d/cache/%s: it has no usable level or type", cpu,
-				  folder->name);
+				  directory->name);
 			continue;
 		}
 		cpuset_add(&kind->cpus, cpu);
-		kind->ids[cpu] = grouping_read_id(folder, "id");
+		kind->ids[cpu] = grouping_read_id(directory, "id");
 		if (kind->of[cpu] >= 0)
 			continue;
-		if (!dump_list(folder, "shared_cpu_list", &mates) &&
-		    !dump_mask(folder, "shared_cpu_map", &mates))
-			groups_cpus(&lift->levels[LEVEL_CORE], lift->levels[LEVEL_CORE].of[cpu],
-				    &lift->present, &mates);
+		if (!dump_list(directory, "shared_cpu_list", &mates) &&
+		    !dump_mask(directory, "shared_cpu_map", &mates))
+			partition_cpus(&lift->levels[LEVEL_CORE], lift->levels[LEVEL_CORE].of[cpu],
+				       &lift->present, &mates);
 		grouping_add(lift, kind->of, cpu, &mates);
 	}
 }
@@ -153,7 +154,7 @@ static void put_kind(struct lift *lift, struct cache_kind *kind, int first_id, i
 
 	grouping_guess(lift, kind->of, cpus);
 
-	struct groups groups =
+	struct cpu_partition groups =
 		grouping_finish(lift, same == LEVELS ? kind->of : lift->levels[same].of, cpus);
 
 	buf_printf(out, "\n[cache l%d%.*s", kind->level, *kind->type != 'u', kind->type);

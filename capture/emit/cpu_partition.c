@@ -40,7 +40,7 @@ enum level grouping_find_level(const struct lift *lift, const int32_t *of,
 	return LEVELS;
 }
 
-static void join_mates(int32_t *of, const struct cpuset *among, const struct groups *mates)
+static void join_mates(int32_t *of, const struct cpuset *among, const struct cpu_partition *mates)
 {
 	for (int group = 0; mates->of && group < mates->count; group++) {
 		const int32_t *first = mates->cpus + mates->start[group];
@@ -67,9 +67,10 @@ void grouping_guess(const struct lift *lift, int32_t *of, const struct cpuset *a
 		last = of[cpu] = of[cpu] < 0 ? MAX(last, 0) : of[cpu];
 }
 
-struct groups grouping_finish(struct lift *lift, const int32_t *of, const struct cpuset *among)
+struct cpu_partition grouping_finish(struct lift *lift, const int32_t *of,
+				     const struct cpuset *among)
 {
-	struct groups groups = { .of = groups_new_map(&lift->arena, lift->cpu_limit) };
+	struct cpu_partition groups = { .of = partition_new_map(&lift->arena, lift->cpu_limit) };
 	AUTO_FREE int32_t *seen = xcalloc(MAX_CPUS, sizeof(*seen));
 	int32_t count = 0;
 
@@ -78,21 +79,21 @@ struct groups grouping_finish(struct lift *lift, const int32_t *of, const struct
 			seen[of[cpu]] = ++count;
 		groups.of[cpu] = seen[of[cpu]] - 1;
 	}
-	groups_finish(&groups, &lift->arena, lift->cpu_limit);
+	partition_finish(&groups, &lift->arena, lift->cpu_limit);
 	return groups;
 }
 
-static int size_of(const struct groups *groups, int group)
+static int size_of(const struct cpu_partition *groups, int group)
 {
 	return groups->start[group + 1] - groups->start[group];
 }
 
-static int first_of(const struct groups *groups, int group)
+static int first_of(const struct cpu_partition *groups, int group)
 {
 	return groups->cpus[groups->start[group]];
 }
 
-static int last_of(const struct groups *groups, int group)
+static int last_of(const struct cpu_partition *groups, int group)
 {
 	return groups->cpus[groups->start[group + 1] - 1];
 }
@@ -106,7 +107,7 @@ struct term {
 	struct cpuset cpus;
 };
 
-static void gather(const struct groups *groups, struct term *term)
+static void gather(const struct cpu_partition *groups, struct term *term)
 {
 	term->cpus = (struct cpuset){ 0 };
 	for (int32_t i = groups->start[term->first]; i < groups->start[term->first + term->count];
@@ -115,7 +116,7 @@ static void gather(const struct groups *groups, struct term *term)
 }
 
 /* The groups that start before the first one ends may have been dealt out with it. */
-static bool try_dealt(const struct groups *groups, struct term *term)
+static bool try_dealt(const struct cpu_partition *groups, struct term *term)
 {
 	const int first = term->first;
 	int index = 0;
@@ -135,7 +136,7 @@ static bool try_dealt(const struct groups *groups, struct term *term)
 	return true;
 }
 
-static void find_term(const struct groups *groups, int first, struct term *term)
+static void find_term(const struct cpu_partition *groups, int first, struct term *term)
 {
 	*term = (struct term){ .first = first, .count = 1, .is_dealt = true };
 	if (try_dealt(groups, term))
@@ -148,7 +149,7 @@ static void find_term(const struct groups *groups, int first, struct term *term)
 	gather(groups, term);
 }
 
-void grouping_put(struct buf *out, const struct groups *groups)
+void grouping_put(struct buf *out, const struct cpu_partition *groups)
 {
 	struct term term;
 
@@ -174,7 +175,8 @@ static size_t shortest_period(const int32_t *ids, size_t count)
 	return count;
 }
 
-void grouping_put_ids(struct buf *out, const char *key, struct groups *groups, const int32_t *ids)
+void grouping_put_ids(struct buf *out, const char *key, struct cpu_partition *groups,
+		      const int32_t *ids)
 {
 	AUTO_FREE bool *known = xcalloc((size_t)groups->count + 1, sizeof(*known));
 	bool differs = false;
@@ -201,9 +203,10 @@ void grouping_put_ids(struct buf *out, const char *key, struct groups *groups, c
 	buf_putc(out, '\n');
 }
 
-int32_t grouping_read_id(const struct node *folder, const char *path)
+int32_t grouping_read_id(const struct tree_node *directory, const char *path)
 {
 	int64_t id;
 
-	return dump_number(folder, path, &id) && id >= -1 && id <= INT32_MAX ? (int32_t)id : NO_ID;
+	return dump_number(directory, path, &id) && id >= -1 && id <= INT32_MAX ? (int32_t)id
+										: NO_ID;
 }

@@ -267,7 +267,7 @@ static void put_single(struct cpuinfo *c, const char *line)
 
 void lift_cpuinfo(struct lift *lift)
 {
-	const struct node *file = tree_find(lift->dump->tree->root, "proc/cpuinfo");
+	const struct tree_node *file = tree_find(lift->dump->tree->root, "proc/cpuinfo");
 	struct cpuinfo c = { .lift = lift };
 	bool folds = true;
 	size_t length;

@@ -94,18 +94,18 @@ void lift_per_cpu(struct lift *lift, const char *key, const char *const *values)
 	}
 }
 
-static void find_paths(struct lift *lift, const struct node *top, const struct node *folder,
-		       struct map *seen, struct strings *paths)
+static void find_paths(struct lift *lift, const struct tree_node *top,
+		       const struct tree_node *directory, struct map *seen, struct strings *paths)
 {
-	TREE_EACH(node, folder) {
+	TREE_EACH(node, directory) {
 		AUTO_BUF struct buf path = { 0 };
 
-		if (folder == top &&
+		if (directory == top &&
 		    dump_pattern_fits("@(online|node*|topology|cache)", node->name))
 			continue;
 		find_paths(lift, top, node, seen, paths);
 		tree_path(node, top, &path);
-		if (node->kind == NODE_FILE && ini_is_word(path.data) && !map_get(seen, path.data))
+		if (node->kind == TREE_FILE && ini_is_word(path.data) && !map_get(seen, path.data))
 			map_put(seen,
 				*ARENA_PUSH(&lift->arena, paths,
 					    arena_strdup(&lift->arena, path.data)),
@@ -120,12 +120,12 @@ void lift_cpu_files(struct lift *lift)
 	struct strings paths = { 0 };
 
 	CPUSET_EACH(cpu, &lift->present)
-		if (lift->cpu_folders[cpu])
-			find_paths(lift, lift->cpu_folders[cpu], lift->cpu_folders[cpu], &seen,
-				   &paths);
+		if (lift->cpu_directories[cpu])
+			find_paths(lift, lift->cpu_directories[cpu], lift->cpu_directories[cpu],
+				   &seen, &paths);
 	VEC_EACH(path, &paths) {
 		CPUSET_EACH(cpu, &lift->present) {
-			const struct node *file = tree_find(lift->cpu_folders[cpu], *path);
+			const struct tree_node *file = tree_find(lift->cpu_directories[cpu], *path);
 
 			values[cpu] = file ? file->data : NULL;
 		}

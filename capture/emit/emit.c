@@ -20,7 +20,7 @@ static void lift_free(struct lift *lift)
 
 int lift_load(const struct lift *lift, const char *text, struct machine **ret, struct error *err)
 {
-	/* No folder has this name, so an include is never found in the working folder. */
+	/* No directory has this name, so an include is never found in the working directory. */
 	const struct profile_request request = { .name = "(capture)/profile",
 						 .text = text,
 						 .bundled = lift->bundled };
@@ -28,13 +28,13 @@ int lift_load(const struct lift *lift, const char *text, struct machine **ret, s
 	return machine_load(&request, ret, err);
 }
 
-void lift_sys_file(struct lift *lift, const struct node *node)
+void lift_sys_file(struct lift *lift, const struct tree_node *node)
 {
-	const struct node *sys = tree_child(lift->dump->tree->root, "sys");
+	const struct tree_node *sys = tree_child(lift->dump->tree->root, "sys");
 	AUTO_BUF struct buf path = { 0 };
 
 	tree_path(node, sys, &path);
-	if (node->kind == NODE_LINK &&
+	if (node->kind == TREE_LINK &&
 	    !link_stays_inside(node->data, tree_depth(node->parent, sys)))
 		dump_note(lift->dump, "skipped the link %.200s: it leads out of the tree",
 			  path.data);
@@ -98,12 +98,12 @@ static int load_shape(struct lift *lift, struct error *err)
 
 static void put_settings(struct lift *lift, const struct machine *base)
 {
-	const struct node *kernel = tree_find(lift->dump->tree->root, "proc/sys/kernel");
+	const struct tree_node *kernel = tree_find(lift->dump->tree->root, "proc/sys/kernel");
 	int64_t value;
 
 	if (*lift->cpuid)
 		buf_printf(&lift->machine, "cpuid = %s\n", lift->cpuid);
-	if (lift->dump->had_event_folders)
+	if (lift->dump->had_event_directories)
 		buf_puts(&lift->machine, "layout = event-folders\n");
 	if (base && base->attr_size != lift->shape->attr_size)
 		buf_printf(&lift->machine, "attr_size = %d\n", base->attr_size);
@@ -166,7 +166,7 @@ int capture_write(struct dump *dump, const struct machine *base, const char *bun
 
 	if (r < 0)
 		return r;
-	dump->had_event_folders = dump_unfold_layout(dump);
+	dump->had_event_directories = dump_unfold_layout(dump);
 	if (base)
 		dump_fill(dump, base, base_tree, &lift.borrows_cpuinfo);
 	r = lift_all(&lift, base, &text, err);

@@ -13,18 +13,18 @@ struct lift {
 	struct dump *dump;
 	const char *bundled;
 	struct arena arena;
-	struct node *cpus;  /* devices/system/cpu, or NULL. */
-	struct node *nodes; /* Likewise. */
+	struct tree_node *cpus;  /* devices/system/cpu, or NULL. */
+	struct tree_node *nodes; /* Likewise. */
 	bool borrows_cpuinfo;
 	const char *cpuid; /* "" if unknown. */
 
 	struct cpuset present;
 	struct cpuset online;
 	int cpu_limit;
-	struct node **cpu_folders;    /* By CPU; NULL where the dump has none. */
-	struct groups levels[LEVELS]; /* With no @of where the dump is silent. */
-	struct machine *shape;        /* The topology as it loads, and every driver's template. */
-	struct tree *plain;           /* Its tree: the files that pmufs makes unasked. */
+	struct tree_node **cpu_directories;  /* By CPU; NULL where the dump has none. */
+	struct cpu_partition levels[LEVELS]; /* With no @of where the dump is silent. */
+	struct machine *shape; /* The topology as it loads, and every driver's template. */
+	struct tree *plain;    /* Its tree: the files that pmufs makes unasked. */
 
 	/* The text, in its order. */
 	struct strings includes;
@@ -44,7 +44,7 @@ struct lift {
 /* Loads a profile's text. */
 int lift_load(const struct lift *lift, const char *text, struct machine **ret, struct error *err);
 /* Gives a file of the dump outright, by its path under sys/. */
-void lift_sys_file(struct lift *lift, const struct node *node);
+void lift_sys_file(struct lift *lift, const struct tree_node *node);
 
 void dump_fill(struct dump *dump, const struct machine *base, struct tree *tree,
 	       bool *borrows_cpuinfo);

@@ -8,7 +8,7 @@ static const uint64_t midr_steppings = 0x00f0000f;
 
 const char *lift_cpuinfo_value(struct lift *lift, const char *key)
 {
-	const struct node *file = tree_find(lift->dump->tree->root, "proc/cpuinfo");
+	const struct tree_node *file = tree_find(lift->dump->tree->root, "proc/cpuinfo");
 
 	for (const char *at = file ? file->data : NULL; at; at = strchr(at, '\n')) {
 		at += *at == '\n';
@@ -43,7 +43,7 @@ static const char *by_family(struct lift *lift)
 
 static const char *by_midr(struct lift *lift)
 {
-	const struct node *cpu = lift->cpu_folders[cpuset_next(&lift->online, 0)];
+	const struct tree_node *cpu = lift->cpu_directories[cpuset_next(&lift->online, 0)];
 	uint64_t implementer;
 	uint64_t part;
 	uint64_t midr;

@@ -51,15 +51,15 @@ void ini_put_key(struct buf *out, const char *prefix, const char *path)
 	buf_puts(out, " =");
 }
 
-void ini_put_node(struct buf *out, const char *prefix, const char *path, const struct node *node,
-		  int mode)
+void ini_put_node(struct buf *out, const char *prefix, const char *path,
+		  const struct tree_node *node, int mode)
 {
 	ini_put_key(out, prefix, path);
 	if (mode >= 0)
 		buf_printf(out, " !mode %04o", (unsigned int)mode);
-	if (node->kind == NODE_FOLDER) {
+	if (node->kind == TREE_DIRECTORY) {
 		buf_puts(out, " !folder");
-	} else if (node->kind == NODE_LINK) {
+	} else if (node->kind == TREE_LINK) {
 		buf_puts(out, " !link ");
 		ini_put_name(out, node->data);
 	} else if (node->error) {
@@ -80,9 +80,9 @@ void ini_put_cpus(struct buf *out, const char *key, const struct cpuset *cpus)
 	buf_putc(out, '\n');
 }
 
-const char *ini_word_of(const struct node *file, struct arena *arena)
+const char *ini_word_of(const struct tree_node *file, struct arena *arena)
 {
-	if (!file || file->kind != NODE_FILE || file->size < 2 ||
+	if (!file || file->kind != TREE_FILE || file->size < 2 ||
 	    strlen(file->data) != file->size || file->data[file->size - 1] != '\n')
 		return NULL;
 

@@ -12,12 +12,12 @@ void ini_put_literal(struct buf *out, const char *text, size_t size);
 void ini_put_bytes(struct buf *out, const char *data, size_t size);
 /* The start of a file's line: "KEY =". @prefix is "./" or "". */
 void ini_put_key(struct buf *out, const char *prefix, const char *path);
-/* A whole line, for a file, a link or an empty folder. @mode is -1 for the default. */
-void ini_put_node(struct buf *out, const char *prefix, const char *path, const struct node *node,
-		  int mode);
+/* A whole line, for a file, a link or an empty directory. @mode is -1 for the default. */
+void ini_put_node(struct buf *out, const char *prefix, const char *path,
+		  const struct tree_node *node, int mode);
 
 /* A whole line, with a list of CPUs as its value. */
 void ini_put_cpus(struct buf *out, const char *key, const struct cpuset *cpus);
 
 /* The one word that the file holds before its newline, in @arena; else NULL. */
-const char *ini_word_of(const struct node *file, struct arena *arena);
+const char *ini_word_of(const struct tree_node *file, struct arena *arena);

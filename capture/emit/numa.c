@@ -1,35 +1,35 @@
 /* NUMA nodes. */
 #include "capture/emit/cpu_partition.h"
 
-static int id_of(const struct node *folder)
+static int id_of(const struct tree_node *directory)
 {
-	return name_number(folder->name, "node", MAX_NODES);
+	return name_number(directory->name, "node", MAX_NODES);
 }
 
 /* An offline CPU is in no list, but keeps the link to its node. */
 void lift_find_nodes(struct lift *lift)
 {
-	int32_t *of = groups_new_map(&lift->arena, lift->cpu_limit);
-	struct groups *groups = &lift->levels[LEVEL_NODE];
+	int32_t *of = partition_new_map(&lift->arena, lift->cpu_limit);
+	struct cpu_partition *groups = &lift->levels[LEVEL_NODE];
 	bool is_known = false;
 	bool is_whole = true;
 	struct cpuset cpus;
 
 	for (uint32_t i = 0; lift->nodes && i < lift->nodes->child_count; i++) {
-		const struct node *folder = lift->nodes->children[i];
+		const struct tree_node *directory = lift->nodes->children[i];
 
-		if (id_of(folder) < 0 ||
-		    !(dump_list(folder, "cpulist", &cpus) || dump_mask(folder, "cpumap", &cpus)))
+		if (id_of(directory) < 0 || !(dump_list(directory, "cpulist", &cpus) ||
+					      dump_mask(directory, "cpumap", &cpus)))
 			continue;
 		cpuset_intersect(&cpus, &lift->present);
 		CPUSET_EACH(cpu, &cpus)
-			of[cpu] = id_of(folder);
+			of[cpu] = id_of(directory);
 	}
 	CPUSET_EACH(cpu, &lift->present) {
-		const struct node *folder = lift->cpu_folders[cpu];
+		const struct tree_node *directory = lift->cpu_directories[cpu];
 
-		for (uint32_t i = 0; folder && of[cpu] < 0 && i < folder->child_count; i++)
-			of[cpu] = id_of(folder->children[i]);
+		for (uint32_t i = 0; directory && of[cpu] < 0 && i < directory->child_count; i++)
+			of[cpu] = id_of(directory->children[i]);
 		is_known |= of[cpu] >= 0;
 		is_whole &= of[cpu] >= 0;
 	}
@@ -45,8 +45,8 @@ void lift_find_nodes(struct lift *lift)
 
 static bool is_dealt_evenly(const struct lift *lift)
 {
-	const struct groups *nodes = &lift->levels[LEVEL_NODE];
-	const struct groups *cores = &lift->levels[LEVEL_CORE];
+	const struct cpu_partition *nodes = &lift->levels[LEVEL_NODE];
+	const struct cpu_partition *cores = &lift->levels[LEVEL_CORE];
 	const int sockets = lift->levels[LEVEL_SOCKET].count;
 
 	CPUSET_EACH(cpu, &lift->present)
@@ -57,7 +57,7 @@ static bool is_dealt_evenly(const struct lift *lift)
 
 static void put_groups(struct lift *lift)
 {
-	const struct groups *nodes = &lift->levels[LEVEL_NODE];
+	const struct cpu_partition *nodes = &lift->levels[LEVEL_NODE];
 	bool counts_up = true;
 
 	if (memcmp(nodes->of, lift->levels[LEVEL_SOCKET].of,
@@ -79,25 +79,25 @@ static void put_groups(struct lift *lift)
 	buf_putc(&lift->topology, '\n');
 }
 
-static void keep_broken(struct lift *lift, const struct node *folder, const char *name,
+static void keep_broken(struct lift *lift, const struct tree_node *directory, const char *name,
 			struct buf *keys)
 {
-	const struct node *file = tree_child(folder, name);
+	const struct tree_node *file = tree_child(directory, name);
 
 	if (!file)
 		return;
-	dump_note(lift->dump, "warning: %s/%s is malformed; kept as it is", folder->name, name);
+	dump_note(lift->dump, "warning: %s/%s is malformed; kept as it is", directory->name, name);
 	ini_put_node(keys, "./", name, file, -1);
 }
 
-static void put_memory(struct lift *lift, const struct node *folder, struct buf *keys)
+static void put_memory(struct lift *lift, const struct tree_node *directory, struct buf *keys)
 {
-	const char *total = strstr(dump_line(lift->dump, folder, "meminfo") ?: "", "MemTotal:");
+	const char *total = strstr(dump_line(lift->dump, directory, "meminfo") ?: "", "MemTotal:");
 	char *rest = arena_strdup(&lift->arena, total ? total + strlen("MemTotal:") : "");
 	uint64_t kib;
 
 	if (!parse_digits(text_next(&rest, SPACES) ?: "", 10, &kib) || kib >> 50) {
-		keep_broken(lift, folder, "meminfo", keys);
+		keep_broken(lift, directory, "meminfo", keys);
 		return;
 	}
 	buf_puts(keys, "memory = ");
@@ -105,9 +105,9 @@ static void put_memory(struct lift *lift, const struct node *folder, struct buf 
 	buf_putc(keys, '\n');
 }
 
-static void put_distances(struct lift *lift, const struct node *folder, struct buf *keys)
+static void put_distances(struct lift *lift, const struct tree_node *directory, struct buf *keys)
 {
-	char *rest = arena_strdup(&lift->arena, dump_line(lift->dump, folder, "distance") ?: "");
+	char *rest = arena_strdup(&lift->arena, dump_line(lift->dump, directory, "distance") ?: "");
 	AUTO_BUF struct buf line = { 0 };
 	uint64_t distance;
 	int count = 0;
@@ -123,12 +123,12 @@ static void put_distances(struct lift *lift, const struct node *folder, struct b
 	if (line.size)
 		buf_printf(keys, "distances =%s\n", line.data);
 	else
-		keep_broken(lift, folder, "distance", keys);
+		keep_broken(lift, directory, "distance", keys);
 }
 
 void lift_nodes(struct lift *lift)
 {
-	const struct groups *groups = &lift->levels[LEVEL_NODE];
+	const struct cpu_partition *groups = &lift->levels[LEVEL_NODE];
 	struct cpuset with_cpus = { 0 };
 	struct cpuset online;
 	struct cpuset cpus;
@@ -138,22 +138,22 @@ void lift_nodes(struct lift *lift)
 	for (int group = 0; group < groups->count; group++)
 		cpuset_add(&with_cpus, groups->ids[group]);
 	for (int id = 0; id < MAX_NODES; id++) {
-		const struct node *folder =
+		const struct tree_node *directory =
 			tree_child(lift->nodes, arena_printf(&lift->arena, "node%d", id));
 		AUTO_BUF struct buf keys = { 0 };
 
-		if (!folder && has_online && cpuset_has(&with_cpus, id) &&
+		if (!directory && has_online && cpuset_has(&with_cpus, id) &&
 		    !cpuset_has(&online, id)) {
 			dump_note(lift->dump,
 				  "node %d has CPUs but is offline, so it has no folder", id);
 			buf_printf(&lift->sys, "devices/system/node/node%d = !remove\n", id);
 		}
-		if (!folder)
+		if (!directory)
 			continue;
-		put_memory(lift, folder, &keys);
-		put_distances(lift, folder, &keys);
-		if (!dump_list(folder, "cpulist", &cpus))
-			keep_broken(lift, folder, "cpulist", &keys);
+		put_memory(lift, directory, &keys);
+		put_distances(lift, directory, &keys);
+		if (!dump_list(directory, "cpulist", &cpus))
+			keep_broken(lift, directory, "cpulist", &keys);
 		if (keys.size || !cpuset_has(&with_cpus, id))
 			buf_printf(&lift->parts, "\n[node %d]\n%s", id, buf_text(&keys));
 	}

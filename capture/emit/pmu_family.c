@@ -13,7 +13,7 @@ bool pmu_file_is_derived(const char *path)
 }
 
 /* A copy holds an empty file where the read failed. */
-bool node_is_same(const struct node *dumped, const struct node *made)
+bool node_is_same(const struct tree_node *dumped, const struct tree_node *made)
 {
 	return made && made->kind == dumped->kind && made->size == dumped->size &&
 	       !memcmp(made->data, dumped->data, made->size) &&
@@ -23,12 +23,12 @@ bool node_is_same(const struct node *dumped, const struct node *made)
 struct listing {
 	struct lift *lift;
 	const struct member *member;
-	const struct node *plain; /* The folder that pmufs makes for it unasked. */
+	const struct tree_node *plain; /* The directory that pmufs makes for it unasked. */
 	bool keeps_modes;
 	struct buf *out;
 };
 
-static const struct node *plain_folder(const struct lift *lift, const struct member *member)
+static const struct tree_node *plain_directory(const struct lift *lift, const struct member *member)
 {
 	return tree_child(tree_find(lift->plain->root, "sys/devices"),
 			  member->is_builtin ? member->pmu->name : PLAIN_PMU);
@@ -40,35 +40,36 @@ static size_t count_slashes(const char *path)
 }
 
 /* A file such as "alias" or "identifier", which may differ between instances that are alike. */
-static bool may_vary(const struct listing *l, const struct node *node)
+static bool may_vary(const struct listing *l, const struct tree_node *node)
 {
 	return node->parent == l->member->pmu->files && ini_word_of(node, &l->lift->arena) &&
 	       !tree_child(l->plain, node->name);
 }
 
-static int mode_of(const struct listing *l, const struct node *node, const struct node *made)
+static int mode_of(const struct listing *l, const struct tree_node *node,
+		   const struct tree_node *made)
 {
 	const bool is_usual = node->mode == 0444 || !(node->mode & 0400);
 
-	return l->keeps_modes && node->kind == NODE_FILE && !made && !is_usual ? node->mode : -1;
+	return l->keeps_modes && node->kind == TREE_FILE && !made && !is_usual ? node->mode : -1;
 }
 
-static void list_files(const struct listing *l, const struct node *folder)
+static void list_files(const struct listing *l, const struct tree_node *directory)
 {
-	const struct node *top = l->member->pmu->files;
+	const struct tree_node *top = l->member->pmu->files;
 
-	TREE_EACH(node, folder) {
+	TREE_EACH(node, directory) {
 		AUTO_BUF struct buf path = { 0 };
 
 		tree_path(node, top, &path);
 
-		const struct node *made = tree_find(l->plain, path.data);
+		const struct tree_node *made = tree_find(l->plain, path.data);
 
 		if (pmu_file_is_derived(path.data) || may_vary(l, node))
 			continue;
 		if (node->child_count)
 			list_files(l, node);
-		else if (node->kind == NODE_LINK &&
+		else if (node->kind == TREE_LINK &&
 			 !link_stays_inside(node->data, 2 + count_slashes(member_path(l->member)) +
 								count_slashes(path.data)))
 			dump_note(l->lift->dump,
@@ -85,20 +86,20 @@ static void list_files(const struct listing *l, const struct node *folder)
 /* Only a dump that shows "type" as read-only has kept the kernel's modes. */
 static struct listing start_listing(struct lift *lift, const struct member *member, struct buf *out)
 {
-	const struct node *type = tree_child(member->pmu->files, "type");
+	const struct tree_node *type = tree_child(member->pmu->files, "type");
 
-	return (struct listing){ lift, member, plain_folder(lift, member),
+	return (struct listing){ lift, member, plain_directory(lift, member),
 				 type && type->mode == 0444, out };
 }
 
 static void put_varying_file(const struct listing *l, const struct fold *fold,
-			     const struct node *first)
+			     const struct tree_node *first)
 {
 	AUTO_BUF struct buf words = { 0 };
 	bool is_same = true;
 
 	VEC_EACH(member, &fold->members) {
-		const struct node *file = tree_child(member->pmu->files, first->name);
+		const struct tree_node *file = tree_child(member->pmu->files, first->name);
 
 		is_same &= node_is_same(file, first);
 		buf_printf(&words, " %s", ini_word_of(file, &l->lift->arena));
@@ -144,7 +145,7 @@ static void split_name(struct lift *lift, struct member *member, struct fold *fo
 /* PMUs fold if this text is the same for them. */
 static const char *signature(const struct listing *l, const struct fold *fold)
 {
-	const struct node *files = l->member->pmu->files;
+	const struct tree_node *files = l->member->pmu->files;
 	AUTO_BUF struct buf text = { 0 };
 
 	buf_printf(&text, "%s/%s/%d%d%d\n%s", fold->prefix, fold->suffix, l->member->number < 0,

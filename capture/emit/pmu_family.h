@@ -36,12 +36,12 @@ struct folds folds_find(struct lift *lift);
 void fold_put_varying(struct lift *lift, const struct fold *fold, struct buf *out);
 /* A fold of one of the members. */
 struct fold *fold_single(struct lift *lift, const struct fold *fold, const struct member *member);
-/* The PMU's folder under devices/. */
+/* The PMU's directory under devices/. */
 const char *member_path(const struct member *member);
 /* Whether the file at @path in a PMU is one that keys give, or that is left out. */
 bool pmu_file_is_derived(const char *path);
 /* Whether a node that a dump has is as good as the one that pmufs made, which may be NULL. */
-bool node_is_same(const struct node *dumped, const struct node *made);
+bool node_is_same(const struct tree_node *dumped, const struct tree_node *made);
 
 /* Sets the fold's driver and what follows from it, and includes the driver's file. */
 void fold_choose_driver(struct lift *lift, struct fold *fold);

@@ -178,8 +178,8 @@ static void put_missing_cpumask(const struct fold *fold, struct buf *out)
 bool fold_put_place(struct lift *lift, const struct fold *fold, struct buf *out)
 {
 	struct trial trial = { &lift->shape->topology, fold, { .has_cpumask = true }, 1 };
-	const struct node *files = fold->members.at->pmu->files;
-	const struct node *cpumask = tree_child(files, "cpumask");
+	const struct tree_node *files = fold->members.at->pmu->files;
+	const struct tree_node *cpumask = tree_child(files, "cpumask");
 	struct cpuset cpus;
 
 	if (cpumask && try_units(&trial, true, out))

@@ -67,7 +67,7 @@ static const char *name_section(struct writer *w, const struct fold *fold, struc
 static void put_type(struct writer *w, const struct fold *fold, const char *name, struct buf *keys)
 {
 	const struct member *first = fold->members.at;
-	const struct node *file = tree_child(first->pmu->files, "type");
+	const struct tree_node *file = tree_child(first->pmu->files, "type");
 	const struct pmu *builtin =
 		first->is_builtin ? machine_find_pmu(w->lift->shape, name) : NULL;
 	AUTO_VEC struct numbers types = { 0 };
@@ -96,7 +96,7 @@ static void put_type(struct writer *w, const struct fold *fold, const char *name
 /* Core PMUs whose "cpus" nobody showed get equal shares of the cores. */
 static void guess_cpus(struct writer *w, const char *name, struct buf *keys)
 {
-	const struct groups *cores = &w->lift->levels[LEVEL_CORE];
+	const struct cpu_partition *cores = &w->lift->levels[LEVEL_CORE];
 	struct cpuset cpus = { 0 };
 
 	CPUSET_EACH(cpu, &w->lift->present)
@@ -109,7 +109,7 @@ static void guess_cpus(struct writer *w, const char *name, struct buf *keys)
 static void put_cpus(struct writer *w, const struct fold *fold, const char *name, struct buf *keys)
 {
 	const struct member *first = fold->members.at;
-	const struct node *files = first->pmu->files;
+	const struct tree_node *files = first->pmu->files;
 	const bool is_raw = first->type == PERF_TYPE_RAW || first->type == NO_TYPE;
 	struct cpuset cpus;
 
@@ -160,7 +160,7 @@ static const char *share_files(struct writer *w, const struct fold *fold, const 
 static void list_gaps(struct writer *w, const struct fold *fold, const char *name)
 {
 	const struct member *first = fold->members.at;
-	const struct node *files = first->pmu->files;
+	const struct tree_node *files = first->pmu->files;
 	struct arena *arena = &w->lift->arena;
 
 	if (first->is_builtin)

@@ -4,19 +4,20 @@
 #include "emu/event/terms.h"
 
 /* These come from keys, which write them in the usual form. */
-static void review_pmu(struct lift *lift, const struct dump_pmu *pmu, const struct node *sys)
+static void review_pmu(struct lift *lift, const struct dump_pmu *pmu, const struct tree_node *sys)
 {
 	static const char *const names[] = { "type", "cpumask", "cpus" };
 	const char *path = arena_printf(&lift->arena, "devices/%s/", pmu->path ?: pmu->name);
-	const struct node *folder = tree_find(tree_child(sys, "devices"), pmu->path ?: pmu->name);
+	const struct tree_node *directory =
+		tree_find(tree_child(sys, "devices"), pmu->path ?: pmu->name);
 	struct cpuset cpus;
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		const struct node *file = tree_child(pmu->files, names[i]);
+		const struct tree_node *file = tree_child(pmu->files, names[i]);
 		const char *shown =
-			i == 0 && lift->dump->had_event_folders ? "event_source_id" : names[i];
+			i == 0 && lift->dump->had_event_directories ? "event_source_id" : names[i];
 
-		if (file && !node_is_same(file, tree_child(folder, shown)))
+		if (file && !node_is_same(file, tree_child(directory, shown)))
 			ini_put_node(&lift->sys, path, shown, file, -1);
 		if (file && i > 0 && !dump_list(pmu->files, names[i], &cpus))
 			dump_note(lift->dump, "warning: %.80s/%s is no list of CPUs; kept as it is",
@@ -56,8 +57,8 @@ static void review_files(struct lift *lift, const struct pmu_def *def)
 				  name, file->path);
 }
 
-static bool is_same_for_online(const struct lift *lift, const struct node *file,
-			       const struct node *made)
+static bool is_same_for_online(const struct lift *lift, const struct tree_node *file,
+			       const struct tree_node *made)
 {
 	struct cpuset dumped;
 	struct cpuset own;
@@ -70,8 +71,8 @@ static bool is_same_for_online(const struct lift *lift, const struct node *file,
 }
 
 /* Keys give the rest of devices/system, which then follows hotplug. */
-static bool needs_giving(const struct lift *lift, const char *path, const struct node *file,
-			 const struct node *made)
+static bool needs_giving(const struct lift *lift, const char *path, const struct tree_node *file,
+			 const struct tree_node *made)
 {
 	if (node_is_same(file, made))
 		return false;
@@ -86,18 +87,18 @@ static bool needs_giving(const struct lift *lift, const char *path, const struct
 	       streq(path, "devices/system/cpu/smt/control");
 }
 
-static void review_sys(struct lift *lift, const struct node *folder, const struct node *made,
-		       struct buf *path)
+static void review_sys(struct lift *lift, const struct tree_node *directory,
+		       const struct tree_node *made, struct buf *path)
 {
 	const size_t start = path->size;
 
-	TREE_EACH(node, folder) {
-		const struct node *twin = tree_child(made, node->name);
+	TREE_EACH(node, directory) {
+		const struct tree_node *twin = tree_child(made, node->name);
 
 		buf_printf(path, "%s%s", start ? "/" : "", node->name);
-		if (node->kind == NODE_FOLDER)
+		if (node->kind == TREE_DIRECTORY)
 			review_sys(lift, node, twin, path);
-		else if (!(twin && twin->kind == NODE_FOLDER) &&
+		else if (!(twin && twin->kind == TREE_DIRECTORY) &&
 			 needs_giving(lift, path->data, node, twin))
 			lift_sys_file(lift, node);
 		buf_cut(path, start);
@@ -106,8 +107,8 @@ static void review_sys(struct lift *lift, const struct node *folder, const struc
 
 void lift_review(struct lift *lift, const struct machine *machine, const struct tree *made)
 {
-	const struct node *dumped = tree_child(lift->dump->tree->root, "sys");
-	const struct node *sys = tree_child(made->root, "sys");
+	const struct tree_node *dumped = tree_child(lift->dump->tree->root, "sys");
+	const struct tree_node *sys = tree_child(made->root, "sys");
 	AUTO_BUF struct buf path = { 0 };
 
 	VEC_EACH(pmu, &lift->dump->pmus)

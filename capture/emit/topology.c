@@ -5,9 +5,9 @@ enum {
 	CPUS_OF_A_GUESS = 4
 };
 
-static struct node *topology_of(const struct lift *lift, int cpu)
+static struct tree_node *topology_of(const struct lift *lift, int cpu)
 {
-	return tree_child(lift->cpu_folders[cpu], "topology");
+	return tree_child(lift->cpu_directories[cpu], "topology");
 }
 
 static bool read_summary(struct lift *lift, const char *name, struct cpuset *ret)
@@ -23,7 +23,7 @@ static bool read_summary(struct lift *lift, const char *name, struct cpuset *ret
 
 static int count_processors(const struct lift *lift)
 {
-	const struct node *file = tree_find(lift->dump->tree->root, "proc/cpuinfo");
+	const struct tree_node *file = tree_find(lift->dump->tree->root, "proc/cpuinfo");
 	int count = 0;
 
 	for (const char *at = file ? file->data : NULL; at && count < MAX_CPUS;
@@ -57,12 +57,12 @@ static void find_cpus(struct lift *lift)
 	struct cpuset listed;
 	int64_t state;
 
-	lift->cpu_folders = arena_alloc(&lift->arena, MAX_CPUS, sizeof(void *));
+	lift->cpu_directories = arena_alloc(&lift->arena, MAX_CPUS, sizeof(void *));
 	for (uint32_t i = 0; lift->cpus && i < lift->cpus->child_count; i++) {
 		const int cpu = name_number(lift->cpus->children[i]->name, "cpu", MAX_CPUS);
 
 		if (cpu >= 0) {
-			lift->cpu_folders[cpu] = lift->cpus->children[i];
+			lift->cpu_directories[cpu] = lift->cpus->children[i];
 			cpuset_add(&seen, cpu);
 		}
 	}
@@ -81,7 +81,7 @@ static void find_cpus(struct lift *lift)
 	cpuset_unite(&lift->present, &lift->online);
 	CPUSET_EACH(cpu, &lift->present)
 		if (!has_online &&
-		    !(dump_number(lift->cpu_folders[cpu], "online", &state) && !state))
+		    !(dump_number(lift->cpu_directories[cpu], "online", &state) && !state))
 			cpuset_add(&lift->online, cpu);
 	if (!cpuset_count(&lift->online))
 		lift->online = lift->present;
@@ -104,14 +104,14 @@ static void put_cpu_lists(struct lift *lift)
 		ini_put_cpus(&lift->machine, "possible", &possible);
 }
 
-static bool read_mates(const struct node *folder, enum level level, struct cpuset *ret)
+static bool read_mates(const struct tree_node *directory, enum level level, struct cpuset *ret)
 {
 	const struct level_files *files = &level_files[level];
 
 	for (size_t i = 0; i < ARRAY_SIZE(files->masks) && files->masks[i]; i++) {
 		AUTO_FREE char *list = xasprintf("%s_list", files->masks[i]);
 
-		if (dump_list(folder, list, ret) || dump_mask(folder, files->masks[i], ret))
+		if (dump_list(directory, list, ret) || dump_mask(directory, files->masks[i], ret))
 			return true;
 	}
 	return false;
@@ -120,7 +120,7 @@ static bool read_mates(const struct node *folder, enum level level, struct cpuse
 /* By CPU, with -1 where the dump is silent; NULL if it is for all. Lists come before ids. */
 static int32_t *read_level(struct lift *lift, enum level level)
 {
-	int32_t *of = groups_new_map(&lift->arena, lift->cpu_limit);
+	int32_t *of = partition_new_map(&lift->arena, lift->cpu_limit);
 	AUTO_MAP struct map by_id = { 0 };
 	bool is_known = false;
 	struct cpuset mates;
@@ -129,13 +129,13 @@ static int32_t *read_level(struct lift *lift, enum level level)
 		if (of[cpu] < 0 && read_mates(topology_of(lift, cpu), level, &mates))
 			grouping_add(lift, of, cpu, &mates);
 	CPUSET_EACH(cpu, &lift->online) {
-		const struct node *folder = topology_of(lift, cpu);
-		const int32_t id = grouping_read_id(folder, level_files[level].id);
+		const struct tree_node *directory = topology_of(lift, cpu);
+		const int32_t id = grouping_read_id(directory, level_files[level].id);
 
 		if (of[cpu] < 0 && id >= 0) {
 			const char *key = arena_printf(
 				&lift->arena, "%d %d", id,
-				grouping_read_id(folder, level_files[LEVEL_SOCKET].id));
+				grouping_read_id(directory, level_files[LEVEL_SOCKET].id));
 			const int32_t *first = map_get(&by_id, key);
 
 			of[cpu] = first ? *first : cpu;
@@ -200,14 +200,14 @@ static bool lift_cores_and_sockets(struct lift *lift)
 	int32_t *cores = read_level(lift, LEVEL_CORE);
 	int32_t *sockets = read_level(lift, LEVEL_SOCKET);
 	const bool is_shown = cores || sockets;
-	const struct groups *groups = &lift->levels[LEVEL_CORE];
+	const struct cpu_partition *groups = &lift->levels[LEVEL_CORE];
 	int threads = 1;
 
 	if (!cores || !sockets)
 		dump_note(lift->dump, "guessed: %s%s%s", sockets ? "" : "one socket",
 			  is_shown ? "" : ", and ", cores ? "" : "one thread on each core");
-	cores = cores ?: groups_new_map(&lift->arena, lift->cpu_limit);
-	sockets = sockets ?: groups_new_map(&lift->arena, lift->cpu_limit);
+	cores = cores ?: partition_new_map(&lift->arena, lift->cpu_limit);
+	sockets = sockets ?: partition_new_map(&lift->arena, lift->cpu_limit);
 	CPUSET_EACH(cpu, &lift->present)
 		cores[cpu] = cores[cpu] < 0 ? cpu : cores[cpu];
 	lift->levels[LEVEL_CORE] = grouping_finish(lift, cores, &lift->present);
@@ -226,8 +226,8 @@ static bool lift_cores_and_sockets(struct lift *lift)
 /* Unless a profile says otherwise, the ids of cores start over on each socket. */
 static void number_cores(struct lift *lift)
 {
-	const struct groups *sockets = &lift->levels[LEVEL_SOCKET];
-	struct groups *cores = &lift->levels[LEVEL_CORE];
+	const struct cpu_partition *sockets = &lift->levels[LEVEL_SOCKET];
+	struct cpu_partition *cores = &lift->levels[LEVEL_CORE];
 	AUTO_FREE int32_t *next = xcalloc((size_t)sockets->count, sizeof(*next));
 
 	for (int core = 0; core < cores->count; core++)

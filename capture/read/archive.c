@@ -25,7 +25,7 @@ static int refuse_size(const struct stream *s)
 	return error_at(
 		s->err, ((struct where){ s->source->name, 0 }), -E2BIG,
 		"past the limit of %d entries (%d in a folder), %d MiB unpacked or %d MiB in small files; unpack just its sys and proc, and capture that folder",
-		MAX_DUMP_ENTRIES, MAX_DUMP_FOLDER_ENTRIES, MAX_DUMP_UNPACKED_MIB,
+		MAX_DUMP_ENTRIES, MAX_DUMP_DIRECTORY_ENTRIES, MAX_DUMP_UNPACKED_MIB,
 		MAX_TREE_BYTES >> 20);
 }
 
@@ -54,7 +54,7 @@ static bool clean_path(const char *path, struct buf *out)
 	return path_check(buf_text(out), &ignored) == 0;
 }
 
-static int fill_file(struct stream *s, struct archive_entry *entry, struct node *file)
+static int fill_file(struct stream *s, struct archive_entry *entry, struct tree_node *file)
 {
 	const size_t limit = dump_size_limit(file->name);
 	AUTO_BUF struct buf content = { 0 };
@@ -88,32 +88,34 @@ static int add_entry(struct stream *s, struct archive_entry *entry)
 	const mode_t type = archive_entry_filetype(entry);
 	AUTO_BUF struct buf path = { 0 };
 	AUTO_BUF struct buf twin_path = { 0 };
-	const struct node *twin = clean_path(archive_entry_hardlink(entry), &twin_path)
-					  ? tree_find(tree->root, twin_path.data)
-					  : NULL;
-	enum node_kind kind = type == AE_IFDIR ? NODE_FOLDER : target ? NODE_LINK : NODE_FILE;
+	const struct tree_node *twin = clean_path(archive_entry_hardlink(entry), &twin_path)
+					       ? tree_find(tree->root, twin_path.data)
+					       : NULL;
+	enum tree_node_kind kind = type == AE_IFDIR ? TREE_DIRECTORY
+				   : target         ? TREE_LINK
+						    : TREE_FILE;
 
 	s->unpacked += MIN((uint64_t)archive_entry_size(entry), BIT(48));
 	if (++s->entries > MAX_DUMP_ENTRIES || tree->nodes > MAX_DUMP_ENTRIES ||
 	    s->unpacked >> 20 >= MAX_DUMP_UNPACKED_MIB || tree->bytes > MAX_TREE_BYTES)
 		return refuse_size(s);
 	if (!clean_path(archive_entry_pathname(entry), &path) ||
-	    (kind == NODE_FILE && type != AE_IFREG && !twin))
+	    (kind == TREE_FILE && type != AE_IFREG && !twin))
 		return 0;
 
-	struct node *node = tree_make(tree, tree->root, path.data, twin ? twin->kind : kind);
+	struct tree_node *node = tree_make(tree, tree->root, path.data, twin ? twin->kind : kind);
 
 	if (!node)
 		return 0;
-	for (const struct node *at = node; at != tree->root; at = at->parent)
-		if (at->parent->child_count > MAX_DUMP_FOLDER_ENTRIES)
+	for (const struct tree_node *at = node; at != tree->root; at = at->parent)
+		if (at->parent->child_count > MAX_DUMP_DIRECTORY_ENTRIES)
 			return refuse_size(s);
 	node->mode = (uint16_t)(archive_entry_perm(entry) & ACCESSPERMS);
 	if (twin && !archive_entry_size(entry))
 		tree_set_data(tree, node, twin->data, twin->size);
 	else if (target)
 		tree_set_data(tree, node, target, strlen(target));
-	else if (node->kind == NODE_FILE)
+	else if (node->kind == TREE_FILE)
 		return fill_file(s, entry, node);
 	return 0;
 }

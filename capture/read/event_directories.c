@@ -2,7 +2,7 @@
  */
 #include "capture/dump.h"
 
-static bool has_event_folders(const struct dump *dump)
+static bool has_event_directories(const struct dump *dump)
 {
 	VEC_EACH(pmu, &dump->pmus)
 		if (!tree_child((*pmu)->files, "event_source_id") ||
@@ -12,12 +12,12 @@ static bool has_event_folders(const struct dump *dump)
 }
 
 /* events/NAME/config becomes events/NAME, and events/NAME/scale becomes events/NAME.scale. */
-static void unfold_event(struct dump *dump, struct node *events, struct node *folder)
+static void unfold_event(struct dump *dump, struct tree_node *events, struct tree_node *directory)
 {
 	AUTO_BUF struct buf terms = { 0 };
 
 	for (int word = 0; word < CONFIG_WORDS; word++) {
-		const char *value = dump_line(dump, folder, config_names[word]);
+		const char *value = dump_line(dump, directory, config_names[word]);
 
 		if (value)
 			buf_printf(&terms, "%s%s=%s", terms.size ? "," : "", config_names[word],
@@ -25,29 +25,29 @@ static void unfold_event(struct dump *dump, struct node *events, struct node *fo
 	}
 	if (!terms.size)
 		return;
-	tree_remove(folder);
-	dump_put_line(dump, events, folder->name, terms.data);
-	TREE_EACH(file, folder) {
-		AUTO_FREE char *name = xasprintf("%s.%s", folder->name, file->name);
+	tree_remove(directory);
+	dump_put_line(dump, events, directory->name, terms.data);
+	TREE_EACH(file, directory) {
+		AUTO_FREE char *name = xasprintf("%s.%s", directory->name, file->name);
 
 		if (event_file_is_note(name))
 			dump_copy(dump, events, name, file);
 	}
 }
 
-static void unfold_events(struct dump *dump, struct node *events)
+static void unfold_events(struct dump *dump, struct tree_node *events)
 {
-	AUTO_VEC VEC(struct node *) folders = { 0 };
+	AUTO_VEC VEC(struct tree_node *) directories = { 0 };
 
 	TREE_EACH(event, events)
-		VEC_PUSH(&folders, event);
-	VEC_EACH(folder, &folders)
-		unfold_event(dump, events, *folder);
+		VEC_PUSH(&directories, event);
+	VEC_EACH(directory, &directories)
+		unfold_event(dump, events, *directory);
 }
 
-/* The events/ of the PMU that @link, which is in @pmu's folder, leads to. */
-static const struct node *find_shared(const struct map *by_path, const struct dump_pmu *pmu,
-				      const struct node *link)
+/* The events/ of the PMU that @link, which is in @pmu's directory, leads to. */
+static const struct tree_node *find_shared(const struct map *by_path, const struct dump_pmu *pmu,
+					   const struct tree_node *link)
 {
 	AUTO_BUF struct buf path = { 0 };
 	const char *target = link->data;
@@ -64,31 +64,31 @@ bool dump_unfold_layout(struct dump *dump)
 	AUTO_ARENA struct arena arena = { 0 };
 	AUTO_MAP struct map by_path = { 0 };
 
-	if (!has_event_folders(dump))
+	if (!has_event_directories(dump))
 		return false;
 	VEC_EACH(each, &dump->pmus) {
 		const struct dump_pmu *pmu = *each;
-		struct node *id = tree_child(pmu->files, "event_source_id");
-		struct node *events = tree_child(pmu->files, "events");
+		struct tree_node *id = tree_child(pmu->files, "event_source_id");
+		struct tree_node *events = tree_child(pmu->files, "events");
 
 		tree_remove(id);
 		dump_copy(dump, pmu->files, "type", id);
-		if (!events || events->kind != NODE_FOLDER)
+		if (!events || events->kind != TREE_DIRECTORY)
 			continue;
 		unfold_events(dump, events);
 		map_put(&by_path, arena_printf(&arena, "/%s/events", pmu->path ?: pmu->name),
 			events);
 	}
 	VEC_EACH(pmu, &dump->pmus) {
-		struct node *link = tree_child((*pmu)->files, "events");
-		const struct node *shared =
-			link && link->kind == NODE_LINK ? find_shared(&by_path, *pmu, link) : NULL;
+		struct tree_node *link = tree_child((*pmu)->files, "events");
+		const struct tree_node *shared =
+			link && link->kind == TREE_LINK ? find_shared(&by_path, *pmu, link) : NULL;
 
 		if (!shared)
 			continue;
 		tree_remove(link);
 
-		struct node *events = dump_copy(dump, (*pmu)->files, "events", shared);
+		struct tree_node *events = dump_copy(dump, (*pmu)->files, "events", shared);
 
 		TREE_EACH(file, shared)
 			dump_copy(dump, events, file->name, file);

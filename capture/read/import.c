@@ -7,7 +7,7 @@ struct import {
 	struct dump *dump;
 };
 
-static bool is_usable(const struct import *import, const struct node *node, const char *owner,
+static bool is_usable(const struct import *import, const struct tree_node *node, const char *owner,
 		      const char *path)
 {
 	if (node->error != EACCES && node->error != EPERM && node->error != EFBIG)
@@ -16,62 +16,65 @@ static bool is_usable(const struct import *import, const struct node *node, cons
 	return false;
 }
 
-/* @path is where @folder goes in the dump. */
-static void copy_matches(const struct import *import, struct node *folder, const char *pattern,
-			 struct buf *path)
+/* @path is where @directory goes in the dump. */
+static void copy_matches(const struct import *import, struct tree_node *directory,
+			 const char *pattern, struct buf *path)
 {
 	const size_t length = strcspn(pattern, "/");
 	const size_t start = path->size;
 	AUTO_FREE char *part = xstrndup(pattern, length);
 
-	if (!folder)
+	if (!directory)
 		return;
-	TREE_EACH(child, folder) {
+	TREE_EACH(child, directory) {
 		if (!dump_pattern_fits(part, child->name))
 			continue;
 
-		const enum node_kind kind = pattern[length] ? NODE_FOLDER : NODE_FILE;
-		struct node *node = source_lookup(import->source, folder, child->name, kind);
-		struct node *top = import->dump->tree->root;
+		const enum tree_node_kind kind = pattern[length] ? TREE_DIRECTORY : TREE_FILE;
+		struct tree_node *node =
+			source_lookup(import->source, directory, child->name, kind);
+		struct tree_node *top = import->dump->tree->root;
 
 		buf_printf(path, "/%s", child->name);
-		if (kind == NODE_FOLDER)
+		if (kind == TREE_DIRECTORY)
 			copy_matches(import, node, pattern + length + 1, path);
 		else if (name_number(child->name, "node", MAX_NODES) >= 0)
-			dump_put(import->dump, top, path->data, NODE_FILE, "", 0);
+			dump_put(import->dump, top, path->data, TREE_FILE, "", 0);
 		else if (node && is_usable(import, node, "", path->data) && !node->error)
 			dump_copy(import->dump, top, path->data, node);
 		buf_cut(path, start);
 	}
 }
 
-static void copy_patterns(const struct import *import, struct node *folder, const char *prefix)
+static void copy_patterns(const struct import *import, struct tree_node *directory,
+			  const char *prefix)
 {
 	AUTO_BUF struct buf path = { 0 };
 
 	buf_puts(&path, prefix);
 	for (const char *const *pattern = dump_patterns; *pattern; pattern++)
 		if (startswith(*pattern, prefix))
-			copy_matches(import, folder, *pattern + path.size + 1, &path);
+			copy_matches(import, directory, *pattern + path.size + 1, &path);
 }
 
-static void copy_files(const struct import *import, struct dump_pmu *pmu, struct node *top,
-		       struct node *folder, int depth)
+static void copy_files(const struct import *import, struct dump_pmu *pmu, struct tree_node *top,
+		       struct tree_node *directory, int depth)
 {
-	TREE_EACH(child, folder) {
+	TREE_EACH(child, directory) {
 		AUTO_BUF struct buf path = { 0 };
 
 		/* A copy that followed links has the whole bus, or the parent device, in here. */
-		if (folder == top && (streq(child->name, "subsystem") ||
-				      (child->kind == NODE_FOLDER && streq(child->name, "device"))))
+		if (directory == top &&
+		    (streq(child->name, "subsystem") ||
+		     (child->kind == TREE_DIRECTORY && streq(child->name, "device"))))
 			continue;
 		tree_path(source_load(import->source, child), top, &path);
 		if (!is_usable(import, child, pmu->name, path.data))
 			continue;
 
-		struct node *copy = dump_copy(import->dump, pmu->files, path.data, child);
+		struct tree_node *copy = dump_copy(import->dump, pmu->files, path.data, child);
 
-		if (copy && copy->kind == NODE_FOLDER && depth < MAX_DEPTH) {
+		if (copy && copy->kind == TREE_DIRECTORY && depth < MAX_DEPTH) {
 			copy->is_opaque = true;
 			copy_files(import, pmu, top, child, depth + 1);
 		}
@@ -79,46 +82,46 @@ static void copy_files(const struct import *import, struct dump_pmu *pmu, struct
 }
 
 /* Tools find a PMU's PCI device by going up from it. */
-static void copy_device(const struct import *import, struct node *device)
+static void copy_device(const struct import *import, struct tree_node *device)
 {
 	AUTO_FREE char *link_path = xasprintf("sys/bus/pci/devices/%s", device->name);
-	const struct node *link = tree_child(
-		source_lookup(import->source, import->root->sys, "bus/pci/devices", NODE_FOLDER),
+	const struct tree_node *link = tree_child(
+		source_lookup(import->source, import->root->sys, "bus/pci/devices", TREE_DIRECTORY),
 		device->name);
 	AUTO_BUF struct buf path = { 0 };
 
 	buf_puts(&path, "sys/devices/");
 	tree_path(device, import->root->devices, &path);
 	copy_matches(import, device, dump_device_pattern, &path);
-	if (link && link->kind == NODE_LINK)
+	if (link && link->kind == TREE_LINK)
 		dump_copy(import->dump, import->dump->tree->root, link_path, link);
 }
 
-static void copy_pmu(const struct import *import, const char *name, struct node *folder)
+static void copy_pmu(const struct import *import, const char *name, struct tree_node *directory)
 {
 	struct dump_pmu *pmu = dump_add_pmu(import->dump, name);
-	const struct node *devices = import->root->devices;
+	const struct tree_node *devices = import->root->devices;
 	AUTO_BUF struct buf target = { 0 };
 
 	if (!pmu)
 		return;
 	pmu->files->is_opaque = true;
-	copy_files(import, pmu, folder, folder, 0);
-	if (!devices || folder == devices || !tree_holds(devices, folder))
+	copy_files(import, pmu, directory, directory, 0);
+	if (!devices || directory == devices || !tree_holds(devices, directory))
 		return;
 	buf_puts(&target, "/sys/devices/");
-	tree_path(folder, devices, &target);
+	tree_path(directory, devices, &target);
 	dump_place_pmu(import->dump, pmu, target.data);
-	if (folder->parent != devices)
-		copy_device(import, folder->parent);
+	if (directory->parent != devices)
+		copy_device(import, directory->parent);
 }
 
-static size_t search_devices(const struct import *import, struct node *folder, int depth)
+static size_t search_devices(const struct import *import, struct tree_node *directory, int depth)
 {
 	size_t found = 0;
 
-	TREE_EACH(child, folder) {
-		if (child->kind != NODE_FOLDER || depth == MAX_DEPTH)
+	TREE_EACH(child, directory) {
+		if (child->kind != TREE_DIRECTORY || depth == MAX_DEPTH)
 			continue;
 		if (source_is_pmu(import->source, child) ||
 		    (depth == 0 && tree_child(child, "type"))) {
@@ -131,22 +134,22 @@ static size_t search_devices(const struct import *import, struct node *folder, i
 	return found;
 }
 
-static struct node *follow(const struct import *import, struct node *entry)
+static struct tree_node *follow(const struct import *import, struct tree_node *entry)
 {
-	const char *absolute = entry->kind == NODE_LINK ? startswith(entry->data, "/sys/") : NULL;
+	const char *absolute = entry->kind == TREE_LINK ? startswith(entry->data, "/sys/") : NULL;
 
-	return absolute ? source_lookup(import->source, import->root->sys, absolute, NODE_FOLDER)
-			: source_lookup(import->source, entry->parent, entry->name, NODE_FOLDER);
+	return absolute ? source_lookup(import->source, import->root->sys, absolute, TREE_DIRECTORY)
+			: source_lookup(import->source, entry->parent, entry->name, TREE_DIRECTORY);
 }
 
 /* Where every link dangles, the dump was made without their targets. One alone may be the bug. */
-static void keep_dangling(const struct import *import, struct node *bus, bool all_dangle)
+static void keep_dangling(const struct import *import, struct tree_node *bus, bool all_dangle)
 {
 	AUTO_VEC struct strings names = { 0 };
 	struct dump *dump = import->dump;
 
 	TREE_EACH(entry, bus) {
-		if (entry->kind != NODE_LINK || follow(import, entry))
+		if (entry->kind != TREE_LINK || follow(import, entry))
 			continue;
 
 		AUTO_FREE char *path = xasprintf(BUS_PATH "/%s", entry->name);
@@ -164,17 +167,17 @@ static void keep_dangling(const struct import *import, struct node *bus, bool al
 			&names);
 }
 
-static size_t copy_bus(const struct import *import, struct node *bus)
+static size_t copy_bus(const struct import *import, struct tree_node *bus)
 {
 	const bool is_real = import->root->sys || streq(bus->name, "devices");
 	size_t found = 0;
 
 	TREE_EACH(entry, bus) {
-		struct node *folder = follow(import, entry);
+		struct tree_node *directory = follow(import, entry);
 
-		if (folder && (is_real || source_is_pmu(import->source, folder) ||
-			       tree_child(folder, "type"))) {
-			copy_pmu(import, entry->name, folder);
+		if (directory && (is_real || source_is_pmu(import->source, directory) ||
+				  tree_child(directory, "type"))) {
+			copy_pmu(import, entry->name, directory);
 			found++;
 		}
 	}

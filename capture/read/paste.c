@@ -9,8 +9,8 @@ struct paste {
 	struct finds *finds;
 	struct strings lines;
 	size_t next;
-	const char *folder;     /* Where the shell is, if known. */
-	const char *listed;     /* The folder that the last "ls" was given. */
+	const char *directory;  /* Where the shell is, if known. */
+	const char *listed;     /* The directory that the last "ls" was given. */
 	struct strings command; /* The words of the last command. */
 	struct buf cpuinfo;     /* From grep, a line at a time. */
 };
@@ -66,13 +66,13 @@ static const char *peek(const struct paste *p, size_t ahead)
 	return line && !is_fence(line) && !is_title(line) && !typed_part(line) ? line : NULL;
 }
 
-/* Whether the last command showed all of the folder that holds @path. */
-static bool shows_folder(const struct paste *p, const char *path)
+/* Whether the last command showed all of the directory that holds @path. */
+static bool shows_directory(const struct paste *p, const char *path)
 {
-	AUTO_FREE char *folder = xstrndup(path, (size_t)(basename(path) - path));
-	const char *name = folder + strlen(folder) - (*folder != '\0');
+	AUTO_FREE char *directory = xstrndup(path, (size_t)(basename(path) - path));
+	const char *name = directory + strlen(directory) - (*directory != '\0');
 
-	while (name > folder && name[-1] != '/')
+	while (name > directory && name[-1] != '/')
 		name--;
 
 	AUTO_FREE char *all = xasprintf("%s*", name);
@@ -89,8 +89,8 @@ static void add_file(struct paste *p, const char *path, const char *text)
 	struct arena *arena = &p->finds->arena;
 
 	ARENA_PUSH(arena, &p->finds->all,
-		   (struct find){ path, NODE_FILE, arena_strdup(arena, text), strlen(text), false,
-				  shows_folder(p, path) });
+		   (struct find){ path, TREE_FILE, arena_strdup(arena, text), strlen(text), false,
+				  shows_directory(p, path) });
 }
 
 static void take_cpuinfo(struct paste *p)
@@ -140,7 +140,7 @@ static void take_values(struct paste *p, const struct strings *files, bool is_ca
 	if (!is_cat && (files->n != 1 || !peek(p, 0) || strchr(peek(p, 0), '/')))
 		return;
 	VEC_EACH(file, files) {
-		const char *path = finds_locate(p->finds, p->folder, *file);
+		const char *path = finds_locate(p->finds, p->directory, *file);
 
 		if (!path)
 			return;
@@ -173,12 +173,12 @@ static void run_command(struct paste *p, char *text, bool is_piped)
 	}
 
 	const char *tool = p->command.n ? p->command.at[0] : "";
-	const char *first = files.n ? finds_locate(p->finds, p->folder, files.at[0]) : NULL;
+	const char *first = files.n ? finds_locate(p->finds, p->directory, files.at[0]) : NULL;
 
 	if (streq(tool, "cd"))
-		p->folder = first;
+		p->directory = first;
 	else if (streq(tool, "ls") || streq(tool, "ll"))
-		p->listed = files.n ? (first && !strchr(first, '*') ? first : NULL) : p->folder;
+		p->listed = files.n ? (first && !strchr(first, '*') ? first : NULL) : p->directory;
 	else if (!is_piped && dump_pattern_fits("@(cat|head|tail)", tool))
 		take_values(p, &files, streq(tool, "cat"));
 	if (is_piped)
@@ -189,12 +189,12 @@ static void read_prompt(struct paste *p, const char *line, const char *typed)
 {
 	struct arena *arena = &p->finds->arena;
 	char *prompt = arena_copy(arena, line, (size_t)(typed - line));
-	char *folder = strstr(prompt, "/sys");
+	char *directory = strstr(prompt, "/sys");
 	char *rest = arena_strdup(arena, typed);
 
-	if (folder) {
-		folder[strcspn(folder, "$#%>] ")] = '\0';
-		p->folder = finds_locate(p->finds, NULL, folder);
+	if (directory) {
+		directory[strcspn(directory, "$#%>] ")] = '\0';
+		p->directory = finds_locate(p->finds, NULL, directory);
 	}
 	for (char *command; (command = text_next(&rest, ";&"));) {
 		const bool is_piped = strchr(command, '|');
@@ -229,7 +229,7 @@ static void read_grep_line(struct paste *p, const char *line)
 	    endswith(name, "/") || strpbrk(name, "*?"))
 		return;
 
-	const char *path = finds_locate(p->finds, p->folder, name);
+	const char *path = finds_locate(p->finds, p->directory, name);
 	const char *value = colon + 1 + strspn(colon + 1, " \t");
 
 	if (!path) {
@@ -260,7 +260,7 @@ static void read_line(struct paste *p, const char *line)
 
 	if (is_title(line)) {
 		AUTO_FREE char *name = xstrndup(line + 4, strlen(line) - 8);
-		const char *path = finds_locate(p->finds, p->folder, name);
+		const char *path = finds_locate(p->finds, p->directory, name);
 
 		if (path)
 			take_value(p, path);
@@ -272,7 +272,7 @@ static void read_line(struct paste *p, const char *line)
 		p->next--;
 		take_cpuinfo(p);
 		p->next = MAX(p->next, (size_t)1);
-	} else if (!finds_add_listing(p->finds, p->listed ?: p->folder, line,
+	} else if (!finds_add_listing(p->finds, p->listed ?: p->directory, line,
 				      p->listed && p->command.n && *line != 'd' &&
 					      streq(p->listed, BUS_PATH))) {
 		read_grep_line(p, line);

@@ -95,7 +95,7 @@ static void read_cache(struct header *h, char *rest)
 static void put_in_pmu(struct header *h, const char *name, const char *path, const char *value)
 {
 	struct dump_pmu *pmu = dump_add_pmu(h->dump, name);
-	struct node *file = pmu ? dump_put_line(h->dump, pmu->files, path, value) : NULL;
+	struct tree_node *file = pmu ? dump_put_line(h->dump, pmu->files, path, value) : NULL;
 
 	if (file && file->parent != pmu->files)
 		file->parent->is_opaque = true;

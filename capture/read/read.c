@@ -16,16 +16,16 @@ struct reading {
 	struct error *err;
 };
 
-/* The folder that holds "sys" stands for it too. */
+/* The directory that holds "sys" stands for it too. */
 static bool is_chosen(const struct reading *reading, struct source *source, const struct root *root)
 {
 	bool chosen = false;
 
 	for (size_t i = 0; i < reading->roots->n; i++) {
-		struct node *folder = source_lookup(source, source->tree->root,
-						    reading->roots->at[i], NODE_FOLDER);
+		struct tree_node *directory = source_lookup(source, source->tree->root,
+							    reading->roots->at[i], TREE_DIRECTORY);
 
-		if (folder == root->top || tree_child(folder, "sys") == root->top)
+		if (directory == root->top || tree_child(directory, "sys") == root->top)
 			chosen = reading->root_used[i] = true;
 	}
 	return chosen;
@@ -123,7 +123,7 @@ static int read_this_machine(struct dump *dump, struct error *err)
 	AUTO_SOURCE struct source source = {
 		tree_new(), "/", open("/", O_RDONLY | O_CLOEXEC), { 0 }
 	};
-	struct node *sys = source_lookup(&source, source.tree->root, "sys", NODE_FOLDER);
+	struct tree_node *sys = source_lookup(&source, source.tree->root, "sys", TREE_DIRECTORY);
 	const struct root root = sys ? source_root_at(&source, sys) : (struct root){ 0 };
 
 	if (!root.devices)

@@ -55,7 +55,7 @@ void finds_add_script(struct finds *finds, const char *data, size_t size)
 		title = next_title(start, end, &content);
 		if (path)
 			ARENA_PUSH(&finds->arena, &finds->all,
-				   (struct find){ path, NODE_FILE, start, (size_t)(title - start),
+				   (struct find){ path, TREE_FILE, start, (size_t)(title - start),
 						  true, true });
 	}
 }

@@ -20,7 +20,7 @@ void source_free(struct source *source)
 }
 
 /* Devices, pipes and sockets are left out, so that none is ever opened. */
-static void add_entry(struct source *source, struct node *folder, int fd, const char *name)
+static void add_entry(struct source *source, struct tree_node *directory, int fd, const char *name)
 {
 	char target[PATH_MAX];
 	struct stat status;
@@ -31,23 +31,23 @@ static void add_entry(struct source *source, struct node *folder, int fd, const 
 
 	const ssize_t length =
 		S_ISLNK(status.st_mode) ? readlinkat(fd, name, target, sizeof(target)) : 0;
-	const enum node_kind kind = S_ISDIR(status.st_mode) ? NODE_FOLDER
-				    : length > 0            ? NODE_LINK
-							    : NODE_FILE;
+	const enum tree_node_kind kind = S_ISDIR(status.st_mode) ? TREE_DIRECTORY
+					 : length > 0            ? TREE_LINK
+								 : TREE_FILE;
 
-	if (kind == NODE_FILE && !S_ISREG(status.st_mode))
+	if (kind == TREE_FILE && !S_ISREG(status.st_mode))
 		return;
 
-	struct node *node = tree_make(source->tree, folder, name, kind);
+	struct tree_node *node = tree_make(source->tree, directory, name, kind);
 
 	if (!node)
 		return;
 	node->mode = (uint16_t)(status.st_mode & ACCESSPERMS);
-	if (kind == NODE_LINK)
+	if (kind == TREE_LINK)
 		tree_set_data(source->tree, node, target, (size_t)length);
 }
 
-static void load_folder(struct source *source, struct node *folder, int fd)
+static void load_directory(struct source *source, struct tree_node *directory, int fd)
 {
 	DIR *listing = fdopendir(fd);
 
@@ -57,11 +57,11 @@ static void load_folder(struct source *source, struct node *folder, int fd)
 	}
 	for (const struct dirent *entry;
 	     source->tree->nodes < MAX_DUMP_ENTRIES && (entry = readdir(listing));)
-		add_entry(source, folder, fd, entry->d_name);
+		add_entry(source, directory, fd, entry->d_name);
 	closedir(listing);
 }
 
-static void load_file(struct source *source, struct node *file, int fd)
+static void load_file(struct source *source, struct tree_node *file, int fd)
 {
 	AUTO_BUF struct buf content = { 0 };
 	const int r = io_read_fd(fd, dump_size_limit(file->name), &content);
@@ -73,11 +73,11 @@ static void load_file(struct source *source, struct node *file, int fd)
 		tree_set_data(source->tree, file, content.data, content.size);
 }
 
-struct node *source_load(struct source *source, struct node *node)
+struct tree_node *source_load(struct source *source, struct tree_node *node)
 {
 	AUTO_BUF struct buf path = { 0 };
 
-	if (!node || source->fd < 0 || node->kind == NODE_LINK ||
+	if (!node || source->fd < 0 || node->kind == TREE_LINK ||
 	    map_get_bytes(&source->loaded, &node->number, sizeof(node->number)))
 		return node;
 	map_put_bytes(&source->loaded, &node->number, sizeof(node->number), node);
@@ -88,14 +88,15 @@ struct node *source_load(struct source *source, struct node *node)
 
 	if (fd < 0)
 		node->error = (uint16_t)errno;
-	else if (node->kind == NODE_FOLDER)
-		load_folder(source, node, fd);
+	else if (node->kind == TREE_DIRECTORY)
+		load_directory(source, node, fd);
 	else
 		load_file(source, node, fd);
 	return node;
 }
 
-static struct node *walk(struct source *source, struct node *at, const char *path, int *links)
+static struct tree_node *walk(struct source *source, struct tree_node *at, const char *path,
+			      int *links)
 {
 	AUTO_FREE char *copy = xstrdup(path);
 	char *rest = copy;
@@ -104,9 +105,9 @@ static struct node *walk(struct source *source, struct node *at, const char *pat
 		if (streq(part, ".."))
 			at = at == at->parent ? NULL : at->parent;
 		else if (*part && !streq(part, "."))
-			at = at->kind == NODE_FOLDER ? tree_child(source_load(source, at), part)
-						     : NULL;
-		if (at && at->kind == NODE_LINK)
+			at = at->kind == TREE_DIRECTORY ? tree_child(source_load(source, at), part)
+							: NULL;
+		if (at && at->kind == TREE_LINK)
 			at = ++*links > MAX_LINKS_FOLLOWED || at->data[0] == '/'
 				     ? NULL
 				     : walk(source, at->parent, at->data, links);
@@ -114,11 +115,11 @@ static struct node *walk(struct source *source, struct node *at, const char *pat
 	return at;
 }
 
-struct node *source_lookup(struct source *source, struct node *folder, const char *path,
-			   enum node_kind kind)
+struct tree_node *source_lookup(struct source *source, struct tree_node *directory,
+				const char *path, enum tree_node_kind kind)
 {
 	int links = 0;
-	struct node *node = walk(source, folder, path, &links);
+	struct tree_node *node = walk(source, directory, path, &links);
 
 	return node && node->kind == kind ? source_load(source, node) : NULL;
 }

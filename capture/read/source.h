@@ -1,4 +1,4 @@
-/* A folder or an archive, seen as a tree whose links lead nowhere else. */
+/* A directory or an archive, seen as a tree whose links lead nowhere else. */
 #pragma once
 
 #include "capture/dump.h"
@@ -6,7 +6,7 @@
 struct source {
 	struct tree *tree;
 	const char *name; /* For messages. */
-	int fd;           /* A folder, which is read as it is looked at; or -1. */
+	int fd;           /* A directory, which is read as it is looked at; or -1. */
 	struct map loaded;
 };
 
@@ -14,23 +14,23 @@ struct source {
 
 void source_free(struct source *source);
 
-/* Makes sure that a folder has its children, and a file its content. @node may be NULL. */
-struct node *source_load(struct source *source, struct node *node);
+/* Makes sure that a directory has its children, and a file its content. @node may be NULL. */
+struct tree_node *source_load(struct source *source, struct tree_node *node);
 /* The loaded node of that kind which @path leads to, or NULL. It follows links. */
-struct node *source_lookup(struct source *source, struct node *folder, const char *path,
-			   enum node_kind kind);
+struct tree_node *source_lookup(struct source *source, struct tree_node *directory,
+				const char *path, enum tree_node_kind kind);
 
 /* Streams @fd: an archive into the source's tree, and anything else into @text. */
 int source_read_stream(struct source *source, int fd, struct buf *text, struct error *err);
 
 /* The parts of one machine's tree. Any may be NULL. */
 struct root {
-	struct node *top;
-	struct node *sys;
-	struct node *devices;
-	struct node *bus; /* A folder of PMUs, or of links to them. */
-	struct node *pmu; /* The root is one PMU. */
-	struct node *proc;
+	struct tree_node *top;
+	struct tree_node *sys;
+	struct tree_node *devices;
+	struct tree_node *bus; /* A directory of PMUs, or of links to them. */
+	struct tree_node *pmu; /* The root is one PMU. */
+	struct tree_node *proc;
 };
 
 struct roots {
@@ -42,6 +42,6 @@ struct roots {
 /* On the heap. */
 struct roots source_find_roots(struct source *source);
 /* The machine whose /sys is @sys. */
-struct root source_root_at(struct source *source, struct node *sys);
-bool source_is_pmu(struct source *source, struct node *folder);
+struct root source_root_at(struct source *source, struct tree_node *sys);
+bool source_is_pmu(struct source *source, struct tree_node *directory);
 void source_import(struct source *source, const struct root *root, struct dump *dump);

@@ -28,7 +28,7 @@ static const char *find_pmu_part(const char *path)
 }
 
 /* Where a relative path must have been typed. */
-static const char *guess_folder(const char *path)
+static const char *guess_directory(const char *path)
 {
 	if (startswith(path, "sys/") || startswith(path, "proc/"))
 		return "";
@@ -58,20 +58,20 @@ static void go_up(struct buf *path)
 		buf_cut(path, slash ? (size_t)(slash - path->data) : 0);
 }
 
-const char *finds_locate(struct finds *finds, const char *folder, const char *path)
+const char *finds_locate(struct finds *finds, const char *directory, const char *path)
 {
 	AUTO_BUF struct buf out = { 0 };
 
 	while (startswith(path, "./"))
 		path += 2;
-	folder = *path == '/' ? "" : folder ?: guess_folder(path);
-	if (!folder || strlen(folder) + strlen(path) > 1024)
+	directory = *path == '/' ? "" : directory ?: guess_directory(path);
+	if (!directory || strlen(directory) + strlen(path) > 1024)
 		return NULL;
 
 	AUTO_FREE char *copy = xstrdup(path);
 	char *rest = copy;
 
-	buf_puts(&out, folder);
+	buf_puts(&out, directory);
 	for (const char *part; (part = strsep(&rest, "/"));)
 		if (streq(part, ".."))
 			go_up(&out);
@@ -83,12 +83,12 @@ const char *finds_locate(struct finds *finds, const char *folder, const char *pa
 	return arena_strdup(&finds->arena, out.data);
 }
 
-bool finds_add_listing(struct finds *finds, const char *folder, const char *line, bool is_whole)
+bool finds_add_listing(struct finds *finds, const char *directory, const char *line, bool is_whole)
 {
 	const char *arrow = strstr(line, " -> ");
-	const bool is_folder = line[0] == 'd' && strspn(line + 1, "rwx-") == 9;
+	const bool is_directory = line[0] == 'd' && strspn(line + 1, "rwx-") == 9;
 
-	if (!arrow && !is_folder)
+	if (!arrow && !is_directory)
 		return false;
 
 	const char *end = arrow ?: strchr(line, '\0');
@@ -97,27 +97,28 @@ bool finds_add_listing(struct finds *finds, const char *folder, const char *line
 	const char *name = arena_copy(&finds->arena, start, (size_t)(end - start));
 	const char *target = arrow ? arrow + strlen(" -> ") : "";
 
-	if (!folder && !strchr(name, '/') && startswith(target, "../../../devices/") &&
+	if (!directory && !strchr(name, '/') && startswith(target, "../../../devices/") &&
 	    (endswith(target, name) || endswith(target, "/")))
-		folder = BUS_PATH;
+		directory = BUS_PATH;
 
-	const char *path = finds_locate(finds, folder, name);
+	const char *path = finds_locate(finds, directory, name);
 
 	if (path)
 		ARENA_PUSH(&finds->arena, &finds->all,
-			   (struct find){ path, arrow ? NODE_LINK : NODE_FOLDER, target,
+			   (struct find){ path, arrow ? TREE_LINK : TREE_DIRECTORY, target,
 					  strlen(target), true, is_whole });
 	return path;
 }
 
-static void put(struct dump *dump, struct node *folder, const char *path, const struct find *find)
+static void put(struct dump *dump, struct tree_node *directory, const char *path,
+		const struct find *find)
 {
-	struct node *node =
-		find->is_exact ? dump_put(dump, folder, path, find->kind, find->data, find->size)
-			       : dump_put_line(dump, folder, path, find->data);
+	struct tree_node *node =
+		find->is_exact ? dump_put(dump, directory, path, find->kind, find->data, find->size)
+			       : dump_put_line(dump, directory, path, find->data);
 
-	/* "grep . PMU/ *" shows nothing of the folders in there. */
-	if (node && find->shows_folder && (find->is_exact || node->parent != folder))
+	/* "grep . PMU/ *" shows nothing of the directories in there. */
+	if (node && find->shows_directory && (find->is_exact || node->parent != directory))
 		node->parent->is_opaque = true;
 }
 
@@ -126,7 +127,7 @@ static bool store_device_file(struct dump *dump, const struct dump_pmu *pmu, con
 {
 	const char *slash = pmu->path ? strrchr(pmu->path, '/') : NULL;
 
-	if (!slash || find->kind != NODE_FILE || !dump_pattern_fits(dump_device_pattern, name))
+	if (!slash || find->kind != TREE_FILE || !dump_pattern_fits(dump_device_pattern, name))
 		return false;
 
 	AUTO_FREE char *path =
@@ -145,11 +146,11 @@ static bool store_in_pmu(struct dump *dump, struct dump_pmu *pmu, const char *pa
 		return store_device_file(dump, pmu, path + strlen("../"), find);
 	if (*path) {
 		put(dump, pmu->files, path, find);
-	} else if (find->kind == NODE_LINK) {
+	} else if (find->kind == TREE_LINK) {
 		dump_place_pmu(dump, pmu, find->data);
-		dump->lists_all_pmus |= find->shows_folder;
-	} else if (find->kind == NODE_FOLDER) {
-		pmu->files->is_opaque |= find->shows_folder;
+		dump->lists_all_pmus |= find->shows_directory;
+	} else if (find->kind == TREE_DIRECTORY) {
+		pmu->files->is_opaque |= find->shows_directory;
 	}
 	return true;
 }
@@ -170,17 +171,17 @@ static bool store_plain(struct dump *dump, const struct find *find)
 	const char *part = device ? find_pmu_part(device) : NULL;
 
 	if (is_kept(find->path)) {
-		if (find->kind == NODE_FILE)
+		if (find->kind == TREE_FILE)
 			put(dump, dump->tree->root, find->path, find);
 		else
-			dump_put(dump, dump->tree->root, find->path, NODE_FILE, "", 0);
+			dump_put(dump, dump->tree->root, find->path, TREE_FILE, "", 0);
 		return true;
 	}
 	if (on_bus) {
 		const size_t length = strcspn(on_bus, "/");
 		AUTO_FREE char *name = xstrndup(on_bus, length);
 
-		return !strpbrk(name, "*?") && (on_bus[length] || find->kind != NODE_FILE) &&
+		return !strpbrk(name, "*?") && (on_bus[length] || find->kind != TREE_FILE) &&
 		       store_in_pmu(dump, dump_add_pmu(dump, name),
 				    on_bus + length + (on_bus[length] != '\0'), find);
 	}
@@ -189,11 +190,11 @@ static bool store_plain(struct dump *dump, const struct find *find)
 	    (streq(part, "type") && part != strchr(device, '/') + 1))
 		return false;
 
-	AUTO_FREE char *folder = xasprintf("/%.*s", (int)(part - 1 - find->path), find->path);
-	struct dump_pmu *pmu = dump_add_pmu(dump, basename(folder));
+	AUTO_FREE char *directory = xasprintf("/%.*s", (int)(part - 1 - find->path), find->path);
+	struct dump_pmu *pmu = dump_add_pmu(dump, basename(directory));
 
 	if (pmu)
-		dump_place_pmu(dump, pmu, folder);
+		dump_place_pmu(dump, pmu, directory);
 	return store_in_pmu(dump, pmu, part, find);
 }
 
@@ -203,7 +204,7 @@ static bool store_related(struct dump *dump, const struct find *find)
 	const char *device = startswith(find->path, "sys/devices/");
 	const char *target = startswith(find->data, "../../../");
 
-	if (find->kind == NODE_LINK && target && startswith(find->path, "sys/bus/pci/devices/") &&
+	if (find->kind == TREE_LINK && target && startswith(find->path, "sys/bus/pci/devices/") &&
 	    tree_find(tree_child(dump->tree->root, "sys"), target)) {
 		put(dump, dump->tree->root, find->path, find);
 		return true;

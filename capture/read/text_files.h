@@ -5,11 +5,11 @@
 
 struct find {
 	const char *path; /* From the root, with no slash at its start. */
-	enum node_kind kind;
+	enum tree_node_kind kind;
 	const char *data;
 	size_t size;
-	bool is_exact;     /* Else @data is text that lacks its final newline. */
-	bool shows_folder; /* Its folder was shown whole. */
+	bool is_exact;        /* Else @data is text that lacks its final newline. */
+	bool shows_directory; /* Its directory was shown whole. */
 };
 
 struct finds {
@@ -21,12 +21,12 @@ struct finds {
 
 void finds_free(struct finds *finds);
 /*
- * The path from the root of @path, which is relative to @folder. @folder is such a path, or NULL
- * if it is not known. NULL if the result is not in /sys or /proc, or can't be told.
+ * The path from the root of @path, which is relative to @directory. @directory is such a path, or
+ * NULL if it is not known. NULL if the result is not in /sys or /proc, or can't be told.
  */
-const char *finds_locate(struct finds *finds, const char *folder, const char *path);
+const char *finds_locate(struct finds *finds, const char *directory, const char *path);
 /* Adds what a line of "ls -l" shows, and says whether it was one. */
-bool finds_add_listing(struct finds *finds, const char *folder, const char *line, bool is_whole);
+bool finds_add_listing(struct finds *finds, const char *directory, const char *line, bool is_whole);
 /* Gives the number that the dump had a use for. */
 int finds_store(const struct finds *finds, struct dump *dump);
 

@@ -78,14 +78,14 @@ uint64_t host_buffer_allowance_kb(int cpus)
 	return total / (uint64_t)cpus < each ? MAX(total / (uint64_t)cpus, smallest) : 0;
 }
 
-static void read_folder(struct arena *arena, const char *pmu, const char *folder,
-			struct entries *files)
+static void read_directory(struct arena *arena, const char *pmu, const char *directory,
+			   struct entries *files)
 {
 	struct strings names = { 0 };
 
-	io_list_folder(arena_printf(arena, HOST_PMUS "/%s/%s", pmu, folder), arena, &names);
+	io_list_directory(arena_printf(arena, HOST_PMUS "/%s/%s", pmu, directory), arena, &names);
 	VEC_EACH(name, &names) {
-		const char *key = arena_printf(arena, "%s/%s", folder, *name);
+		const char *key = arena_printf(arena, "%s/%s", directory, *name);
 		AUTO_BUF struct buf text = { 0 };
 		struct error ignored;
 
@@ -108,8 +108,8 @@ static const struct host_pmu *find_pmu(struct host *host, const char *name)
 		return pmu;
 	pmu = arena_alloc(&host->arena, 1, sizeof(*pmu));
 	map_put(&host->pmus, arena_strdup(&host->arena, name), pmu);
-	read_folder(&host->arena, name, "format", &files);
-	read_folder(&host->arena, name, "events", &files);
+	read_directory(&host->arena, name, "format", &files);
+	read_directory(&host->arena, name, "events", &files);
 	pmu->exists = read_number(arena_printf(&host->arena, HOST_PMUS "/%s/type", name), &type) &&
 		      files_build(&files, &host->arena, &pmu->def.files, &ignored) == 0;
 	pmu->type = (uint32_t)type;

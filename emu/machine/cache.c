@@ -30,28 +30,28 @@ static void add_default_caches(struct topology *topology, struct arena *arena)
 	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++) {
 		struct cache *cache = ARENA_PUSH(arena, &topology->caches, defaults[i]);
 
-		groups_copy(&cache->groups,
-			    &topology->levels[cache->level == 3 ? LEVEL_SOCKET : LEVEL_CORE],
-			    &topology->present, arena, topology->cpu_limit);
+		partition_copy(&cache->groups,
+			       &topology->levels[cache->level == 3 ? LEVEL_SOCKET : LEVEL_CORE],
+			       &topology->present, arena, topology->cpu_limit);
 	}
 }
 
 static int read_sharing(const struct section *section, const struct topology *topology,
-			struct arena *arena, struct groups *ret, struct error *err)
+			struct arena *arena, struct cpu_partition *ret, struct error *err)
 {
 	const struct entry *shared = section_get(section, "shared");
 	const enum level level = shared ? level_by_name(shared->value) : LEVEL_CORE;
 	AUTO_ARENA struct arena scratch = { 0 };
-	struct groups listed = { .of = groups_new_map(&scratch, MAX_CPUS) };
+	struct cpu_partition listed = { .of = partition_new_map(&scratch, MAX_CPUS) };
 	const bool is_listed = level == LEVELS || level == LEVEL_CACHE;
 	struct cpuset cpus = topology->present;
 	int r = value_cpus(section_get(section, "cpus"), &topology->present, &cpus, err);
 
 	if (r == 0 && is_listed)
-		r = groups_parse(shared, listed.of, err);
+		r = partition_parse(shared, listed.of, err);
 	cpuset_intersect(&cpus, &topology->present);
-	groups_copy(ret, is_listed ? &listed : &topology->levels[level], &cpus, arena,
-		    topology->cpu_limit);
+	partition_copy(ret, is_listed ? &listed : &topology->levels[level], &cpus, arena,
+		       topology->cpu_limit);
 	return r;
 }
 
@@ -84,16 +84,16 @@ static int read_cache(const struct section *section, struct topology *topology, 
 	cache.groups.hidden = id && strcaseeq(id->value, "none");
 	ARENA_PUSH(arena, &topology->caches, cache);
 	number_cache(topology);
-	return cache.groups.hidden ? 0 : groups_read_ids(&cache.groups, id, arena, err);
+	return cache.groups.hidden ? 0 : partition_read_ids(&cache.groups, id, arena, err);
 }
 
 /* Each CPU's highest cache; where it has none, its socket stands in. */
 static void find_last_level(struct topology *topology, struct arena *arena)
 {
-	int32_t *of = groups_new_map(arena, topology->cpu_limit);
+	int32_t *of = partition_new_map(arena, topology->cpu_limit);
 
 	CPUSET_EACH(cpu, &topology->present) {
-		const struct groups *last = &topology->levels[LEVEL_SOCKET];
+		const struct cpu_partition *last = &topology->levels[LEVEL_SOCKET];
 		int level = 0;
 
 		VEC_EACH(cache, &topology->caches)
@@ -104,7 +104,7 @@ static void find_last_level(struct topology *topology, struct arena *arena)
 		of[cpu] = last->cpus[last->start[last->of[cpu]]];
 	}
 	topology->levels[LEVEL_CACHE].of = of;
-	groups_finish(&topology->levels[LEVEL_CACHE], arena, topology->cpu_limit);
+	partition_finish(&topology->levels[LEVEL_CACHE], arena, topology->cpu_limit);
 }
 
 int caches_build(const struct document *document, struct arena *arena, struct topology *topology,

@@ -24,14 +24,14 @@ enum level level_by_name(const char *word)
 	return level;
 }
 
-int32_t *groups_new_map(struct arena *arena, int cpu_limit)
+int32_t *partition_new_map(struct arena *arena, int cpu_limit)
 {
 	int32_t *of = arena_alloc(arena, (size_t)cpu_limit, sizeof(*of));
 
 	return memset(of, 0xff, (size_t)cpu_limit * sizeof(*of));
 }
 
-void groups_finish(struct groups *groups, struct arena *arena, int cpu_limit)
+void partition_finish(struct cpu_partition *groups, struct arena *arena, int cpu_limit)
 {
 	int32_t *of = groups->of;
 	int32_t highest = 0;
@@ -67,14 +67,14 @@ void groups_finish(struct groups *groups, struct arena *arena, int cpu_limit)
 	}
 }
 
-void groups_copy(struct groups *groups, const struct groups *from, const struct cpuset *among,
-		 struct arena *arena, int cpu_limit)
+void partition_copy(struct cpu_partition *groups, const struct cpu_partition *from,
+		    const struct cpuset *among, struct arena *arena, int cpu_limit)
 {
-	groups->of = groups_new_map(arena, cpu_limit);
+	groups->of = partition_new_map(arena, cpu_limit);
 	for (int cpu = 0; cpu < cpu_limit; cpu++)
 		if (cpuset_has(among, cpu))
 			groups->of[cpu] = from->of[cpu];
-	groups_finish(groups, arena, cpu_limit);
+	partition_finish(groups, arena, cpu_limit);
 }
 
 /* Cuts "/N" or "%N" off @term. */
@@ -113,7 +113,7 @@ static int parse_term(char *term, int32_t *of, int32_t *count, struct error *err
 	return 0;
 }
 
-int groups_parse(const struct entry *entry, int32_t *of, struct error *err)
+int partition_parse(const struct entry *entry, int32_t *of, struct error *err)
 {
 	AUTO_FREE char *copy = xstrdup(entry->value);
 	char *rest = copy;
@@ -131,8 +131,8 @@ int groups_parse(const struct entry *entry, int32_t *of, struct error *err)
 	return count ? 0 : entry_error(err, entry, "no CPU is listed");
 }
 
-int groups_read_ids(struct groups *groups, const struct entry *entry, struct arena *arena,
-		    struct error *err)
+int partition_read_ids(struct cpu_partition *groups, const struct entry *entry, struct arena *arena,
+		       struct error *err)
 {
 	struct numbers ids = { 0 };
 	const int r = value_numbers(entry, arena, &ids, err);
@@ -142,8 +142,8 @@ int groups_read_ids(struct groups *groups, const struct entry *entry, struct are
 	return r;
 }
 
-void groups_cpus(const struct groups *groups, int group, const struct cpuset *among,
-		 struct cpuset *ret)
+void partition_cpus(const struct cpu_partition *groups, int group, const struct cpuset *among,
+		    struct cpuset *ret)
 {
 	*ret = (struct cpuset){ 0 };
 	for (int32_t i = groups->start[group]; i < groups->start[group + 1]; i++)
@@ -151,7 +151,7 @@ void groups_cpus(const struct groups *groups, int group, const struct cpuset *am
 			cpuset_add(ret, groups->cpus[i]);
 }
 
-int groups_first(const struct groups *groups, int group, const struct cpuset *among)
+int partition_first(const struct cpu_partition *groups, int group, const struct cpuset *among)
 {
 	for (int32_t i = groups->start[group]; i < groups->start[group + 1]; i++)
 		if (cpuset_has(among, groups->cpus[i]))
@@ -159,7 +159,7 @@ int groups_first(const struct groups *groups, int group, const struct cpuset *am
 	return -1;
 }
 
-void groups_print(const struct groups *groups, int group, struct buf *out)
+void partition_print(const struct cpu_partition *groups, int group, struct buf *out)
 {
 	numbers_print(groups->cpus + groups->start[group],
 		      (size_t)(groups->start[group + 1] - groups->start[group]), out);

@@ -116,8 +116,8 @@ static bool fill_placeholder(const void *context, const char *name, struct buf *
 struct placeholders cpu_placeholders(const struct topology *topology, struct cpu_place *place,
 				     struct arena *arena)
 {
-	const struct groups *sockets = &topology->levels[LEVEL_SOCKET];
-	const struct groups *cores = &topology->levels[LEVEL_CORE];
+	const struct cpu_partition *sockets = &topology->levels[LEVEL_SOCKET];
+	const struct cpu_partition *cores = &topology->levels[LEVEL_CORE];
 
 	*place = (struct cpu_place){
 		.topology = topology,
@@ -129,7 +129,7 @@ struct placeholders cpu_placeholders(const struct topology *topology, struct cpu
 	CPUSET_EACH(cpu, &topology->online) {
 		place->siblings[sockets->of[cpu]]++;
 		place->cores[sockets->of[cpu]] +=
-			groups_first(cores, cores->of[cpu], &topology->online) == cpu;
+			partition_first(cores, cores->of[cpu], &topology->online) == cpu;
 	}
 	return (struct placeholders){ .fill = fill_placeholder, .context = place };
 }

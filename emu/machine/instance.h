@@ -1,4 +1,4 @@
-/* The instances of a PMU's definition: their names, folders and type numbers. */
+/* The instances of a PMU's definition: their names, directories and type numbers. */
 #pragma once
 
 #include "emu/machine/machine.h"

@@ -6,7 +6,7 @@
 
 enum layout {
 	LAYOUT_STANDARD,
-	LAYOUT_EVENT_FOLDERS
+	LAYOUT_EVENT_DIRECTORIES
 };
 
 struct cpuinfo_line {

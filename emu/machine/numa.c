@@ -70,10 +70,10 @@ static int read_section(const struct section *section, struct numa_node *nodes, 
 	return 0;
 }
 
-int nodes_build(const struct document *document, struct arena *arena, struct topology *topology,
-		struct error *err)
+int numa_build(const struct document *document, struct arena *arena, struct topology *topology,
+	       struct error *err)
 {
-	const struct groups *groups = &topology->levels[LEVEL_NODE];
+	const struct cpu_partition *groups = &topology->levels[LEVEL_NODE];
 	const struct section *levels = document_find(document, SECTION_TOPOLOGY, "");
 	AUTO_FREE struct numa_node *nodes = xcalloc(MAX_NODES, sizeof(*nodes));
 	int sections = 0;
@@ -113,7 +113,7 @@ int nodes_build(const struct document *document, struct arena *arena, struct top
 
 static int socket_of_node(const struct topology *topology, const struct numa_node *node)
 {
-	const struct groups *groups = &topology->levels[LEVEL_NODE];
+	const struct cpu_partition *groups = &topology->levels[LEVEL_NODE];
 
 	if (node->group < 0)
 		return -1;

@@ -9,10 +9,10 @@ bool event_file_is_note(const char *name)
 	       endswith(name, ".snapshot");
 }
 
-/* The name of a readable file directly in @folder, or NULL. */
-static const char *name_in(const struct file *file, const char *folder)
+/* The name of a readable file directly in @directory, or NULL. */
+static const char *name_in(const struct file *file, const char *directory)
 {
-	return file->kind == FILE_BYTES ? file_name_in(file, folder) : NULL;
+	return file->kind == FILE_BYTES ? file_name_in(file, directory) : NULL;
 }
 
 void pmu_index_files(struct pmu_def *def, struct arena *arena)
@@ -115,7 +115,7 @@ bool pmu_serves(const struct topology *topology, const struct pmu *pmu, int cpu)
 static void add_first_online(const struct topology *topology, const struct pmu *pmu, int group,
 			     struct cpuset *set)
 {
-	const struct groups *scope = &topology->levels[pmu->def->scope];
+	const struct cpu_partition *scope = &topology->levels[pmu->def->scope];
 
 	for (int32_t i = scope->start[group]; i < scope->start[group + 1]; i++)
 		if (cpuset_has(&topology->online, scope->cpus[i]) &&
@@ -128,8 +128,8 @@ static void add_first_online(const struct topology *topology, const struct pmu *
 bool pmu_cpumask(const struct topology *topology, const struct pmu *pmu, struct cpuset *ret)
 {
 	const struct pmu_def *def = pmu->def;
-	const struct groups *scope = &topology->levels[def->scope];
-	const struct groups *per = &topology->levels[def->per];
+	const struct cpu_partition *scope = &topology->levels[def->scope];
+	const struct cpu_partition *per = &topology->levels[def->per];
 
 	*ret = (struct cpuset){ 0 };
 	if (def->cpumask) {
@@ -168,7 +168,7 @@ static bool fill_placeholder(const void *context, const char *name, struct buf *
 	const struct pmu_place *place = context;
 	const struct topology *topology = place->topology;
 	const struct pmu *pmu = place->pmu;
-	const struct groups *per = &topology->levels[pmu->def->per];
+	const struct cpu_partition *per = &topology->levels[pmu->def->per];
 	const int cpu = per->cpus[per->start[pmu->unit]];
 
 	if (strcaseeq(name, "n")) {

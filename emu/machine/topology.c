@@ -84,7 +84,7 @@ static int read_cpu_lists(const struct builder *b)
 static void set_level(const struct builder *b, enum level level, int32_t *of)
 {
 	b->topology->levels[level].of = of;
-	groups_finish(&b->topology->levels[level], b->arena, b->topology->cpu_limit);
+	partition_finish(&b->topology->levels[level], b->arena, b->topology->cpu_limit);
 }
 
 /* Settles the CPUs, with their cores and, for now, the sockets of the regular form. */
@@ -92,8 +92,8 @@ static int read_cpus(struct builder *b)
 {
 	const struct entry *regular = regular_entry(b->machine);
 	const struct entry *core = section_get(b->section, "core");
-	int32_t *core_of = groups_new_map(b->arena, MAX_CPUS);
-	int32_t *socket_of = groups_new_map(b->arena, MAX_CPUS);
+	int32_t *core_of = partition_new_map(b->arena, MAX_CPUS);
+	int32_t *socket_of = partition_new_map(b->arena, MAX_CPUS);
 	struct topology *t = b->topology;
 
 	if (core && regular && core->layer == regular->layer)
@@ -105,7 +105,7 @@ static int read_cpus(struct builder *b)
 		b->section = NULL;
 	}
 
-	int r = core ? groups_parse(core, core_of, b->err)
+	int r = core ? partition_parse(core, core_of, b->err)
 		     : number_regularly(b, core_of, socket_of);
 
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
@@ -115,8 +115,8 @@ static int read_cpus(struct builder *b)
 	if (r < 0)
 		return r;
 
-	int32_t *thread_of = groups_new_map(b->arena, t->cpu_limit);
-	int32_t *machine_of = groups_new_map(b->arena, t->cpu_limit);
+	int32_t *thread_of = partition_new_map(b->arena, t->cpu_limit);
+	int32_t *machine_of = partition_new_map(b->arena, t->cpu_limit);
 
 	CPUSET_EACH(cpu, &t->present) {
 		thread_of[cpu] = cpu;
@@ -132,8 +132,8 @@ static int read_cpus(struct builder *b)
 
 static int read_groups(const struct builder *b, enum level level, const struct entry *entry)
 {
-	int32_t *of = groups_new_map(b->arena, MAX_CPUS);
-	const int r = groups_parse(entry, of, b->err);
+	int32_t *of = partition_new_map(b->arena, MAX_CPUS);
+	const int r = partition_parse(entry, of, b->err);
 
 	if (r < 0)
 		return r;
@@ -158,9 +158,10 @@ static int read_level(const struct builder *b, enum level level, enum level othe
 		return entry_error(b->err, entry, "can't be '%s' here; list its groups of CPUs",
 				   entry->value);
 
-	const struct groups from = t->levels[none && level == LEVEL_NODE ? LEVEL_MACHINE : same];
+	const struct cpu_partition from =
+		t->levels[none && level == LEVEL_NODE ? LEVEL_MACHINE : same];
 
-	groups_copy(&t->levels[level], &from, &t->present, b->arena, t->cpu_limit);
+	partition_copy(&t->levels[level], &from, &t->present, b->arena, t->cpu_limit);
 	t->levels[level].hidden = none;
 	return 0;
 }
@@ -169,7 +170,7 @@ static int read_level(const struct builder *b, enum level level, enum level othe
 static int read_nodes(const struct builder *b)
 {
 	const struct entry *entry = section_get(b->machine, "nodes");
-	const struct groups *cores = &b->topology->levels[LEVEL_CORE];
+	const struct cpu_partition *cores = &b->topology->levels[LEVEL_CORE];
 	const int sockets = b->topology->levels[LEVEL_SOCKET].count;
 	int nodes = 1;
 
@@ -188,7 +189,7 @@ static int read_nodes(const struct builder *b)
 			"%d nodes don't divide among %d sockets; list them in [topology]", nodes,
 			sockets);
 
-	int32_t *of = groups_new_map(b->arena, b->topology->cpu_limit);
+	int32_t *of = partition_new_map(b->arena, b->topology->cpu_limit);
 
 	CPUSET_EACH(cpu, &b->topology->present)
 		of[cpu] = cores->of[cpu] * nodes / cores->count;
@@ -198,8 +199,8 @@ static int read_nodes(const struct builder *b)
 
 static int read_ids(const struct builder *b)
 {
-	struct groups *levels = b->topology->levels;
-	struct groups *cores = &levels[LEVEL_CORE];
+	struct cpu_partition *levels = b->topology->levels;
+	struct cpu_partition *cores = &levels[LEVEL_CORE];
 	AUTO_FREE int32_t *next = xcalloc((size_t)levels[LEVEL_SOCKET].count, sizeof(*next));
 	int r = 0;
 
@@ -208,7 +209,8 @@ static int read_ids(const struct builder *b)
 	for (enum level level = LEVEL_CORE; r == 0 && level < LEVEL_MACHINE; level++) {
 		AUTO_FREE char *key = xasprintf("%s_id", level_names[level]);
 
-		r = groups_read_ids(&levels[level], section_get(b->section, key), b->arena, b->err);
+		r = partition_read_ids(&levels[level], section_get(b->section, key), b->arena,
+				       b->err);
 	}
 	return r;
 }
@@ -226,7 +228,7 @@ static int read_class(const struct builder *b, const struct section *section)
 
 	if (r < 0)
 		return r;
-	class->turn = groups_new_map(b->arena, cpuset_last(&class->cpus) + 1);
+	class->turn = partition_new_map(b->arena, cpuset_last(&class->cpus) + 1);
 	CPUSET_EACH(cpu, &class->cpus)
 		class->turn[cpu] = turn++;
 	VEC_EACH(entry, &section->keys)
@@ -235,13 +237,13 @@ static int read_class(const struct builder *b, const struct section *section)
 		       ?: files_build(&info, b->arena, &class->info, b->err);
 }
 
-static void print_lists(struct groups *groups, struct arena *arena)
+static void print_lists(struct cpu_partition *groups, struct arena *arena)
 {
 	groups->lists = arena_alloc(arena, (size_t)groups->count, sizeof(*groups->lists));
 	for (int group = 0; group < groups->count; group++) {
 		AUTO_BUF struct buf list = { 0 };
 
-		groups_print(groups, group, &list);
+		partition_print(groups, group, &list);
 		groups->lists[group] = arena_strdup(arena, list.data);
 	}
 }
@@ -261,7 +263,7 @@ int topology_build(const struct document *document, struct arena *arena, struct 
 	r = r ?: read_level(&b, LEVEL_DRAWER, LEVEL_MACHINE);
 	r = r ?: read_ids(&b);
 	r = r ?: caches_build(document, arena, ret, err);
-	r = r ?: nodes_build(document, arena, ret, err);
+	r = r ?: numa_build(document, arena, ret, err);
 	for (enum level level = LEVEL_CLUSTER; r == 0 && level < LEVELS; level++)
 		print_lists(&ret->levels[level], arena);
 	VEC_EACH(section, &document->sections) {

@@ -31,7 +31,7 @@ struct level_files {
 extern const struct level_files level_files[LEVELS];
 
 /* CPUs in groups, numbered from 0. No group is empty. */
-struct groups {
+struct cpu_partition {
 	int count;
 	int32_t *of;        /* By CPU: its group, or -1. */
 	int32_t *ids;       /* By group: the id that sysfs shows. */
@@ -48,7 +48,7 @@ struct cache {
 	uint64_t size;    /* This and the next two are 0 or -1 where the profile is silent. */
 	int line;
 	int ways;
-	struct groups groups; /* CPUs that lack the cache are in none. */
+	struct cpu_partition groups; /* CPUs that lack the cache are in none. */
 	struct files files;
 };
 
@@ -71,9 +71,9 @@ struct cpu_class {
 struct topology {
 	struct cpuset possible;
 	struct cpuset present;
-	struct cpuset online;         /* Hotplug changes it. */
-	int cpu_limit;                /* The highest possible CPU, plus one. */
-	struct groups levels[LEVELS]; /* Each covers every present CPU. */
+	struct cpuset online;                /* Hotplug changes it. */
+	int cpu_limit;                       /* The highest possible CPU, plus one. */
+	struct cpu_partition levels[LEVELS]; /* Each covers every present CPU. */
 	VEC(struct cache) caches;
 	VEC(struct numa_node) nodes; /* By ascending id. Empty without NUMA. */
 	VEC(struct cpu_class) classes;
@@ -87,10 +87,10 @@ int topology_id(const struct topology *topology, enum level level, int cpu);
 /* Between two of topology->nodes, by index. */
 int topology_distance(const struct topology *topology, size_t from, size_t to);
 /* The CPUs of a group that are in @among. */
-void groups_cpus(const struct groups *groups, int group, const struct cpuset *among,
-		 struct cpuset *ret);
+void partition_cpus(const struct cpu_partition *groups, int group, const struct cpuset *among,
+		    struct cpuset *ret);
 /* The lowest of them, or -1. */
-int groups_first(const struct groups *groups, int group, const struct cpuset *among);
+int partition_first(const struct cpu_partition *groups, int group, const struct cpuset *among);
 
 /* Appends all the CPUs of a group, as "0-3,8". */
-void groups_print(const struct groups *groups, int group, struct buf *out);
+void partition_print(const struct cpu_partition *groups, int group, struct buf *out);

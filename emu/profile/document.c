@@ -189,16 +189,16 @@ int header_parse(const char *header, struct arena *arena, enum section_kind *kin
 	return -EINVAL;
 }
 
-/* Puts the folder's keyword in lower case, and catches a slip such as "event/cycles". */
-static int check_pmu_folder(char *key, struct error *err)
+/* Puts the directory's keyword in lower case, and catches a slip such as "event/cycles". */
+static int check_pmu_directory(char *key, struct error *err)
 {
-	static const char *const folders[] = { "format", "events", "caps" };
+	static const char *const directories[] = { "format", "events", "caps" };
 	const size_t length = strcspn(key, "/");
-	AUTO_FREE char *folder = xstrndup(key, length);
-	struct suggestion suggestion = { .word = folder };
+	AUTO_FREE char *directory = xstrndup(key, length);
+	struct suggestion suggestion = { .word = directory };
 
-	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
-		suggestion_offer(&suggestion, folders[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(directories); i++)
+		suggestion_offer(&suggestion, directories[i]);
 	if (!suggestion.best)
 		return 0;
 	if (suggestion.distance)
@@ -214,7 +214,7 @@ static int add_file(struct section *section, char *key, struct entry entry, stru
 {
 	const char *own = startswith(key, "./");
 
-	if (!own && kinds[section->kind].keys == pmu_keys && check_pmu_folder(key, err) < 0)
+	if (!own && kinds[section->kind].keys == pmu_keys && check_pmu_directory(key, err) < 0)
 		return error_at(err, entry.where, -EINVAL, "%s", err->text);
 	entry.key = own ?: key;
 	entry.is_file = true;

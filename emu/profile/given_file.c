@@ -32,7 +32,7 @@ int path_check(const char *path, struct error *err)
 }
 
 /*
- * With ".." only at its start, a link climbs through real folders alone, and then goes down
+ * With ".." only at its start, a link climbs through real directories alone, and then goes down
  * through links that are bound in the same way. So no chain of them leaves the tree.
  */
 bool link_stays_inside(const char *target, size_t depth)
@@ -107,7 +107,7 @@ static const struct directive {
 } directives[] = {
 	{ "!exact", FILE_BYTES, parse_exact }, { "!each", FILE_EACH, parse_text },
 	{ "!list", FILE_LIST, parse_list },    { "!link", FILE_LINK, parse_text },
-	{ "!error", FILE_ERROR, parse_error }, { "!folder", FILE_FOLDER, NULL },
+	{ "!error", FILE_ERROR, parse_error }, { "!folder", FILE_DIRECTORY, NULL },
 	{ "!remove", FILE_REMOVED, NULL },
 };
 
@@ -174,7 +174,7 @@ static int parse_file(const struct entry *entry, struct arena *arena, struct fil
 	file->path = entry->key;
 	if (endswith(entry->key, "/")) {
 		file->path = arena_copy(arena, entry->key, strlen(entry->key) - 1);
-		if (file->kind != FILE_FOLDER && file->kind != FILE_REMOVED)
+		if (file->kind != FILE_DIRECTORY && file->kind != FILE_REMOVED)
 			return entry_error(err, entry,
 					   "a key that ends in '/' takes !folder or !remove");
 	}
@@ -183,7 +183,7 @@ static int parse_file(const struct entry *entry, struct arena *arena, struct fil
 		       : 0;
 }
 
-/* Whether a later entry, among those in @later, removes a folder above @path. */
+/* Whether a later entry, among those in @later, removes a directory above @path. */
 static bool is_below_removed(const struct map *later, const char *path)
 {
 	for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
@@ -240,9 +240,9 @@ const struct file *files_find(const struct files *files, const char *path)
 	return file && file->kind != FILE_REMOVED ? file : NULL;
 }
 
-const char *file_name_in(const struct file *file, const char *folder)
+const char *file_name_in(const struct file *file, const char *directory)
 {
-	const char *name = startswith(file->path, folder);
+	const char *name = startswith(file->path, directory);
 
 	return name && !strchr(name, '/') ? name : NULL;
 }

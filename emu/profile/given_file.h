@@ -11,13 +11,13 @@ enum file_kind {
 	FILE_EACH, /* @data has placeholders, and lacks its newline. */
 	FILE_LIST, /* @words are the instances' lines. */
 	FILE_LINK,
-	FILE_FOLDER,
+	FILE_DIRECTORY,
 	FILE_ERROR,
 	FILE_REMOVED, /* Kept, to take away what pmufs would make. */
 };
 
 struct file {
-	const char *path; /* Within its section's folder; it has no ".", ".." or final slash. */
+	const char *path; /* Within its section's directory; it has no ".", ".." or final slash. */
 	const char *data; /* A NUL follows. A link's target. */
 	const struct strings *words;
 	struct where where;
@@ -27,7 +27,7 @@ struct file {
 	int mode; /* -1 unless the profile gives one. */
 };
 
-/* Sorted by path, so a folder comes before what it holds. */
+/* Sorted by path, so a directory comes before what it holds. */
 struct files {
 	struct file *at;
 	size_t n;
@@ -44,12 +44,12 @@ const struct file *files_find(const struct files *files, const char *path);
 /* The same, but it finds a FILE_REMOVED too. */
 const struct file *files_find_any(const struct files *files, const char *path);
 
-/* Its name, if it lies directly in @folder, such as "events/"; else NULL. */
-const char *file_name_in(const struct file *file, const char *folder);
+/* Its name, if it lies directly in @directory, such as "events/"; else NULL. */
+const char *file_name_in(const struct file *file, const char *directory);
 
 /* Refuses a path that is absolute, too long or deep, or has an empty, "." or ".." part. */
 int path_check(const char *path, struct error *err);
-/* Whether a link to @target stays in the tree, from a folder that is @depth below its top. */
+/* Whether a link to @target stays in the tree, from a directory that is @depth below its top. */
 bool link_stays_inside(const char *target, size_t depth);
 
 /* Appends the value of the placeholder @name, and says whether there is one. */

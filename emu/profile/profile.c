@@ -37,14 +37,14 @@ struct loader {
 
 static struct strings search_path(const char *bundled, struct arena *arena)
 {
-	struct strings folders = { 0 };
+	struct strings directories = { 0 };
 	char *rest = arena_strdup(arena, getenv("PMUFS_PATH") ?: "");
 
-	for (const char *folder; (folder = strsep(&rest, ":"));)
-		if (*folder)
-			ARENA_PUSH(arena, &folders, folder);
-	ARENA_PUSH(arena, &folders, bundled ?: PROFILE_DIR);
-	return folders;
+	for (const char *directory; (directory = strsep(&rest, ":"));)
+		if (*directory)
+			ARENA_PUSH(arena, &directories, directory);
+	ARENA_PUSH(arena, &directories, bundled ?: PROFILE_DIR);
+	return directories;
 }
 
 static const char *regular_file(const char *path)
@@ -54,29 +54,30 @@ static const char *regular_file(const char *path)
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? path : NULL;
 }
 
-static const char *find_in(const char *folder, const char *name, struct arena *arena)
+static const char *find_in(const char *directory, const char *name, struct arena *arena)
 {
-	return regular_file(arena_printf(arena, "%s/%s", folder, name))
-		       ?: regular_file(arena_printf(arena, "%s/%s.ini", folder, name));
+	return regular_file(arena_printf(arena, "%s/%s", directory, name))
+		       ?: regular_file(arena_printf(arena, "%s/%s.ini", directory, name));
 }
 
-void profile_list(const char *bundled, const char *subfolder, struct arena *arena,
+void profile_list(const char *bundled, const char *subdirectory, struct arena *arena,
 		  struct strings *names)
 {
-	const struct strings folders = search_path(bundled, arena);
+	const struct strings directories = search_path(bundled, arena);
 	AUTO_MAP struct map seen = { 0 };
 
-	VEC_EACH(folder, &folders) {
+	VEC_EACH(directory, &directories) {
 		struct strings files = { 0 };
 
-		io_list_folder(arena_printf(arena, "%s/%s", *folder, subfolder), arena, &files);
+		io_list_directory(arena_printf(arena, "%s/%s", *directory, subdirectory), arena,
+				  &files);
 		VEC_EACH(file, &files) {
 			if (!endswith(*file, ".ini") || **file == '.')
 				continue;
 
-			char *name =
-				arena_printf(arena, "%s%s%.*s", subfolder, *subfolder ? "/" : "",
-					     (int)(strlen(*file) - strlen(".ini")), *file);
+			char *name = arena_printf(arena, "%s%s%.*s", subdirectory,
+						  *subdirectory ? "/" : "",
+						  (int)(strlen(*file) - strlen(".ini")), *file);
 
 			if (!map_get(&seen, name))
 				ARENA_PUSH(arena, names, name);
@@ -88,13 +89,13 @@ void profile_list(const char *bundled, const char *subfolder, struct arena *aren
 
 static int refuse_name(const struct loader *loader, const char *name, struct where where)
 {
-	static const char *const subfolders[] = { "", "quirks", "drivers", "parts" };
+	static const char *const subdirectories[] = { "", "quirks", "drivers", "parts" };
 	AUTO_ARENA struct arena arena = { 0 };
 	struct suggestion suggestion = { .word = name };
 	struct strings names = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(subfolders); i++)
-		profile_list(loader->bundled, subfolders[i], &arena, &names);
+	for (size_t i = 0; i < ARRAY_SIZE(subdirectories); i++)
+		profile_list(loader->bundled, subdirectories[i], &arena, &names);
 	VEC_EACH(known, &names)
 		suggestion_offer(&suggestion, *known);
 	VEC_EACH(known, &names)
@@ -124,10 +125,10 @@ static const char *find_by_name(const struct loader *loader, const char *name,
 				const struct seen_file *except)
 {
 	struct arena *arena = loader->document->arena;
-	const struct strings folders = search_path(loader->bundled, arena);
+	const struct strings directories = search_path(loader->bundled, arena);
 
-	VEC_EACH(folder, &folders) {
-		const char *path = find_in(*folder, name, arena);
+	VEC_EACH(directory, &directories) {
+		const char *path = find_in(*directory, name, arena);
 
 		if (path && (!except || find_seen(loader, path) != except))
 			return path;
@@ -141,8 +142,8 @@ static int load_include(struct loader *loader, const struct entry *entry, bool i
 {
 	struct arena *arena = loader->document->arena;
 	const char *name = entry->value;
-	const char *folder = dirname(arena_strdup(arena, entry->where.file));
-	const char *path = *name == '/' ? regular_file(name) : find_in(folder, name, arena);
+	const char *directory = dirname(arena_strdup(arena, entry->where.file));
+	const char *path = *name == '/' ? regular_file(name) : find_in(directory, name, arena);
 	const struct seen_file *own = find_seen(loader, entry->where.file);
 
 	/* A local "zen4.ini" may well build on the bundled "zen4". */

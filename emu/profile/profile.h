@@ -10,9 +10,9 @@ enum {
 /* What the user asked for. Only @name is required. */
 struct profile_request {
 	const char *name;      /* A file, or a name to look up. */
-	bool by_name_only;     /* @name is never a file in the working folder. */
+	bool by_name_only;     /* @name is never a file in the working directory. */
 	const char *text;      /* If set, the profile itself; @name then only labels messages. */
-	const char *bundled;   /* The folder of the bundled profiles. NULL: the installed one. */
+	const char *bundled;   /* The directory of the bundled profiles. NULL: the installed one. */
 	struct strings with;   /* Profiles to lay over it. */
 	struct strings set;    /* SECTION:KEY=VALUE. */
 	struct strings events; /* [PMU=]FILE. */
@@ -23,8 +23,8 @@ int profile_read(const struct profile_request *request, struct document *documen
 		 struct error *err);
 
 /*
- * The names of the profiles in @subfolder ("" or "quirks", say) of $PMUFS_PATH and of @bundled,
+ * The names of the profiles in @subdirectory ("" or "quirks", say) of $PMUFS_PATH and of @bundled,
  * in natural order and each once.
  */
-void profile_list(const char *bundled, const char *subfolder, struct arena *arena,
+void profile_list(const char *bundled, const char *subdirectory, struct arena *arena,
 		  struct strings *names);

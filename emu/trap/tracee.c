@@ -155,10 +155,10 @@ static int count_rival_files(pid_t thread)
 	if (stat(arena_printf(&arena, "/proc/%d/task", thread), &status) == 0 &&
 	    status.st_nlink == 3)
 		return 0;
-	/* From Linux 6.2, the folder's size is that count. */
+	/* From Linux 6.2, the directory's size is that count. */
 	if (stat(files, &status) == 0 && status.st_size)
 		return (int)status.st_size;
-	io_list_folder(files, &arena, &names);
+	io_list_directory(files, &arena, &names);
 	return (int)names.n;
 }
 

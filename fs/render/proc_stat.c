@@ -22,7 +22,7 @@ static void print_times(const struct times *times, struct buf *out)
 
 int procstat_print(const struct tree *tree, struct buf *out)
 {
-	const struct node *list = tree_find(tree->root, "sys/devices/system/cpu/online");
+	const struct tree_node *list = tree_find(tree->root, "sys/devices/system/cpu/online");
 	AUTO_VEC VEC(struct times) host = { 0 };
 	AUTO_BUF struct buf text = { 0 };
 	AUTO_BUF struct buf lines = { 0 };

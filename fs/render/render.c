@@ -6,7 +6,7 @@
 static void render_proc(struct canvas *canvas)
 {
 	const struct machine *machine = canvas->machine;
-	struct node *proc = canvas_folder(canvas, canvas->tree->root, "proc");
+	struct tree_node *proc = canvas_directory(canvas, canvas->tree->root, "proc");
 
 	canvas->failure = canvas->failure ?: cpuinfo_print(machine, &canvas->scratch, canvas->err);
 	canvas_file(canvas, proc, "cpuinfo");
@@ -25,7 +25,7 @@ int tree_render(const struct machine *machine, struct tree **ret, struct error *
 		.machine = machine, .tree = tree, .where.file = machine->name, .err = err
 	};
 
-	canvas.sys = canvas_folder(&canvas, tree->root, "sys");
+	canvas.sys = canvas_directory(&canvas, tree->root, "sys");
 	render_cpus(&canvas);
 	render_nodes(&canvas);
 	render_pmus(&canvas);

@@ -18,13 +18,13 @@ static bool has_room(struct canvas *canvas, size_t bytes)
 	return !canvas->failure;
 }
 
-static struct node *make(struct canvas *canvas, struct node *folder, const char *path,
-			 enum node_kind kind)
+static struct tree_node *make(struct canvas *canvas, struct tree_node *directory, const char *path,
+			      enum tree_node_kind kind)
 {
-	if (!folder || !has_room(canvas, canvas->scratch.size))
+	if (!directory || !has_room(canvas, canvas->scratch.size))
 		return NULL;
 
-	struct node *node = tree_make(canvas->tree, folder, path, kind);
+	struct tree_node *node = tree_make(canvas->tree, directory, path, kind);
 
 	if (!node)
 		canvas->failure = error_at(
@@ -34,15 +34,16 @@ static struct node *make(struct canvas *canvas, struct node *folder, const char 
 	return node;
 }
 
-struct node *canvas_folder(struct canvas *canvas, struct node *folder, const char *path)
+struct tree_node *canvas_directory(struct canvas *canvas, struct tree_node *directory,
+				   const char *path)
 {
-	return make(canvas, folder, path, NODE_FOLDER);
+	return make(canvas, directory, path, TREE_DIRECTORY);
 }
 
-static struct node *make_with_scratch(struct canvas *canvas, struct node *folder, const char *path,
-				      enum node_kind kind)
+static struct tree_node *make_with_scratch(struct canvas *canvas, struct tree_node *directory,
+					   const char *path, enum tree_node_kind kind)
 {
-	struct node *node = make(canvas, folder, path, kind);
+	struct tree_node *node = make(canvas, directory, path, kind);
 
 	if (node)
 		tree_set_data(canvas->tree, node, canvas->scratch.data, canvas->scratch.size);
@@ -50,13 +51,13 @@ static struct node *make_with_scratch(struct canvas *canvas, struct node *folder
 	return node;
 }
 
-struct node *canvas_file(struct canvas *canvas, struct node *folder, const char *path)
+struct tree_node *canvas_file(struct canvas *canvas, struct tree_node *directory, const char *path)
 {
-	return make_with_scratch(canvas, folder, path, NODE_FILE);
+	return make_with_scratch(canvas, directory, path, TREE_FILE);
 }
 
-struct node *canvas_line(struct canvas *canvas, struct node *folder, const char *path,
-			 const char *format, ...)
+struct tree_node *canvas_line(struct canvas *canvas, struct tree_node *directory, const char *path,
+			      const char *format, ...)
 {
 	char line[128];
 	va_list args;
@@ -66,29 +67,29 @@ struct node *canvas_line(struct canvas *canvas, struct node *folder, const char 
 	va_end(args);
 	buf_puts(&canvas->scratch, line);
 	buf_putc(&canvas->scratch, '\n');
-	return canvas_file(canvas, folder, path);
+	return canvas_file(canvas, directory, path);
 }
 
-struct node *canvas_list(struct canvas *canvas, struct node *folder, const char *path,
-			 const struct cpuset *set)
+struct tree_node *canvas_list(struct canvas *canvas, struct tree_node *directory, const char *path,
+			      const struct cpuset *set)
 {
 	cpuset_print_list(set, &canvas->scratch);
 	buf_putc(&canvas->scratch, '\n');
-	return canvas_file(canvas, folder, path);
+	return canvas_file(canvas, directory, path);
 }
 
-struct node *canvas_mask(struct canvas *canvas, struct node *folder, const char *path,
-			 const struct cpuset *set)
+struct tree_node *canvas_mask(struct canvas *canvas, struct tree_node *directory, const char *path,
+			      const struct cpuset *set)
 {
 	cpuset_print_mask(set, canvas->machine->topology.cpu_limit, &canvas->scratch);
 	buf_putc(&canvas->scratch, '\n');
-	return canvas_file(canvas, folder, path);
+	return canvas_file(canvas, directory, path);
 }
 
-void canvas_copy(struct canvas *canvas, struct node *folder, const char *path,
-		 const struct node *twin)
+void canvas_copy(struct canvas *canvas, struct tree_node *directory, const char *path,
+		 const struct tree_node *twin)
 {
-	struct node *node = twin ? make(canvas, folder, path, NODE_FILE) : NULL;
+	struct tree_node *node = twin ? make(canvas, directory, path, TREE_FILE) : NULL;
 
 	if (node) {
 		node->data = twin->data;
@@ -96,20 +97,20 @@ void canvas_copy(struct canvas *canvas, struct node *folder, const char *path,
 	}
 }
 
-void canvas_link(struct canvas *canvas, struct node *folder, const char *name,
-		 const struct node *target)
+void canvas_link(struct canvas *canvas, struct tree_node *directory, const char *name,
+		 const struct tree_node *target)
 {
-	const struct node *top = folder;
+	const struct tree_node *top = directory;
 
-	if (!folder || !target)
+	if (!directory || !target)
 		return;
 	for (; !tree_holds(top, target->parent); top = top->parent)
 		buf_puts(&canvas->scratch, "../");
 	tree_path(target, top, &canvas->scratch);
-	make_with_scratch(canvas, folder, name, NODE_LINK);
+	make_with_scratch(canvas, directory, name, TREE_LINK);
 }
 
-void canvas_knob(struct node *file, uint16_t mode, enum knob_kind kind, int index)
+void canvas_knob(struct tree_node *file, uint16_t mode, enum knob_kind kind, int index)
 {
 	if (file) {
 		file->mode = mode;
@@ -117,30 +118,30 @@ void canvas_knob(struct node *file, uint16_t mode, enum knob_kind kind, int inde
 	}
 }
 
-static enum node_kind kind_of(const struct file *file)
+static enum tree_node_kind kind_of(const struct file *file)
 {
-	if (file->kind == FILE_FOLDER)
-		return NODE_FOLDER;
-	return file->kind == FILE_LINK ? NODE_LINK : NODE_FILE;
+	if (file->kind == FILE_DIRECTORY)
+		return TREE_DIRECTORY;
+	return file->kind == FILE_LINK ? TREE_LINK : TREE_FILE;
 }
 
 /* Without these, "run" would show the host's CPUs and PMUs, and take writes to them. */
-static bool is_vital(const struct canvas *canvas, const struct node *node)
+static bool is_vital(const struct canvas *canvas, const struct tree_node *node)
 {
-	const struct node *cpus = tree_find(canvas->sys, "devices/system/cpu");
-	const struct node *bus = tree_find(canvas->sys, "bus/event_source");
+	const struct tree_node *cpus = tree_find(canvas->sys, "devices/system/cpu");
+	const struct tree_node *bus = tree_find(canvas->sys, "bus/event_source");
 
 	return tree_holds(node, cpus) || (bus && tree_holds(node, bus));
 }
 
 /* Removes what is in the way of @file, and says whether @file is then to be made. */
-static bool make_way(struct canvas *canvas, struct node *folder, const struct file *file)
+static bool make_way(struct canvas *canvas, struct tree_node *directory, const struct file *file)
 {
-	struct node *old = tree_find(folder, file->path);
+	struct tree_node *old = tree_find(directory, file->path);
 	const bool goes = old && (file->kind == FILE_REMOVED ||
 				  (old->kind != kind_of(file) && !old->is_given));
 
-	if (folder == canvas->sys && startswith(file->path, ".pmufs"))
+	if (directory == canvas->sys && startswith(file->path, ".pmufs"))
 		canvas->failure = error_at(canvas->err, file->where, -EINVAL,
 					   "%.80s: names that start with '.pmufs' are pmufs's own",
 					   file->path);
@@ -156,24 +157,24 @@ static bool make_way(struct canvas *canvas, struct node *folder, const struct fi
 	return file->kind != FILE_REMOVED && !canvas->failure;
 }
 
-static void add_file(struct canvas *canvas, struct node *folder, const struct file *file,
+static void add_file(struct canvas *canvas, struct tree_node *directory, const struct file *file,
 		     const struct placeholders *placeholders)
 {
 	canvas->where = file->where;
-	if (!make_way(canvas, folder, file))
+	if (!make_way(canvas, directory, file))
 		return;
 	canvas->bytes += file->kind == FILE_EACH ? file->size : 0;
 	canvas->failure = file_content(file, placeholders, &canvas->scratch, canvas->err);
 
-	struct node *node = make_with_scratch(canvas, folder, file->path, kind_of(file));
+	struct tree_node *node = make_with_scratch(canvas, directory, file->path, kind_of(file));
 
 	if (!node)
 		return;
 	node->is_given = true;
 	node->error = (uint16_t)file->error;
-	if (file->mode >= 0 && node->kind != NODE_LINK)
+	if (file->mode >= 0 && node->kind != TREE_LINK)
 		node->mode = (uint16_t)file->mode;
-	if (node->kind == NODE_LINK &&
+	if (node->kind == TREE_LINK &&
 	    !link_stays_inside(node->data, tree_depth(node->parent, canvas->sys)))
 		canvas->failure = error_at(
 			canvas->err, file->where, -EINVAL,
@@ -181,7 +182,7 @@ static void add_file(struct canvas *canvas, struct node *folder, const struct fi
 			file->path, file->data);
 }
 
-void canvas_files(struct canvas *canvas, struct node *folder, const struct files *files,
+void canvas_files(struct canvas *canvas, struct tree_node *directory, const struct files *files,
 		  const struct placeholders *placeholders)
 {
 	const struct where where = canvas->where;
@@ -189,7 +190,7 @@ void canvas_files(struct canvas *canvas, struct node *folder, const struct files
 
 	counted.total = &canvas->placeholders;
 	VEC_EACH(file, files)
-		if (folder && !canvas->failure)
-			add_file(canvas, folder, file, &counted);
+		if (directory && !canvas->failure)
+			add_file(canvas, directory, file, &counted);
 	canvas->where = where;
 }

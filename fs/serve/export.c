@@ -10,22 +10,22 @@
 #include "base/io.h"
 #include "base/text.h"
 
-/* Holds a digest of the rest, by which a later export knows that it may replace the folder. */
+/* Holds a digest of the rest, by which a later export knows that it may replace the directory. */
 #define STAMP ".pmufs-export"
 
-mode_t export_mode(const struct node *node)
+mode_t export_mode(const struct tree_node *node)
 {
-	return node->mode | (node->kind == NODE_FOLDER ? S_IRWXU : S_IRUSR);
+	return node->mode | (node->kind == TREE_DIRECTORY ? S_IRWXU : S_IRUSR);
 }
 
-static int write_node(const struct node *node, int parent)
+static int write_node(const struct tree_node *node, int parent)
 {
-	if (node->kind == NODE_LINK)
+	if (node->kind == TREE_LINK)
 		return symlinkat(node->data, parent, node->name) < 0 ? -errno : 0;
-	if (node->kind == NODE_FOLDER && mkdirat(parent, node->name, S_IRWXU) < 0)
+	if (node->kind == TREE_DIRECTORY && mkdirat(parent, node->name, S_IRWXU) < 0)
 		return -errno;
 
-	const int flags = node->kind == NODE_FOLDER ? O_DIRECTORY : O_WRONLY | O_CREAT | O_EXCL;
+	const int flags = node->kind == TREE_DIRECTORY ? O_DIRECTORY : O_WRONLY | O_CREAT | O_EXCL;
 	AUTO_FD int fd = openat(parent, node->name, flags | O_NOFOLLOW | O_CLOEXEC, S_IRUSR);
 	int r = fd < 0 ? -errno : io_write_all(fd, node->data, node->size);
 
@@ -34,9 +34,9 @@ static int write_node(const struct node *node, int parent)
 	return r == 0 && (fchmod(fd, export_mode(node)) < 0 || close(TAKE_FD(fd)) < 0) ? -errno : r;
 }
 
-int tree_write(const struct node *folder, int fd, struct error *err)
+int tree_write(const struct tree_node *directory, int fd, struct error *err)
 {
-	TREE_EACH(child, folder) {
+	TREE_EACH(child, directory) {
 		const int r = write_node(child, fd);
 
 		if (r < 0)
@@ -45,34 +45,35 @@ int tree_write(const struct node *folder, int fd, struct error *err)
 	return 0;
 }
 
-static uint64_t digest_entry(const char *name, enum node_kind kind, uint64_t content)
+static uint64_t digest_entry(const char *name, enum tree_node_kind kind, uint64_t content)
 {
 	const uint64_t parts[] = { text_hash(name, strlen(name)), kind, content };
 
 	return text_hash(parts, sizeof(parts));
 }
 
-static uint64_t digest_tree(const struct node *folder)
+static uint64_t digest_tree(const struct tree_node *directory)
 {
 	uint64_t sum = 0;
 
-	TREE_EACH(child, folder)
+	TREE_EACH(child, directory)
 		sum += digest_entry(child->name, child->kind,
-				    child->kind == NODE_FOLDER
+				    child->kind == TREE_DIRECTORY
 					    ? digest_tree(child)
 					    : text_hash(child->data, child->size));
 	return sum;
 }
 
 /* What can't be read only spoils the sum, which is the safe outcome. */
-static uint64_t digest_folder(const char *folder, int depth)
+static uint64_t digest_directory(const char *directory, int depth)
 {
 	AUTO_ARENA struct arena arena = { 0 };
 	struct strings names = { 0 };
-	uint64_t sum = depth > 2 * MAX_PATH_DEPTH || io_list_folder(folder, &arena, &names) < 0;
+	uint64_t sum =
+		depth > 2 * MAX_PATH_DEPTH || io_list_directory(directory, &arena, &names) < 0;
 
 	VEC_EACH(name, &names) {
-		const char *path = arena_printf(&arena, "%s/%s", folder, *name);
+		const char *path = arena_printf(&arena, "%s/%s", directory, *name);
 		AUTO_BUF struct buf content = { 0 };
 		char target[PATH_MAX];
 		const ssize_t length = readlink(path, target, sizeof(target));
@@ -81,14 +82,15 @@ static uint64_t digest_folder(const char *folder, int depth)
 
 		lstat(path, &status);
 		if (length >= 0)
-			sum += digest_entry(*name, NODE_LINK, text_hash(target, (size_t)length));
+			sum += digest_entry(*name, TREE_LINK, text_hash(target, (size_t)length));
 		else if (S_ISDIR(status.st_mode))
-			sum += digest_entry(*name, NODE_FOLDER, digest_folder(path, depth + 1));
+			sum += digest_entry(*name, TREE_DIRECTORY,
+					    digest_directory(path, depth + 1));
 		else if (!S_ISREG(status.st_mode) ||
 			 io_read_file(path, MAX_PROFILE_SIZE, &content, &ignored) < 0)
 			sum++;
 		else if (depth || !streq(*name, STAMP))
-			sum += digest_entry(*name, NODE_FILE,
+			sum += digest_entry(*name, TREE_FILE,
 					    text_hash(content.data, content.size));
 	}
 	return sum;
@@ -105,7 +107,7 @@ static int check_replaceable(const char *path, struct error *err)
 	AUTO_ARENA struct arena arena = { 0 };
 	AUTO_BUF struct buf stamp = { 0 };
 	struct strings names = { 0 };
-	const int r = io_list_folder(path, &arena, &names);
+	const int r = io_list_directory(path, &arena, &names);
 
 	if (r < 0)
 		return error_at(err, where, r, "%s; name a new folder", strerror(-r));
@@ -116,7 +118,7 @@ static int check_replaceable(const char *path, struct error *err)
 			err, where, -ENOTEMPTY,
 			"the folder is not empty, and pmufs did not write it; name a new or empty one");
 
-	AUTO_FREE char *expected = stamp_text(digest_folder(path, 0));
+	AUTO_FREE char *expected = stamp_text(digest_directory(path, 0));
 
 	if (!streq(buf_text(&stamp), expected))
 		return error_at(
@@ -125,13 +127,13 @@ static int check_replaceable(const char *path, struct error *err)
 	return 0;
 }
 
-static int fill(const struct node *folder, const char *path, struct error *err)
+static int fill(const struct tree_node *directory, const char *path, struct error *err)
 {
 	AUTO_FD int fd = open(path, O_DIRECTORY | O_CLOEXEC);
 	AUTO_FREE char *stamp = xasprintf("%s/" STAMP, path);
-	AUTO_FREE char *text = stamp_text(digest_tree(folder));
+	AUTO_FREE char *text = stamp_text(digest_tree(directory));
 
-	return tree_write(folder, fd, err) ?: io_replace_file(stamp, text, strlen(text), err);
+	return tree_write(directory, fd, err) ?: io_replace_file(stamp, text, strlen(text), err);
 }
 
 /* Moves the entries of @from into @to, but for the one called @except. */
@@ -139,7 +141,7 @@ static int move_entries(const char *from, const char *to, const char *except)
 {
 	AUTO_ARENA struct arena arena = { 0 };
 	struct strings names = { 0 };
-	int r = io_list_folder(from, &arena, &names);
+	int r = io_list_directory(from, &arena, &names);
 
 	VEC_EACH(name, &names)
 		if (r == 0 && !streq(*name, except) &&
@@ -150,10 +152,10 @@ static int move_entries(const char *from, const char *to, const char *except)
 }
 
 /*
- * The folder itself stays, since it may be a mount point or somebody's working folder. The new
- * tree is built inside it, and only then changes places with the old one.
+ * The directory itself stays, since it may be a mount point or somebody's working directory. The
+ * new tree is built inside it, and only then changes places with the old one.
  */
-static int export_into(const struct node *folder, const char *path, struct error *err)
+static int export_into(const struct tree_node *directory, const char *path, struct error *err)
 {
 	AUTO_FREE char *work = xasprintf("%s/.pmufs-XXXXXX", path);
 
@@ -165,7 +167,7 @@ static int export_into(const struct node *folder, const char *path, struct error
 	const char *own_name = strrchr(work, '/') + 1;
 	int r = mkdir(fresh, S_IRWXU) < 0 || mkdir(stale, S_IRWXU) < 0
 			? error_errno(err, "can't write to the folder")
-			: fill(folder, fresh, err);
+			: fill(directory, fresh, err);
 
 	if (r == 0 &&
 	    (move_entries(path, stale, own_name) < 0 || move_entries(fresh, path, "") < 0)) {
@@ -176,10 +178,10 @@ static int export_into(const struct node *folder, const char *path, struct error
 	return r;
 }
 
-int tree_export(const struct node *folder, const char *path, struct error *err)
+int tree_export(const struct tree_node *directory, const char *path, struct error *err)
 {
 	if (endswith(path, ".tar") || endswith(path, ".tar.gz") || endswith(path, ".tgz"))
-		return tree_export_archive(folder, path, err);
+		return tree_export_archive(directory, path, err);
 
 	const bool is_new = mkdir(path, ACCESSPERMS) == 0;
 
@@ -190,7 +192,7 @@ int tree_export(const struct node *folder, const char *path, struct error *err)
 
 	if (r < 0)
 		return r;
-	r = export_into(folder, path, err);
+	r = export_into(directory, path, err);
 	if (r < 0 && is_new)
 		rmdir(path);
 	return r < 0 ? error_set(err, r, "%s: %s", path, err->text) : 0;

@@ -9,11 +9,11 @@
 /* The owner's name in every entry, by which a later export knows that it may replace the file. */
 #define OWNER "pmufs"
 
-static int add_node(struct archive *archive, struct archive_entry *entry, const struct node *node,
-		    const struct node *top)
+static int add_node(struct archive *archive, struct archive_entry *entry,
+		    const struct tree_node *node, const struct tree_node *top)
 {
 	static const unsigned int types[] = {
-		[NODE_FOLDER] = AE_IFDIR, [NODE_FILE] = AE_IFREG, [NODE_LINK] = AE_IFLNK
+		[TREE_DIRECTORY] = AE_IFDIR, [TREE_FILE] = AE_IFREG, [TREE_LINK] = AE_IFLNK
 	};
 	AUTO_BUF struct buf path = { 0 };
 
@@ -23,11 +23,11 @@ static int add_node(struct archive *archive, struct archive_entry *entry, const 
 	archive_entry_set_filetype(entry, types[node->kind]);
 	archive_entry_set_perm(entry, export_mode(node));
 	archive_entry_copy_uname(entry, OWNER);
-	archive_entry_set_size(entry, node->kind == NODE_FILE ? node->size : 0);
-	if (node->kind == NODE_LINK)
+	archive_entry_set_size(entry, node->kind == TREE_FILE ? node->size : 0);
+	if (node->kind == TREE_LINK)
 		archive_entry_copy_symlink(entry, node->data);
 	if (archive_write_header(archive, entry) < ARCHIVE_WARN ||
-	    (node->kind == NODE_FILE && archive_write_data(archive, node->data, node->size) < 0))
+	    (node->kind == TREE_FILE && archive_write_data(archive, node->data, node->size) < 0))
 		return -EIO;
 	TREE_EACH(child, node)
 		if (add_node(archive, entry, child, top) < 0)
@@ -58,20 +58,20 @@ static bool is_replaceable(const char *path)
 	return r == ARCHIVE_EOF && own;
 }
 
-static int write_archive(struct archive *archive, const struct node *folder, int fd)
+static int write_archive(struct archive *archive, const struct tree_node *directory, int fd)
 {
 	struct archive_entry *entry = archive_entry_new();
 	int r = archive_write_set_format_gnutar(archive) || archive_write_open_fd(archive, fd)
 			? -EIO
 			: 0;
 
-	TREE_EACH(child, folder)
-		r = r ?: add_node(archive, entry, child, folder);
+	TREE_EACH(child, directory)
+		r = r ?: add_node(archive, entry, child, directory);
 	archive_entry_free(entry);
 	return r == 0 && archive_write_close(archive) ? -EIO : r;
 }
 
-int tree_export_archive(const struct node *folder, const char *path, struct error *err)
+int tree_export_archive(const struct tree_node *directory, const char *path, struct error *err)
 {
 	AUTO_OUTPUT struct output output = OUTPUT_NONE;
 
@@ -92,7 +92,7 @@ int tree_export_archive(const struct node *folder, const char *path, struct erro
 		archive_write_add_filter_gzip(archive);
 		archive_write_set_filter_option(archive, "gzip", "timestamp", NULL);
 	}
-	r = write_archive(archive, folder, output.fd);
+	r = write_archive(archive, directory, output.fd);
 	if (r < 0)
 		r = error_set(err, r, "can't write %s: %s", path, strerror(archive_errno(archive)));
 	archive_write_free(archive);

@@ -23,7 +23,7 @@ struct server *server_new(struct machine *machine, struct tree *tree,
 	return server;
 }
 
-static int open_session(struct server *server, const char *options, const char *folder)
+static int open_session(struct server *server, const char *options, const char *directory)
 {
 	char *words[] = { (char *)"pmufs", (char *)"-o", (char *)options, NULL };
 	struct fuse_args args = FUSE_ARGS_INIT(options ? 3 : 1, words);
@@ -31,15 +31,15 @@ static int open_session(struct server *server, const char *options, const char *
 	server->session =
 		fuse_session_new(&args, &serve_operations, sizeof(serve_operations), server);
 	fuse_opt_free_args(&args);
-	return server->session && fuse_session_mount(server->session, folder) == 0 ? 0 : -EIO;
+	return server->session && fuse_session_mount(server->session, directory) == 0 ? 0 : -EIO;
 }
 
-int server_mount(struct server *server, const char *folder)
+int server_mount(struct server *server, const char *directory)
 {
 	AUTO_FREE char *options =
 		xasprintf("fsname=pmufs,subtype=pmufs,default_permissions,noatime%s",
 			  geteuid() == 0 ? ",allow_other" : "");
-	const int r = open_session(server, options, folder);
+	const int r = open_session(server, options, directory);
 
 	server->is_mounted = r == 0;
 	return r;

@@ -4,7 +4,7 @@
 #include "fs/serve/writes.h"
 
 struct serve_options {
-	struct node *top; /* What the mount shows. */
+	struct tree_node *top; /* What the mount shows. */
 	bool cache;
 	struct live_hooks hooks;
 };
@@ -15,8 +15,8 @@ struct server *server_new(struct machine *machine, struct tree *tree,
 /* Stops its thread and unmounts, where either applies. @server may be NULL. */
 void server_free(struct server *server);
 
-/* Mounts on the absolute @folder, in such a way that the mount goes if the process is killed. */
-int server_mount(struct server *server, const char *folder);
+/* Mounts on the absolute @directory, in such a way that the mount goes if the process is killed. */
+int server_mount(struct server *server, const char *directory);
 /* Serves until the mount goes, or SIGINT, SIGTERM or SIGHUP comes. */
 void server_run(struct server *server);
 

@@ -8,7 +8,7 @@
 
 struct server {
 	struct live live;
-	struct node *top;
+	struct tree_node *top;
 	bool cache;
 	struct stat common;   /* The owner and times of every node. */
 	struct map snapshots; /* With @cache: by node, its generated content. */
@@ -22,7 +22,7 @@ struct server {
 };
 
 struct snapshot {
-	const struct node *node;
+	const struct tree_node *node;
 	struct buf content;
 	int result;
 	time_t version;

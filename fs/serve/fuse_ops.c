@@ -14,24 +14,24 @@ enum {
 /* A write tells the kernel what it has changed, so nothing needs to expire. */
 static const double forever = 1e9;
 
-static struct node *node_of(const struct server *server, fuse_ino_t inode)
+static struct tree_node *node_of(const struct server *server, fuse_ino_t inode)
 {
-	return inode == FUSE_ROOT_ID ? server->top : (struct node *)(uintptr_t)inode;
+	return inode == FUSE_ROOT_ID ? server->top : (struct tree_node *)(uintptr_t)inode;
 }
 
-static fuse_ino_t inode_of(const struct server *server, const struct node *node)
+static fuse_ino_t inode_of(const struct server *server, const struct tree_node *node)
 {
 	return node == server->top ? FUSE_ROOT_ID : (uintptr_t)node;
 }
 
-static int generate(const struct server *server, const struct node *node, struct buf *out)
+static int generate(const struct server *server, const struct tree_node *node, struct buf *out)
 {
 	buf_cut(out, 0);
 	return server->live.hooks.generate(server->live.hooks.data, node, out);
 }
 
 /* With the page cache, no open reaches us. Such a file is made anew at each look-up instead. */
-static struct snapshot *snapshot_of(struct server *server, const struct node *node, bool renew)
+static struct snapshot *snapshot_of(struct server *server, const struct tree_node *node, bool renew)
 {
 	if (!server->cache || !node->generator)
 		return NULL;
@@ -50,16 +50,16 @@ static struct snapshot *snapshot_of(struct server *server, const struct node *no
 	return snapshot;
 }
 
-static mode_t type_of(const struct node *node)
+static mode_t type_of(const struct tree_node *node)
 {
 	static const mode_t types[] = {
-		[NODE_FOLDER] = S_IFDIR, [NODE_FILE] = S_IFREG, [NODE_LINK] = S_IFLNK
+		[TREE_DIRECTORY] = S_IFDIR, [TREE_FILE] = S_IFREG, [TREE_LINK] = S_IFLNK
 	};
 
 	return types[node->kind];
 }
 
-static struct stat status_of(struct server *server, const struct node *node)
+static struct stat status_of(struct server *server, const struct tree_node *node)
 {
 	const struct snapshot *snapshot = snapshot_of(server, node, false);
 	struct stat status = server->common;
@@ -70,7 +70,7 @@ static struct stat status_of(struct server *server, const struct node *node)
 	/* A cached link is cut to its size on some kernels, and a read must reach us to fail. */
 	if (server->cache)
 		status.st_size = MAX(node->size, node->error != 0);
-	else if (node->kind == NODE_FILE)
+	else if (node->kind == TREE_FILE)
 		status.st_size = MAX(node->size, PAGE);
 	if (snapshot) {
 		status.st_size = (off_t)MAX(snapshot->content.size, snapshot->result < 0);
@@ -91,7 +91,7 @@ static void on_init(void *data, struct fuse_conn_info *connection)
 static void on_lookup(fuse_req_t request, fuse_ino_t parent, const char *name)
 {
 	struct server *server = fuse_req_userdata(request);
-	const struct node *node = tree_child(node_of(server, parent), name);
+	const struct tree_node *node = tree_child(node_of(server, parent), name);
 	struct fuse_entry_param entry = { .entry_timeout = forever, .attr_timeout = forever };
 
 	if (node) {
@@ -106,7 +106,7 @@ static void on_lookup(fuse_req_t request, fuse_ino_t parent, const char *name)
 static void on_getattr(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info *file)
 {
 	struct server *server = fuse_req_userdata(request);
-	const struct node *node = node_of(server, inode);
+	const struct tree_node *node = node_of(server, inode);
 	const struct stat status = status_of(server, node);
 
 	(void)file;
@@ -116,7 +116,7 @@ static void on_getattr(fuse_req_t request, fuse_ino_t inode, struct fuse_file_in
 static void on_setattr(fuse_req_t request, fuse_ino_t inode, struct stat *wanted, int changes,
 		       struct fuse_file_info *file)
 {
-	const struct node *node = node_of(fuse_req_userdata(request), inode);
+	const struct tree_node *node = node_of(fuse_req_userdata(request), inode);
 
 	(void)wanted;
 	if (changes & (FUSE_SET_ATTR_MODE | FUSE_SET_ATTR_UID | FUSE_SET_ATTR_GID))
@@ -136,7 +136,7 @@ static void on_readlink(fuse_req_t request, fuse_ino_t inode)
 static void on_open(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info *file)
 {
 	const struct server *server = fuse_req_userdata(request);
-	const struct node *node = node_of(server, inode);
+	const struct tree_node *node = node_of(server, inode);
 	const int way = file->flags & O_ACCMODE;
 
 	if (server->cache) {
@@ -168,7 +168,7 @@ static void on_read(fuse_req_t request, fuse_ino_t inode, size_t size, off_t off
 		    struct fuse_file_info *file)
 {
 	struct server *server = fuse_req_userdata(request);
-	const struct node *node = node_of(server, inode);
+	const struct tree_node *node = node_of(server, inode);
 	struct snapshot *snapshot = snapshot_of(server, node, false);
 	struct buf *made = snapshot ? &snapshot->content : (struct buf *)(uintptr_t)file->fh;
 	int r = snapshot ? snapshot->result : -node->error;
@@ -189,7 +189,7 @@ static void on_read(fuse_req_t request, fuse_ino_t inode, size_t size, off_t off
 struct write_job {
 	struct server *server;
 	fuse_req_t request;
-	struct node *node;
+	struct tree_node *node;
 	size_t size;
 	char text[];
 };
@@ -229,7 +229,7 @@ static void on_write(fuse_req_t request, fuse_ino_t inode, const char *bytes, si
 		     off_t offset, struct fuse_file_info *file)
 {
 	struct server *server = fuse_req_userdata(request);
-	struct node *node = node_of(server, inode);
+	struct tree_node *node = node_of(server, inode);
 	pthread_t thread;
 
 	(void)offset;
@@ -255,7 +255,7 @@ static void on_write(fuse_req_t request, fuse_ino_t inode, const char *bytes, si
 
 struct listed {
 	uint64_t rank;
-	const struct node *node;
+	const struct tree_node *node;
 };
 
 static int compare_ranks(const void *a, const void *b)
@@ -266,7 +266,7 @@ static int compare_ranks(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-/* A 64-bit Linux lists a sysfs folder in the order of this hash of the names. */
+/* A 64-bit Linux lists a sysfs directory in the order of this hash of the names. */
 static uint64_t sysfs_rank(const char *name)
 {
 	uint64_t hash = 0;
@@ -277,13 +277,13 @@ static uint64_t sysfs_rank(const char *name)
 }
 
 /* NULL for the tree's own order. PMUs come in Linux's: perf 6.1 needs cpu_core before cpu_atom. */
-static struct listed *shuffled(const struct node *folder, int seed)
+static struct listed *shuffled(const struct tree_node *directory, int seed)
 {
-	const bool reorders = seed || streq(folder->name, "devices");
-	struct listed *order = reorders ? xcalloc(folder->child_count, sizeof(*order)) : NULL;
+	const bool reorders = seed || streq(directory->name, "devices");
+	struct listed *order = reorders ? xcalloc(directory->child_count, sizeof(*order)) : NULL;
 
-	for (uint32_t i = 0; order && i < folder->child_count; i++) {
-		const struct node *child = folder->children[i];
+	for (uint32_t i = 0; order && i < directory->child_count; i++) {
+		const struct tree_node *child = directory->children[i];
 		const uint64_t parts[] = { (uint64_t)seed,
 					   text_hash(child->name, strlen(child->name)) };
 
@@ -292,7 +292,7 @@ static struct listed *shuffled(const struct node *folder, int seed)
 					    child };
 	}
 	if (order)
-		qsort(order, folder->child_count, sizeof(*order), compare_ranks);
+		qsort(order, directory->child_count, sizeof(*order), compare_ranks);
 	return order;
 }
 
@@ -300,19 +300,19 @@ static void on_readdir(fuse_req_t request, fuse_ino_t inode, size_t room, off_t 
 		       struct fuse_file_info *file)
 {
 	const struct server *server = fuse_req_userdata(request);
-	const struct node *folder = node_of(server, inode);
-	AUTO_FREE struct listed *order = shuffled(folder, server->live.machine->shuffle);
+	const struct tree_node *directory = node_of(server, inode);
+	AUTO_FREE struct listed *order = shuffled(directory, server->live.machine->shuffle);
 	AUTO_FREE char *entries = xrealloc(NULL, room, 1);
 	size_t used = 0;
 
 	(void)file;
-	for (size_t i = (size_t)offset; i < folder->child_count + DOT_ENTRIES; i++) {
-		const struct node *node = i ? folder->parent : folder;
+	for (size_t i = (size_t)offset; i < directory->child_count + DOT_ENTRIES; i++) {
+		const struct tree_node *node = i ? directory->parent : directory;
 		const char *name = i ? ".." : ".";
 
 		if (i >= DOT_ENTRIES) {
 			node = order ? order[i - DOT_ENTRIES].node
-				     : folder->children[i - DOT_ENTRIES];
+				     : directory->children[i - DOT_ENTRIES];
 			name = node->name;
 			if (node->is_unlisted)
 				continue;
@@ -329,7 +329,7 @@ static void on_readdir(fuse_req_t request, fuse_ino_t inode, size_t room, off_t 
 	fuse_reply_buf(request, entries, used);
 }
 
-/* The kernel then opens folders by itself, and keeps their listings. */
+/* The kernel then opens directories by itself, and keeps their listings. */
 static void on_opendir(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info *file)
 {
 	(void)inode;

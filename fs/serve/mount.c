@@ -19,7 +19,7 @@
 #include "base/text.h"
 #include "fs/serve/fuse.h"
 
-#define OWN_FOLDER ".pmufs"
+#define OWN_DIRECTORY ".pmufs"
 
 enum {
 	REPORT_FD = 3,
@@ -29,11 +29,11 @@ enum {
 struct daemon {
 	struct machine *machine;
 	struct tree *tree;
-	const char *folder;
+	const char *directory;
 	const struct mount_options *options;
 };
 
-static int generate_count(void *data, const struct node *file, struct buf *out)
+static int generate_count(void *data, const struct tree_node *file, struct buf *out)
 {
 	const struct daemon *daemon = data;
 	const struct pmu *pmu = &daemon->machine->pmus.at[file->knob.index];
@@ -42,11 +42,11 @@ static int generate_count(void *data, const struct node *file, struct buf *out)
 					   pmu_find_event(pmu->def, file->name), out);
 }
 
-static void add_own_folder(const struct daemon *daemon, struct node *sys)
+static void add_own_directory(const struct daemon *daemon, struct tree_node *sys)
 {
 	struct tree *tree = daemon->tree;
-	struct node *own = tree_make(tree, sys, OWN_FOLDER, NODE_FOLDER);
-	struct node *pid = tree_make(tree, own, "pid", NODE_FILE);
+	struct tree_node *own = tree_make(tree, sys, OWN_DIRECTORY, TREE_DIRECTORY);
+	struct tree_node *pid = tree_make(tree, own, "pid", TREE_FILE);
 	AUTO_FREE char *line = xasprintf("%d\n", getpid());
 
 	if (!pid)
@@ -55,15 +55,16 @@ static void add_own_folder(const struct daemon *daemon, struct node *sys)
 	tree_set_data(tree, pid, line, strlen(line));
 	for (size_t i = 0; daemon->options->read_count && i < daemon->machine->pmus.n; i++) {
 		const struct pmu *pmu = &daemon->machine->pmus.at[i];
-		struct node *folder = tree_make(tree, tree_make(tree, own, "counts", NODE_FOLDER),
-						pmu->name, NODE_FOLDER);
+		struct tree_node *directory =
+			tree_make(tree, tree_make(tree, own, "counts", TREE_DIRECTORY), pmu->name,
+				  TREE_DIRECTORY);
 
 		VEC_EACH(event, &pmu->def->events) {
 			struct error ignored;
-			struct node *file =
+			struct tree_node *file =
 				event->state == EVENT_COMPLETE &&
 						path_check(event->name, &ignored) == 0
-					? tree_make(tree, folder, event->name, NODE_FILE)
+					? tree_make(tree, directory, event->name, TREE_FILE)
 					: NULL;
 
 			if (file) {
@@ -78,7 +79,7 @@ static void add_own_folder(const struct daemon *daemon, struct node *sys)
  * Forks a guard, which clears the mount away if we die before writing to the pipe's end *@alive.
  * libfuse's auto_unmount misses a death during the mount, and one that aborts its own probe.
  */
-static pid_t start_guard(const char *folder, int *alive)
+static pid_t start_guard(const char *directory, int *alive)
 {
 	int ends[2];
 
@@ -97,26 +98,26 @@ static pid_t start_guard(const char *folder, int *alive)
 	setsid();
 	dup2(ends[0], STDIN_FILENO);
 	syscall(SYS_close_range, STDOUT_FILENO, ~0U, 0);
-	if (read(STDIN_FILENO, &byte, 1) == 0 && statfs(folder, &(struct statfs){ 0 }) < 0 &&
+	if (read(STDIN_FILENO, &byte, 1) == 0 && statfs(directory, &(struct statfs){ 0 }) < 0 &&
 	    (errno == ENOTCONN || errno == ECONNABORTED) &&
-	    umount2(folder, UMOUNT_NOFOLLOW | MNT_DETACH) < 0)
-		execlp("fusermount3", "fusermount3", "-uzq", "--", folder, NULL);
+	    umount2(directory, UMOUNT_NOFOLLOW | MNT_DETACH) < 0)
+		execlp("fusermount3", "fusermount3", "-uzq", "--", directory, NULL);
 	_exit(0);
 }
 
 /* Writes a byte to @ready_fd, unless it is -1, once the mount exists. */
-static int serve_folder(struct daemon *daemon, int ready_fd)
+static int serve_directory(struct daemon *daemon, int ready_fd)
 {
 	const struct serve_options options = { tree_child(daemon->tree->root, "sys"),
 					       daemon->options->cache,
 					       { .generate = generate_count, .data = daemon } };
 	struct server *server = server_new(daemon->machine, daemon->tree, &options);
 	AUTO_FD int alive = -1;
-	const pid_t guard = start_guard(daemon->folder, &alive);
-	const int r = guard < 0 ? guard : server_mount(server, daemon->folder);
+	const pid_t guard = start_guard(daemon->directory, &alive);
+	const int r = guard < 0 ? guard : server_mount(server, daemon->directory);
 
 	if (r == 0) {
-		add_own_folder(daemon, options.top);
+		add_own_directory(daemon, options.top);
 		malloc_trim(0);
 		if (ready_fd >= 0)
 			io_write_all(ready_fd, "", 1);
@@ -147,7 +148,7 @@ static void become_daemon(struct daemon *daemon, int ready_fd, int messages)
 		signal(number, SIG_DFL);
 	if (setsid() < 0 || chdir("/") < 0 || fork() != 0)
 		_exit(0);
-	_exit(serve_folder(daemon, REPORT_FD) < 0);
+	_exit(serve_directory(daemon, REPORT_FD) < 0);
 }
 
 static int fail_with_messages(int messages, const char *what, const char *dir, struct error *err)
@@ -176,13 +177,14 @@ static int start_daemon(struct daemon *daemon, const char *dir, struct error *er
 	close(ends[1]);
 	if (child > 0)
 		waitpid(child, NULL, 0);
-	if (io_read_fd(ready, 1, &report) < 0 || !report.size || access(daemon->folder, R_OK) < 0)
+	if (io_read_fd(ready, 1, &report) < 0 || !report.size ||
+	    access(daemon->directory, R_OK) < 0)
 		return fail_with_messages(messages, "mount", dir, err);
 	return 0;
 }
 
-/* Whether something is mounted on @folder, and whether the topmost mount there is ours. */
-static bool find_mount(const char *folder, bool *is_ours)
+/* Whether something is mounted on @directory, and whether the topmost mount there is ours. */
+static bool find_mount(const char *directory, bool *is_ours)
 {
 	FILE *table = setmntent("/proc/self/mounts", "re");
 	char line[3 * 4096];
@@ -190,7 +192,7 @@ static bool find_mount(const char *folder, bool *is_ours)
 
 	*is_ours = false;
 	for (struct mntent entry; table && getmntent_r(table, &entry, line, sizeof(line));)
-		if (streq(entry.mnt_dir, folder)) {
+		if (streq(entry.mnt_dir, directory)) {
 			found = true;
 			*is_ours = streq(entry.mnt_type, "fuse.pmufs");
 		}
@@ -214,22 +216,22 @@ static char *resolve(const char *dir)
 	return parent ? xasprintf("%s/%s", parent[1] ? parent : "", basename(tail)) : NULL;
 }
 
-static int check_mount_point(const char *folder, const char *dir, struct error *err)
+static int check_mount_point(const char *directory, const char *dir, struct error *err)
 {
 	const struct where where = { dir, 0 };
 	AUTO_ARENA struct arena arena = { 0 };
 	struct strings names = { 0 };
 	bool is_ours;
 
-	if (!folder)
+	if (!directory)
 		return error_at(err, where, -ENOENT, "no such mount point (%s); make it with mkdir",
 				strerror(errno));
-	if (find_mount(folder, &is_ours))
+	if (find_mount(directory, &is_ours))
 		return error_at(err, where, -EBUSY, "the mount point is busy: %s",
 				is_ours ? "a machine is mounted there; 'pmufs unmount' it first"
 					: "something else is mounted there; name an empty folder");
 
-	const int r = io_list_folder(folder, &arena, &names);
+	const int r = io_list_directory(directory, &arena, &names);
 
 	if (r < 0)
 		return error_at(err, where, r, "%s; name an empty folder", strerror(-r));
@@ -243,20 +245,20 @@ static int check_mount_point(const char *folder, const char *dir, struct error *
 int mount_start(struct machine *machine, struct tree *tree, const char *dir,
 		const struct mount_options *options, struct error *err)
 {
-	AUTO_FREE char *folder = resolve(dir);
-	struct daemon daemon = { machine, tree, folder, options };
-	const int r = check_mount_point(folder, dir, err);
+	AUTO_FREE char *directory = resolve(dir);
+	struct daemon daemon = { machine, tree, directory, options };
+	const int r = check_mount_point(directory, dir, err);
 
 	if (r < 0)
 		return r;
 	if (!options->foreground)
 		return start_daemon(&daemon, dir, err);
-	return serve_folder(&daemon, -1) < 0 ? error_set(err, -EIO, "%s: can't mount", dir) : 0;
+	return serve_directory(&daemon, -1) < 0 ? error_set(err, -EIO, "%s: can't mount", dir) : 0;
 }
 
-static int open_daemon(const char *folder)
+static int open_daemon(const char *directory)
 {
-	AUTO_FREE char *path = xasprintf("%s/" OWN_FOLDER "/pid", folder);
+	AUTO_FREE char *path = xasprintf("%s/" OWN_DIRECTORY "/pid", directory);
 	AUTO_BUF struct buf text = { 0 };
 	struct error ignored;
 	uint64_t pid;
@@ -267,9 +269,10 @@ static int open_daemon(const char *folder)
 	return (int)syscall(SYS_pidfd_open, (pid_t)pid, 0);
 }
 
-static int unmount_as_user(char *folder, const char *dir, struct error *err)
+static int unmount_as_user(char *directory, const char *dir, struct error *err)
 {
-	char *const words[] = { (char *)"fusermount3", (char *)"-u", (char *)"--", folder, NULL };
+	char *const words[] = { (char *)"fusermount3", (char *)"-u", (char *)"--", directory,
+				NULL };
 	AUTO_FD int messages = memfd_create("messages", MFD_CLOEXEC);
 	posix_spawn_file_actions_t actions;
 	int status = 1;
@@ -296,19 +299,19 @@ static int unmount_as_user(char *folder, const char *dir, struct error *err)
 int mount_stop(const char *dir, struct error *err)
 {
 	const struct where where = { dir, 0 };
-	AUTO_FREE char *folder = resolve(dir);
+	AUTO_FREE char *directory = resolve(dir);
 	bool is_ours = false;
 
-	if (!folder)
+	if (!directory)
 		return error_at(err, where, -ENOENT, "%s", strerror(errno));
-	if (!find_mount(folder, &is_ours) || !is_ours)
+	if (!find_mount(directory, &is_ours) || !is_ours)
 		return error_at(err, where, -EINVAL, "no machine is mounted there");
 
-	AUTO_FD int daemon = open_daemon(folder);
-	int r = umount2(folder, UMOUNT_NOFOLLOW) < 0 ? -errno : 0;
+	AUTO_FD int daemon = open_daemon(directory);
+	int r = umount2(directory, UMOUNT_NOFOLLOW) < 0 ? -errno : 0;
 
 	if (r == -EPERM)
-		r = unmount_as_user(folder, dir, err);
+		r = unmount_as_user(directory, dir, err);
 	else if (r < 0)
 		return error_at(err, where, r, "can't unmount: %s%s", strerror(-r),
 				r == -EBUSY ? "; leave the folder and close its files" : "");

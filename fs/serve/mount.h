@@ -7,7 +7,7 @@ struct mount_options {
 	bool foreground; /* Serve from this process, and return when the mount has gone. */
 	bool cache;
 
-	/* Appends the line of .pmufs/counts/PMU/EVENT. If NULL, that folder is absent. */
+	/* Appends the line of .pmufs/counts/PMU/EVENT. If NULL, that directory is absent. */
 	int (*read_count)(void *data, const struct pmu *pmu, const struct event *event,
 			  struct buf *out);
 	void *data;

@@ -2,7 +2,7 @@
  * Laying a machine's tree over the host's /sys and /proc, of which all the rest must stay.
  *
  * Where the machine only replaces entries, each is mounted over the host's. Where it adds or
- * hides one, its whole folder is, with a stand-in for each of the host's other entries, onto
+ * hides one, its whole directory is, with a stand-in for each of the host's other entries, onto
  * which that entry is mounted in turn.
  */
 #pragma once
@@ -11,9 +11,9 @@
 
 /* All zero is empty. */
 struct graft {
-	struct nodes stand_ins;  /* The host's entry goes over each of these... */
-	struct nodes covers;     /* ...and each of these over the host's. */
-	struct strings left_out; /* Paths where the machine may not replace the host's. */
+	struct tree_nodes stand_ins; /* The host's entry goes over each of these... */
+	struct tree_nodes covers;    /* ...and each of these over the host's. */
+	struct strings left_out;     /* Paths where the machine may not replace the host's. */
 	struct arena arena;
 };
 

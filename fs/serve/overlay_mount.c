@@ -10,7 +10,7 @@
 #include "fs/serve/export.h"
 #include "fs/serve/overlay.h"
 
-/* Every kernel with perf has this folder, and the machine's own will cover it in the end. */
+/* Every kernel with perf has this directory, and the machine's own will cover it in the end. */
 #define STAGE "/sys/bus/event_source"
 
 enum {
@@ -82,7 +82,7 @@ int graft_stage_files(const struct tree *tree, struct error *err)
 }
 
 /* Mounts what @node's path leads to from @from over what it leads to from @to. */
-static int bind_node(const struct tree *tree, const struct node *node, int from, int to,
+static int bind_node(const struct tree *tree, const struct tree_node *node, int from, int to,
 		     struct error *err)
 {
 	AUTO_BUF struct buf path = { 0 };

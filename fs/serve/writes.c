@@ -4,19 +4,19 @@
 
 #include "fs/render/render.h"
 
-static void remove_the_gone(struct node *folder, const struct node *fresh,
+static void remove_the_gone(struct tree_node *directory, const struct tree_node *fresh,
 			    struct tree_changes *changes)
 {
-	for (uint32_t i = folder->child_count; i--;)
-		if (!tree_child(fresh, folder->children[i]->name)) {
-			VEC_PUSH(&changes->entries, folder->children[i]);
-			tree_remove(folder->children[i]);
+	for (uint32_t i = directory->child_count; i--;)
+		if (!tree_child(fresh, directory->children[i]->name)) {
+			VEC_PUSH(&changes->entries, directory->children[i]);
+			tree_remove(directory->children[i]);
 		}
 }
 
-/* Only an opaque folder is all the machine's; elsewhere "run" has added and dropped entries. */
-static void follow(struct tree *tree, struct node *node, const struct node *fresh, bool is_own,
-		   struct tree_changes *changes)
+/* Only an opaque directory is all the machine's; elsewhere "run" has added and dropped entries. */
+static void follow(struct tree *tree, struct tree_node *node, const struct tree_node *fresh,
+		   bool is_own, struct tree_changes *changes)
 {
 	is_own |= node->is_opaque;
 	if (!node->was_written &&
@@ -27,7 +27,7 @@ static void follow(struct tree *tree, struct node *node, const struct node *fres
 	if (is_own)
 		remove_the_gone(node, fresh, changes);
 	TREE_EACH(fresh_child, fresh) {
-		struct node *child = tree_child(node, fresh_child->name);
+		struct tree_node *child = tree_child(node, fresh_child->name);
 
 		if (!child && is_own) {
 			child = *VEC_PUSH(
@@ -52,7 +52,8 @@ static int turn(struct live *live, struct knob knob, int value, struct tree **fr
 	return tree_render(live->machine, fresh, &ignored) < 0 ? -EIO : 0;
 }
 
-int live_write(struct live *live, struct node *file, const char *text, struct tree_changes *changes)
+int live_write(struct live *live, struct tree_node *file, const char *text,
+	       struct tree_changes *changes)
 {
 	const struct knob knob = file->knob;
 	AUTO_TREE struct tree *fresh = NULL;

@@ -7,7 +7,7 @@
 
 struct live_hooks {
 	/* The content of a file that has a generator. It must not wait for the tree. */
-	int (*generate)(void *data, const struct node *file, struct buf *out);
+	int (*generate)(void *data, const struct tree_node *file, struct buf *out);
 	/* Stands in for knob_turn(), if it is set. */
 	int (*turn)(void *data, struct knob knob, int value);
 	void *data;
@@ -21,18 +21,18 @@ struct live {
 	pthread_mutex_t write_lock; /* One write at a time. Taken before @tree_lock. */
 };
 
-struct nodes {
-	struct node **at;
+struct tree_nodes {
+	struct tree_node **at;
 	size_t n;
 	size_t room;
 };
 
 /* On the heap. */
 struct tree_changes {
-	struct nodes contents; /* Files that read differently. */
-	struct nodes entries;  /* Nodes that came or went. */
+	struct tree_nodes contents; /* Files that read differently. */
+	struct tree_nodes entries;  /* Nodes that came or went. */
 };
 
 /* Writes @text to @file as the kernel would take it. Fails with the kernel's errno. */
-int live_write(struct live *live, struct node *file, const char *text,
+int live_write(struct live *live, struct tree_node *file, const char *text,
 	       struct tree_changes *changes);

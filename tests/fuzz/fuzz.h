@@ -4,7 +4,7 @@
 #include "emu/machine/machine.h"
 
 struct fuzz_target {
-	const char *name;                           /* Also its folder in corpus/. */
+	const char *name;                           /* Also its directory in corpus/. */
 	void (*run)(const char *data, size_t size); /* A NUL follows the bytes. */
 };
 

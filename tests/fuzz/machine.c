@@ -11,16 +11,16 @@ enum {
 	MOST_RENDERED = 64
 };
 
-/* @depth counts the folders between @folder and "sys". */
-static void check_folder(const struct node *folder, int depth)
+/* @depth counts the directories between @directory and "sys". */
+static void check_directory(const struct tree_node *directory, int depth)
 {
 	const char *previous = "";
 
-	TREE_EACH(child, folder) {
-		const char *target = child->kind == NODE_LINK ? child->data : "";
+	TREE_EACH(child, directory) {
+		const char *target = child->kind == TREE_LINK ? child->data : "";
 		int climbs = 0;
 
-		REQUIRE(strcmp(previous, child->name) < 0 && child->parent == folder);
+		REQUIRE(strcmp(previous, child->name) < 0 && child->parent == directory);
 		REQUIRE(!strchr(child->name, '/') && !streq(child->name, ".") &&
 			!streq(child->name, ".."));
 		for (; startswith(target, "../") || streq(target, ".."); climbs++)
@@ -28,7 +28,7 @@ static void check_folder(const struct node *folder, int depth)
 		REQUIRE(climbs <= depth && *target != '/' && !strstr(target, "/../") &&
 			!endswith(target, "/.."));
 		previous = child->name;
-		check_folder(child, depth + 1);
+		check_directory(child, depth + 1);
 	}
 }
 
@@ -50,7 +50,7 @@ void fuzz_profile(const char *data, size_t size)
 	if (tree_render(machine, &tree, &err) < 0)
 		REQUIRE(err.located);
 	else
-		check_folder(tree_child(tree->root, "sys"), 0);
+		check_directory(tree_child(tree->root, "sys"), 0);
 }
 
 void fuzz_format(const char *data, size_t size)

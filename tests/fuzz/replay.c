@@ -24,12 +24,12 @@ int main(void)
 
 	fuzz_is_thorough = true;
 	for (const struct fuzz_target *target = fuzz_targets; target->name; target++) {
-		const char *folder = arena_printf(&arena, "%s/%s", corpus, target->name);
+		const char *directory = arena_printf(&arena, "%s/%s", corpus, target->name);
 		struct strings names = { 0 };
 
-		REQUIRE(io_list_folder(folder, &arena, &names) == 0 && names.n);
+		REQUIRE(io_list_directory(directory, &arena, &names) == 0 && names.n);
 		VEC_EACH(name, &names)
-			replay_file(target, arena_printf(&arena, "%s/%s", folder, *name));
+			replay_file(target, arena_printf(&arena, "%s/%s", directory, *name));
 	}
 	return 0;
 }

@@ -29,10 +29,10 @@ static _Noreturn void refuse(const char *why, const char *what)
 }
 
 /* The file's first line, or NULL. */
-static char *read_file(const char *folder, const char *name, char line[static 4096])
+static char *read_file(const char *directory, const char *name, char line[static 4096])
 {
 	snprintf(line, 4096, "%s/bus/event_source/devices/%s/%s%s", getenv("SYSFS_PATH") ?: "/sys",
-		 pmu, folder, name);
+		 pmu, directory, name);
 
 	FILE *file = fopen(line, "r");
 

@@ -28,7 +28,7 @@ TEST(a_colon_may_be_in_the_path_and_in_the_value)
 	assert_string_equal(dump->pmus.at[0]->path, "pci0000:00/0000:00:02.0/gpu");
 }
 
-TEST(a_prompt_tells_the_folder)
+TEST(a_prompt_tells_the_directory)
 {
 	AUTO_DUMP struct dump *dump = pasted("root@box:/sys/devices/cpu/format# grep . *\n"
 					     "edge:config:18\n"
@@ -113,7 +113,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_colon_may_be_in_the_path_and_in_the_value),
-		cmocka_unit_test(a_prompt_tells_the_folder),
+		cmocka_unit_test(a_prompt_tells_the_directory),
 		cmocka_unit_test(a_link_may_end_in_a_slash),
 		cmocka_unit_test(paths_of_other_things_are_no_finds),
 		cmocka_unit_test(a_header_spells_the_cpuid_in_decimal),

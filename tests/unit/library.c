@@ -21,7 +21,7 @@ static const char profile[] = "[pmu box]\n"
 			      "format/filter = config3:4-11\n"
 			      "events/reads = event=0x1c0,filter=3\n";
 
-static char folder[] = "/tmp/pmufs-library-XXXXXX";
+static char directory[] = "/tmp/pmufs-library-XXXXXX";
 static struct pmufs *machine;
 static struct pmufs_error error;
 
@@ -173,7 +173,7 @@ static int remove_one(const char *path, const struct stat *status, int kind, str
 static int set_up(void **state)
 {
 	(void)state;
-	if (!mkdtemp(folder) || chdir(folder) < 0)
+	if (!mkdtemp(directory) || chdir(directory) < 0)
 		return -1;
 	return pmufs_load_text(profile, NULL, &machine, NULL);
 }
@@ -183,7 +183,7 @@ static int tear_down(void **state)
 	(void)state;
 	pmufs_free(machine);
 	pmufs_unmount("sys", NULL);
-	return nftw(folder, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+	return nftw(directory, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 int main(void)

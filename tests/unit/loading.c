@@ -33,14 +33,14 @@ const char *refusal(const char *text)
 	return err.text;
 }
 
-const struct node *node_at(const char *path)
+const struct tree_node *node_at(const char *path)
 {
 	return tree_find(tree_child(tree->root, "sys"), path);
 }
 
 const char *content_of(const char *path)
 {
-	const struct node *node = node_at(path);
+	const struct tree_node *node = node_at(path);
 
 	if (!node)
 		fail_msg("no %s", path);

@@ -21,7 +21,7 @@ struct machine *load_request(const struct profile_request *request);
 const char *refusal(const char *text);
 
 /* A path from the last machine's /sys; NULL if it has none. */
-const struct node *node_at(const char *path);
+const struct tree_node *node_at(const char *path);
 /* That file's content or that link's target. Fails the test if there is none. */
 const char *content_of(const char *path);
 

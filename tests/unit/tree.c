@@ -7,7 +7,7 @@ TEST(children_stay_sorted_through_additions_and_removals)
 
 	for (int i = 0; i < 300; i++) {
 		AUTO_FREE char *path = xasprintf("%d/file", i * 7 % 300);
-		struct node *file = tree_make(tree, tree->root, path, NODE_FILE);
+		struct tree_node *file = tree_make(tree, tree->root, path, TREE_FILE);
 
 		assert_ptr_equal(tree_find(tree->root, path), file);
 		if (i % 3 == 0)
@@ -18,7 +18,7 @@ TEST(children_stay_sorted_through_additions_and_removals)
 		assert_true(strcmp(previous, child->name) < 0);
 		previous = child->name;
 	}
-	assert_null(tree_make(tree, tree->root, "7/file/below", NODE_FILE));
+	assert_null(tree_make(tree, tree->root, "7/file/below", TREE_FILE));
 }
 
 TEST(links_are_relative_wherever_the_pmu_lives)
@@ -58,17 +58,17 @@ TEST(directives_give_exact_bytes_and_values_by_instance)
 	assert_null(node_at("devices/a_2/power"));
 }
 
-TEST(event_folders_hold_configs_and_are_shared)
+TEST(event_directories_hold_configs_and_are_shared)
 {
 	load("[machine]\nlayout = event-folders\n[pmu a]\ninstances = 2\nformat/f = config:4-7\nevents/e = f=3\nevents/e.unit = J");
-	assert_int_equal(node_at("devices/a_0/events/e")->kind, NODE_FOLDER);
+	assert_int_equal(node_at("devices/a_0/events/e")->kind, TREE_DIRECTORY);
 	assert_string_equal(content_of("devices/a_0/events/e/config"), "0x30\n");
 	assert_string_equal(content_of("devices/a_0/events/e/unit"), "J\n");
 	assert_string_equal(content_of("devices/a_1/events"), "../a_0/events");
 	assert_string_equal(content_of("devices/a_1/event_source_id"), "7\n");
 }
 
-TEST(the_folders_that_hide_the_host_stay)
+TEST(the_directories_that_hide_the_host_stay)
 {
 	assert_has(refusal("[sys]\ndevices/system = !remove"),
 		   "p:2: devices/system: every machine");
@@ -104,8 +104,8 @@ int main(void)
 		cmocka_unit_test(links_are_relative_wherever_the_pmu_lives),
 		cmocka_unit_test(modes_and_errnos_are_those_of_sysfs),
 		cmocka_unit_test(directives_give_exact_bytes_and_values_by_instance),
-		cmocka_unit_test(event_folders_hold_configs_and_are_shared),
-		cmocka_unit_test(the_folders_that_hide_the_host_stay),
+		cmocka_unit_test(event_directories_hold_configs_and_are_shared),
+		cmocka_unit_test(the_directories_that_hide_the_host_stay),
 		cmocka_unit_test(no_path_or_link_leaves_the_tree),
 	};
 
