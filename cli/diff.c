@@ -50,7 +50,7 @@ static void print_change(const struct change *change)
 		   has_both        ? '~'
 		   : change->after ? '+'
 				   : '-',
-		   trait_kind_names[change->kind]);
+		   property_kind_names[change->kind]);
 	if (change->pmus)
 		add_names(&line, change->pmus);
 	buf_puts(&line, change->pmus && change->name ? "/" : "");
@@ -75,7 +75,7 @@ static struct json_object *change_to_json(const struct change *change)
 		      !change->before  ? "added"
 		      : !change->after ? "removed"
 				       : "changed");
-	json_set_text(object, "kind", trait_kind_names[change->kind]);
+	json_set_text(object, "kind", property_kind_names[change->kind]);
 	json_object_object_add(object, "pmus", pmus);
 	json_set_text(object, "name", change->name);
 	json_set_text(object, "old", change->before);

@@ -111,14 +111,15 @@ static void add_events(struct json_object *array, const struct pmu_def *def)
 	}
 }
 
-static void add_traits(struct json_object *array, const struct traits *traits, enum trait_kind kind)
+static void add_properties(struct json_object *array, const struct properties *properties,
+			   enum property_kind kind)
 {
-	VEC_EACH(trait, traits)
-		if (trait->kind == kind && !trait->is_derived) {
+	VEC_EACH(property, properties)
+		if (property->kind == kind && !property->is_derived) {
 			struct json_object *item = add_item(array);
 
-			json_set_text(item, "name", trait->name);
-			json_set_text(item, "value", trait->value);
+			json_set_text(item, "name", property->name);
+			json_set_text(item, "value", property->value);
 		}
 }
 
@@ -126,7 +127,7 @@ struct json_object *pmu_to_json(const struct machine *machine, const struct pmu 
 {
 	struct json_object *object = json_object_new_object();
 	AUTO_ARENA struct arena arena = { 0 };
-	struct traits traits = { .arena = &arena };
+	struct properties properties = { .arena = &arena };
 	struct cpuset cpus;
 
 	json_set_text(object, "name", pmu->name);
@@ -139,11 +140,11 @@ struct json_object *pmu_to_json(const struct machine *machine, const struct pmu 
 	json_set_cpus(object, "cpus", pmu_cpus(&machine->topology, pmu, &cpus) ? &cpus : NULL);
 	if (!in_full)
 		return object;
-	traits_of_instance(machine, pmu, &traits);
-	traits_of_def(pmu->def, &traits);
+	properties_of_instance(machine, pmu, &properties);
+	properties_of_def(pmu->def, &properties);
 	add_fields(add_array(object, "fields"), pmu->def);
 	add_events(add_array(object, "events"), pmu->def);
-	add_traits(add_array(object, "files"), &traits, TRAIT_FILE);
-	add_traits(add_array(object, "rules"), &traits, TRAIT_RULE);
+	add_properties(add_array(object, "files"), &properties, PROPERTY_FILE);
+	add_properties(add_array(object, "rules"), &properties, PROPERTY_RULE);
 	return object;
 }

@@ -93,25 +93,25 @@ static void print_fields(const struct pmu_def *def)
 		}
 }
 
-static void print_traits(const struct traits *traits, enum trait_kind kind)
+static void print_properties(const struct properties *properties, enum property_kind kind)
 {
 	int width = 0;
 
-	VEC_EACH(trait, traits)
-		if (trait->kind == kind && !trait->is_derived)
-			width = widen(width, trait->name);
+	VEC_EACH(property, properties)
+		if (property->kind == kind && !property->is_derived)
+			width = widen(width, property->name);
 	if (width)
-		print("\n%ss\n", trait_kind_names[kind]);
-	VEC_EACH(trait, traits)
-		if (trait->kind == kind && !trait->is_derived)
-			print_row(width, trait->name, trait->value);
+		print("\n%ss\n", property_kind_names[kind]);
+	VEC_EACH(property, properties)
+		if (property->kind == kind && !property->is_derived)
+			print_row(width, property->name, property->value);
 }
 
 void show_pmu(const struct machine *machine, const struct pmu *pmu)
 {
 	AUTO_ARENA struct arena arena = { 0 };
 	AUTO_BUF struct buf title = { 0 };
-	struct traits traits = { .arena = &arena };
+	struct properties properties = { .arena = &arena };
 
 	add_one_line(&title, pmu->name);
 	buf_printf(&title, ": type %u, in devices/", pmu->type);
@@ -120,9 +120,9 @@ void show_pmu(const struct machine *machine, const struct pmu *pmu)
 		buf_printf(&title, ", one of %zu instances", pmu->def->instances);
 	print("%s\n", title.data);
 	print_fields(pmu->def);
-	traits_of_instance(machine, pmu, &traits);
-	traits_of_def(pmu->def, &traits);
-	print_traits(&traits, TRAIT_EVENT);
-	print_traits(&traits, TRAIT_FILE);
-	print_traits(&traits, TRAIT_RULE);
+	properties_of_instance(machine, pmu, &properties);
+	properties_of_def(pmu->def, &properties);
+	print_properties(&properties, PROPERTY_EVENT);
+	print_properties(&properties, PROPERTY_FILE);
+	print_properties(&properties, PROPERTY_RULE);
 }

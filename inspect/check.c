@@ -73,7 +73,7 @@ static bool uses_broken_field(const struct pmu_def *def, const char *text)
 
 static int judge_event(struct checker *c, const char *text, struct error *err)
 {
-	const struct event event = { .name = strchr(c->path, '/') + 1, .terms = text };
+	const struct named_event event = { .name = strchr(c->path, '/') + 1, .terms = text };
 	const struct pmu_def *def = c->pmu->def;
 
 	return uses_broken_field(def, text) ? 0 : terms_check_event(def, &event, err);

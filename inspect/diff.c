@@ -16,42 +16,42 @@ struct differ {
 	struct map by_defs;
 };
 
-static int compare_traits(const void *a, const void *b)
+static int compare_properties(const void *a, const void *b)
 {
-	const struct trait *left = a;
-	const struct trait *right = b;
+	const struct property *left = a;
+	const struct property *right = b;
 
 	return ((int)left->kind - (int)right->kind)
 		       ?: strverscmp(left->name, right->name) ?: strcmp(left->id, right->id);
 }
 
-static void add_change(const struct trait *old, const struct trait *new, struct arena *arena,
+static void add_change(const struct property *old, const struct property *new, struct arena *arena,
 		       struct changes *out)
 {
-	const struct trait *either = old ? old : new;
+	const struct property *either = old ? old : new;
 	struct change change = { either->kind, NULL, either->name, old ? old->value : NULL,
 				 new ? new->value : NULL };
 
 	if (old && new ? streq(old->meaning, new->meaning) : either->is_derived)
 		return;
 	/* An event whose terms are as they were, but whose fields moved. */
-	if (old && new && either->kind == TRAIT_EVENT && streq(old->value, new->value)) {
+	if (old && new && either->kind == PROPERTY_EVENT && streq(old->value, new->value)) {
 		change.before = old->meaning;
 		change.after = new->meaning;
 	}
 	ARENA_PUSH(arena, out, change);
 }
 
-/* The changes point into the traits. */
-static void diff_traits(struct traits *old, struct traits *new, struct arena *arena,
-			struct changes *out)
+/* The changes point into the properties. */
+static void diff_properties(struct properties *old, struct properties *new, struct arena *arena,
+			    struct changes *out)
 {
-	VEC_SORT(old, compare_traits);
-	VEC_SORT(new, compare_traits);
+	VEC_SORT(old, compare_properties);
+	VEC_SORT(new, compare_properties);
 	for (size_t i = 0, j = 0; i < old->n || j < new->n;) {
 		const int order = i == old->n   ? 1
 				  : j == new->n ? -1
-						: compare_traits(&old->at[i], &new->at[j]);
+						: compare_properties(&old->at[i], &new->at[j]);
 
 		add_change(order <= 0 ? &old->at[i] : NULL, order >= 0 ? &new->at[j] : NULL, arena,
 			   out);
@@ -80,7 +80,7 @@ static const char *keep(struct differ *d, const char *text)
 	return text ? arena_strdup(d->arena, text) : NULL;
 }
 
-/* Copies the change out of the arena of its traits. */
+/* Copies the change out of the arena of its properties. */
 static void keep_change(struct differ *d, const struct change *change, const struct strings *pmus)
 {
 	ARENA_PUSH(d->arena, d->out,
@@ -91,12 +91,12 @@ static void keep_change(struct differ *d, const struct change *change, const str
 static void diff_defs(struct differ *d, const struct pairing *pairing)
 {
 	AUTO_ARENA struct arena scratch = { 0 };
-	struct traits traits[2] = { { .arena = &scratch }, { .arena = &scratch } };
+	struct properties properties[2] = { { .arena = &scratch }, { .arena = &scratch } };
 	struct changes changes = { 0 };
 
 	for (int side = 0; side < 2; side++)
-		traits_of_def(pairing->defs[side], &traits[side]);
-	diff_traits(&traits[0], &traits[1], &scratch, &changes);
+		properties_of_def(pairing->defs[side], &properties[side]);
+	diff_properties(&properties[0], &properties[1], &scratch, &changes);
 	VEC_EACH(change, &changes)
 		keep_change(d, change, &pairing->names);
 }
@@ -105,13 +105,13 @@ static void diff_defs(struct differ *d, const struct pairing *pairing)
 static void diff_instance(struct differ *d, const char *name, struct map *shared)
 {
 	AUTO_ARENA struct arena scratch = { 0 };
-	struct traits traits[2] = { { .arena = &scratch }, { .arena = &scratch } };
+	struct properties properties[2] = { { .arena = &scratch }, { .arena = &scratch } };
 	struct changes changes = { 0 };
 
 	for (int side = 0; side < 2; side++)
-		traits_of_instance(d->machines[side], machine_find_pmu(d->machines[side], name),
-				   &traits[side]);
-	diff_traits(&traits[0], &traits[1], &scratch, &changes);
+		properties_of_instance(d->machines[side], machine_find_pmu(d->machines[side], name),
+				       &properties[side]);
+	diff_properties(&properties[0], &properties[1], &scratch, &changes);
 	VEC_EACH(change, &changes) {
 		const char *key = arena_printf(
 			&scratch, "%d %d %d %zu %zu %s%s%s", change->kind, !change->before,
@@ -139,7 +139,7 @@ static void diff_pairing(struct differ *d, const struct pairing *pairing)
 						only->events.n, only->events.n == 1 ? "" : "s");
 
 		ARENA_PUSH(d->arena, d->out,
-			   (struct change){ TRAIT_PMU, &pairing->names, NULL,
+			   (struct change){ PROPERTY_PMU, &pairing->names, NULL,
 					    pairing->defs[0] ? size : NULL,
 					    pairing->defs[1] ? size : NULL });
 		return;
@@ -153,11 +153,11 @@ void machine_diff(const struct machine *old, const struct machine *new, struct a
 		  struct changes *out)
 {
 	struct differ d = { .machines = { old, new }, .arena = arena, .out = out };
-	struct traits traits[2] = { { .arena = arena }, { .arena = arena } };
+	struct properties properties[2] = { { .arena = arena }, { .arena = arena } };
 
-	traits_of_machine(old, &traits[0]);
-	traits_of_machine(new, &traits[1]);
-	diff_traits(&traits[0], &traits[1], arena, out);
+	properties_of_machine(old, &properties[0]);
+	properties_of_machine(new, &properties[1]);
+	diff_properties(&properties[0], &properties[1], arena, out);
 	VEC_EACH(pmu, &old->pmus)
 		pair_up(&d, pmu, machine_find_pmu(new, pmu->name), pmu->name);
 	VEC_EACH(pmu, &new->pmus)

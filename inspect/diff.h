@@ -4,7 +4,7 @@
 #include "inspect/property.h"
 
 struct change {
-	enum trait_kind kind;
+	enum property_kind kind;
 	const struct strings
 		*pmus;      /* Those that have this very change; NULL for the machine's own. */
 	const char *name;   /* NULL where the PMUs themselves come or go. */

@@ -1,4 +1,4 @@
-/* The traits of a machine's settings and topology. */
+/* The properties of a machine's settings and topology. */
 #include "inspect/property.h"
 
 #include <stdarg.h>
@@ -7,11 +7,11 @@
 #include "base/text.h"
 #include "emu/machine/cpuinfo.h"
 
-const char *const trait_kind_names[TRAIT_KINDS] = { "setting", "topology", "pmu", "field",
-						    "event",   "file",     "rule" };
+const char *const property_kind_names[PROPERTY_KINDS] = { "setting", "topology", "pmu", "field",
+							  "event",   "file",     "rule" };
 
-struct trait *trait_add(struct traits *traits, enum trait_kind kind, const char *name,
-			const char *format, ...)
+struct property *property_add(struct properties *properties, enum property_kind kind,
+			      const char *name, const char *format, ...)
 {
 	AUTO_FREE char *text = NULL;
 	va_list args;
@@ -21,14 +21,14 @@ struct trait *trait_add(struct traits *traits, enum trait_kind kind, const char 
 		abort();
 	va_end(args);
 
-	const char *value = arena_strdup(traits->arena, text);
+	const char *value = arena_strdup(properties->arena, text);
 
-	return ARENA_PUSH(traits->arena, traits,
-			  (struct trait){ kind, name, value, value, .id = "" });
+	return ARENA_PUSH(properties->arena, properties,
+			  (struct property){ kind, name, value, value, .id = "" });
 }
 
-const char *trait_file_text(const struct file *file, const struct placeholders *placeholders,
-			    struct arena *arena)
+const char *property_file_text(const struct file *file, const struct placeholders *placeholders,
+			       struct arena *arena)
 {
 	AUTO_BUF struct buf content = { 0 };
 	AUTO_BUF struct buf text = { 0 };
@@ -66,16 +66,16 @@ static bool leads_group(const struct cpu_partition *groups, int cpu)
 	return groups->of[cpu] >= 0 && groups->cpus[groups->start[groups->of[cpu]]] == cpu;
 }
 
-static void add_cpus(struct traits *out, const char *name, const struct cpuset *cpus)
+static void add_cpus(struct properties *out, const char *name, const struct cpuset *cpus)
 {
 	AUTO_BUF struct buf list = { 0 };
 
 	cpuset_print_list(cpus, &list);
-	trait_add(out, TRAIT_TOPOLOGY, name, "%s", buf_text(&list));
+	property_add(out, PROPERTY_TOPOLOGY, name, "%s", buf_text(&list));
 }
 
 /* Groups are told in the order of their first CPUs, and their ids only differ if they don't. */
-static void add_level(const struct topology *topology, enum level level, struct traits *out)
+static void add_level(const struct topology *topology, enum level level, struct properties *out)
 {
 	const struct cpu_partition *groups = &topology->levels[level];
 	AUTO_BUF struct buf members = { 0 };
@@ -90,12 +90,12 @@ static void add_level(const struct topology *topology, enum level level, struct 
 			buf_printf(&ids, "%s%d", ids.size ? "," : "", groups->ids[groups->of[cpu]]);
 		}
 
-	const char *id = trait_add(out, TRAIT_TOPOLOGY, level_names[level], "%d:%s", groups->count,
-				   buf_text(&members))
+	const char *id = property_add(out, PROPERTY_TOPOLOGY, level_names[level], "%d:%s",
+				      groups->count, buf_text(&members))
 				 ->value;
-	struct trait *numbering = trait_add(out, TRAIT_TOPOLOGY,
-					    arena_printf(out->arena, "%s_id", level_names[level]),
-					    "%s", buf_text(&ids));
+	struct property *numbering = property_add(
+		out, PROPERTY_TOPOLOGY, arena_printf(out->arena, "%s_id", level_names[level]), "%s",
+		buf_text(&ids));
 
 	numbering->id = id;
 	numbering->is_derived = true;
@@ -120,9 +120,10 @@ static void collect_files(const struct files *files, const char *directory, int3
 			  struct member_files *all)
 {
 	VEC_EACH(file, files)
-		VEC_PUSH(all, (struct member_file){
-				      arena_printf(arena, "%s/%s", directory, file->path),
-				      trait_file_text(file, placeholders, arena), member, all->n });
+		VEC_PUSH(all,
+			 (struct member_file){ arena_printf(arena, "%s/%s", directory, file->path),
+					       property_file_text(file, placeholders, arena),
+					       member, all->n });
 }
 
 static int compare_member_files(const void *a, const void *b)
@@ -134,8 +135,8 @@ static int compare_member_files(const void *a, const void *b)
 		       ?: (left->member - right->member) ?: (left->order < right->order ? -1 : 1);
 }
 
-/* One trait for each path: "0-3: 446; 4-5: 1024". */
-static void add_member_files(struct member_files *all, struct traits *out)
+/* One property for each path: "0-3: 446; 4-5: 1024". */
+static void add_member_files(struct member_files *all, struct properties *out)
 {
 	AUTO_VEC struct numbers members = { 0 };
 	AUTO_BUF struct buf value = { 0 };
@@ -158,7 +159,7 @@ static void add_member_files(struct member_files *all, struct traits *out)
 		buf_printf(&value, ": %s%s", file->text, is_last ? "" : "; ");
 		members.n = 0;
 		if (is_last) {
-			trait_add(out, TRAIT_FILE, file->path, "%s", value.data);
+			property_add(out, PROPERTY_FILE, file->path, "%s", value.data);
 			buf_cut(&value, 0);
 		}
 	}
@@ -176,7 +177,7 @@ static void collect_cache(const struct cache *cache, int cpu, struct placeholder
 	collect_files(&cache->files, directory.data, cpu, &placeholders, arena, all);
 }
 
-static void add_cpu_and_node_files(const struct topology *topology, struct traits *out)
+static void add_cpu_and_node_files(const struct topology *topology, struct properties *out)
 {
 	AUTO_VEC struct member_files all = { 0 };
 	struct cpu_place place = { 0 };
@@ -213,9 +214,9 @@ static void print_geometry(const struct cache *cache, struct buf *out)
 		buf_printf(out, ", %d ways", cache->ways);
 }
 
-/* One trait for all caches of a name, however many sections give them. */
+/* One property for all caches of a name, however many sections give them. */
 static void add_caches(const struct topology *topology, const struct cache *like, const char *name,
-		       struct traits *out)
+		       struct properties *out)
 {
 	AUTO_BUF struct buf value = { 0 };
 	AUTO_BUF struct buf ids = { 0 };
@@ -240,15 +241,16 @@ static void add_caches(const struct topology *topology, const struct cache *like
 			last = cache;
 		}
 
-	const char *id = trait_add(out, TRAIT_TOPOLOGY, name, "%s", buf_text(&value))->value;
-	struct trait *numbering = trait_add(
-		out, TRAIT_TOPOLOGY, arena_printf(out->arena, "%s id", name), "%s", buf_text(&ids));
+	const char *id = property_add(out, PROPERTY_TOPOLOGY, name, "%s", buf_text(&value))->value;
+	struct property *numbering =
+		property_add(out, PROPERTY_TOPOLOGY, arena_printf(out->arena, "%s id", name), "%s",
+			     buf_text(&ids));
 
 	numbering->id = id;
 	numbering->is_derived = true;
 }
 
-static void add_node(const struct topology *topology, size_t index, struct traits *out)
+static void add_node(const struct topology *topology, size_t index, struct properties *out)
 {
 	const struct numa_node *node = &topology->nodes.at[index];
 	AUTO_BUF struct buf value = { 0 };
@@ -257,11 +259,11 @@ static void add_node(const struct topology *topology, size_t index, struct trait
 	buf_puts(&value, ", distances");
 	for (size_t to = 0; to < topology->nodes.n; to++)
 		buf_printf(&value, " %d", topology_distance(topology, index, to));
-	trait_add(out, TRAIT_TOPOLOGY, arena_printf(out->arena, "node%d", node->id), "%s",
-		  value.data);
+	property_add(out, PROPERTY_TOPOLOGY, arena_printf(out->arena, "node%d", node->id), "%s",
+		     value.data);
 }
 
-static void add_topology(const struct topology *topology, struct traits *out)
+static void add_topology(const struct topology *topology, struct properties *out)
 {
 	static const enum level levels[] = { LEVEL_CORE,   LEVEL_CLUSTER, LEVEL_DIE,   LEVEL_NODE,
 					     LEVEL_SOCKET, LEVEL_BOOK,    LEVEL_DRAWER };
@@ -288,27 +290,28 @@ static void add_topology(const struct topology *topology, struct traits *out)
 	add_cpu_and_node_files(topology, out);
 }
 
-void traits_of_machine(const struct machine *machine, struct traits *out)
+void properties_of_machine(const struct machine *machine, struct properties *out)
 {
 	AUTO_BUF struct buf cpuinfo = { 0 };
 	struct error ignored;
 
 	if (*machine->cpuid)
-		trait_add(out, TRAIT_SETTING, "cpuid", "%s", machine->cpuid);
+		property_add(out, PROPERTY_SETTING, "cpuid", "%s", machine->cpuid);
 	if (*machine->libpfm)
-		trait_add(out, TRAIT_SETTING, "libpfm", "%s", machine->libpfm);
-	trait_add(out, TRAIT_SETTING, "paranoid", "%d", machine->paranoid);
-	trait_add(out, TRAIT_SETTING, "nmi_watchdog", "%d", machine->nmi_watchdog);
-	trait_add(out, TRAIT_SETTING, "attr_size", "%d", machine->attr_size);
-	trait_add(out, TRAIT_SETTING, "shuffle", "%d", machine->shuffle);
-	trait_add(out, TRAIT_SETTING, "layout", "%s",
-		  machine->layout == LAYOUT_STANDARD ? "standard" : "event-folders");
+		property_add(out, PROPERTY_SETTING, "libpfm", "%s", machine->libpfm);
+	property_add(out, PROPERTY_SETTING, "paranoid", "%d", machine->paranoid);
+	property_add(out, PROPERTY_SETTING, "nmi_watchdog", "%d", machine->nmi_watchdog);
+	property_add(out, PROPERTY_SETTING, "attr_size", "%d", machine->attr_size);
+	property_add(out, PROPERTY_SETTING, "shuffle", "%d", machine->shuffle);
+	property_add(out, PROPERTY_SETTING, "layout", "%s",
+		     machine->layout == LAYOUT_STANDARD ? "standard" : "event-folders");
 	add_topology(&machine->topology, out);
 	/* A plain one only repeats the description and the topology. */
 	if (machine->cpuinfo.n && machine->cpuinfo.at[0].where.line &&
 	    cpuinfo_print(machine, &cpuinfo, &ignored) == 0)
-		trait_add(out, TRAIT_FILE, "/proc/cpuinfo", "%s", buf_text(&cpuinfo));
+		property_add(out, PROPERTY_FILE, "/proc/cpuinfo", "%s", buf_text(&cpuinfo));
 	VEC_EACH(file, &machine->sys)
-		trait_add(out, TRAIT_FILE, arena_printf(out->arena, "/sys/%s", file->path), "%s",
-			  trait_file_text(file, &(struct placeholders){ 0 }, out->arena));
+		property_add(out, PROPERTY_FILE, arena_printf(out->arena, "/sys/%s", file->path),
+			     "%s",
+			     property_file_text(file, &(struct placeholders){ 0 }, out->arena));
 }

@@ -3,21 +3,21 @@
 
 #include "emu/machine/machine.h"
 
-enum trait_kind {
-	TRAIT_SETTING,
-	TRAIT_TOPOLOGY,
-	TRAIT_PMU,
-	TRAIT_FIELD,
-	TRAIT_EVENT,
-	TRAIT_FILE,
-	TRAIT_RULE,
-	TRAIT_KINDS
+enum property_kind {
+	PROPERTY_SETTING,
+	PROPERTY_TOPOLOGY,
+	PROPERTY_PMU,
+	PROPERTY_FIELD,
+	PROPERTY_EVENT,
+	PROPERTY_FILE,
+	PROPERTY_RULE,
+	PROPERTY_KINDS
 };
 
-extern const char *const trait_kind_names[TRAIT_KINDS];
+extern const char *const property_kind_names[PROPERTY_KINDS];
 
-struct trait {
-	enum trait_kind kind;
+struct property {
+	enum property_kind kind;
 	const char *name;
 	const char *value;   /* For people. */
 	const char *meaning; /* Equal just if the values mean the same. */
@@ -26,29 +26,30 @@ struct trait {
 };
 
 /* Set @arena, which receives the array and its strings; these may also point into the machine. */
-struct traits {
-	struct trait *at;
+struct properties {
+	struct property *at;
 	size_t n;
 	size_t room;
 	struct arena *arena;
 };
 
 /* All but the PMUs. */
-void traits_of_machine(const struct machine *machine, struct traits *out);
+void properties_of_machine(const struct machine *machine, struct properties *out);
 /* What the instances of a PMU share. */
-void traits_of_def(const struct pmu_def *def, struct traits *out);
+void properties_of_def(const struct pmu_def *def, struct properties *out);
 /* The part of those that is one key with one value, each as a profile spells it. */
-void traits_of_driver_keys(const struct driver *driver, struct traits *out);
+void properties_of_driver_keys(const struct driver *driver, struct properties *out);
 /* What each instance has for itself. */
-void traits_of_instance(const struct machine *machine, const struct pmu *pmu, struct traits *out);
+void properties_of_instance(const struct machine *machine, const struct pmu *pmu,
+			    struct properties *out);
 
 /* Adds one whose value is its meaning. The result is valid until the next is added. */
 PRINTF_LIKE(4, 5)
-struct trait *trait_add(struct traits *traits, enum trait_kind kind, const char *name,
-			const char *format, ...);
+struct property *property_add(struct properties *properties, enum property_kind kind,
+			      const char *name, const char *format, ...);
 /* A file's text without the spaces at its ends, or the words that make one of another kind. */
-const char *trait_file_text(const struct file *file, const struct placeholders *placeholders,
-			    struct arena *arena);
+const char *property_file_text(const struct file *file, const struct placeholders *placeholders,
+			       struct arena *arena);
 
 /* Appends "L1d" or "L3". */
 void cache_print_name(const struct cache *cache, struct buf *out);

@@ -1,4 +1,4 @@
-/* The traits of a PMU: its fields, events, files and rules. */
+/* The properties of a PMU: its fields, events, files and rules. */
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -25,7 +25,7 @@ static void print_config(const struct config *config, struct buf *out)
 				   config->words[word]);
 }
 
-static void add_field(const struct pmu_def *def, const struct field *field, struct traits *out)
+static void add_field(const struct pmu_def *def, const struct field *field, struct properties *out)
 {
 	AUTO_FREE char *path = xasprintf("format/%s", field->name);
 	AUTO_FREE char *written = file_line(files_find(&def->files, path));
@@ -33,7 +33,7 @@ static void add_field(const struct pmu_def *def, const struct field *field, stru
 
 	if (field->bits)
 		field_print(field, &text);
-	trait_add(out, TRAIT_FIELD, field->name, "%s", text.data ?: written);
+	property_add(out, PROPERTY_FIELD, field->name, "%s", text.data ?: written);
 }
 
 static void print_counters(uint64_t counters, struct buf *out)
@@ -48,7 +48,8 @@ static void print_counters(uint64_t counters, struct buf *out)
 }
 
 /* An event's file may ask for a period, which is no part of its config. */
-static void print_period(const struct pmu_def *def, const struct event *event, struct buf *out)
+static void print_period(const struct pmu_def *def, const struct named_event *event,
+			 struct buf *out)
 {
 	struct encoded_terms encoded;
 	struct error ignored;
@@ -58,7 +59,8 @@ static void print_period(const struct pmu_def *def, const struct event *event, s
 		buf_printf(out, ",%s=%" PRIu64, encoded.freq ? "freq" : "period", encoded.period);
 }
 
-static void add_event(const struct pmu_def *def, const struct event *event, struct traits *out)
+static void add_event(const struct pmu_def *def, const struct named_event *event,
+		      struct properties *out)
 {
 	AUTO_FREE char *path = xasprintf("events/%s", event->name);
 	AUTO_FREE char *copy = xstrdup(event->terms);
@@ -73,11 +75,12 @@ static void add_event(const struct pmu_def *def, const struct event *event, stru
 	if (!files_find(&def->files, path))
 		buf_puts(&notes, " (from a list)");
 
-	struct trait *trait =
-		trait_add(out, TRAIT_EVENT, event->name, "%s%s", text_trim(copy), buf_text(&notes));
+	struct property *property = property_add(out, PROPERTY_EVENT, event->name, "%s%s",
+						 text_trim(copy), buf_text(&notes));
 
 	if (event->state == EVENT_BROKEN) {
-		trait->meaning = arena_printf(out->arena, "%s (does not encode)", trait->value);
+		property->meaning =
+			arena_printf(out->arena, "%s (does not encode)", property->value);
 		return;
 	}
 	print_config(&event->config, &meaning);
@@ -87,7 +90,7 @@ static void add_event(const struct pmu_def *def, const struct event *event, stru
 	VEC_SORT(&parameters, text_compare_naturally);
 	VEC_EACH(parameter, &parameters)
 		buf_printf(&meaning, ",%s=?", *parameter);
-	trait->meaning = arena_printf(out->arena, "%s%s", meaning.data, buf_text(&notes));
+	property->meaning = arena_printf(out->arena, "%s%s", meaning.data, buf_text(&notes));
 }
 
 static bool is_field_or_event(const struct file *file)
@@ -99,14 +102,15 @@ static bool is_field_or_event(const struct file *file)
 }
 
 static void add_file(const struct file *file, const struct placeholders *placeholders,
-		     struct traits *out)
+		     struct properties *out)
 {
-	struct trait *trait = trait_add(out, TRAIT_FILE, file->path, "%s",
-					trait_file_text(file, placeholders, out->arena));
+	struct property *property =
+		property_add(out, PROPERTY_FILE, file->path, "%s",
+			     property_file_text(file, placeholders, out->arena));
 	double scale;
 
-	if (endswith(file->path, ".scale") && parse_double(trait->value, &scale))
-		trait->meaning = arena_printf(out->arena, "%a", scale);
+	if (endswith(file->path, ".scale") && parse_double(property->value, &scale))
+		property->meaning = arena_printf(out->arena, "%a", scale);
 }
 
 static int compare_texts(const void *a, const void *b)
@@ -152,7 +156,7 @@ static const char *rule_meaning(const struct rule *rule, struct arena *arena)
 }
 
 /* The first match wins, so the same rules in another order are a change too. */
-static void add_rules(const struct rules *rules, const char *key, struct traits *out)
+static void add_rules(const struct rules *rules, const char *key, struct properties *out)
 {
 	AUTO_BUF struct buf texts = { 0 };
 	AUTO_BUF struct buf meanings = { 0 };
@@ -166,21 +170,23 @@ static void add_rules(const struct rules *rules, const char *key, struct traits 
 			continue;
 		map_put(&seen, meaning, out);
 		ARENA_PUSH(out->arena, out,
-			   (struct trait){ TRAIT_RULE, key, rule->text, meaning, .id = meaning });
+			   (struct property){ PROPERTY_RULE, key, rule->text, meaning,
+					      .id = meaning });
 		buf_printf(&texts, "%s%s", texts.size ? " | " : "", rule->text);
 		buf_puts(&meanings, meaning);
 		in_any_order += text_hash(meaning, strlen(meaning));
 	}
 
-	struct trait *order = trait_add(out, TRAIT_RULE, arena_printf(out->arena, "%s order", key),
-					"%s", buf_text(&texts));
+	struct property *order =
+		property_add(out, PROPERTY_RULE, arena_printf(out->arena, "%s order", key), "%s",
+			     buf_text(&texts));
 
 	order->meaning = arena_strdup(out->arena, buf_text(&meanings));
 	order->id = arena_printf(out->arena, "%" PRIx64, in_any_order);
 	order->is_derived = true;
 }
 
-static void add_generic_events(const struct driver *driver, struct traits *out)
+static void add_generic_events(const struct driver *driver, struct properties *out)
 {
 	if (!driver->takes_generic)
 		return;
@@ -192,18 +198,20 @@ static void add_generic_events(const struct driver *driver, struct traits *out)
 			continue;
 		generic_print(mapping->id, &name);
 		print_config(&mapping->config, &config);
-		trait_add(out, TRAIT_RULE, arena_printf(out->arena, "generic %s", buf_text(&name)),
-			  "%s", mapping->error ? errno_name(mapping->error) : config.data);
+		property_add(out, PROPERTY_RULE,
+			     arena_printf(out->arena, "generic %s", buf_text(&name)), "%s",
+			     mapping->error ? errno_name(mapping->error) : config.data);
 	}
-	trait_add(out, TRAIT_RULE, "generic *", "%s", errno_name(driver->generic_error));
-	trait_add(out, TRAIT_RULE, "extended_type", "%s", driver->extended_type ? "yes" : "no");
+	property_add(out, PROPERTY_RULE, "generic *", "%s", errno_name(driver->generic_error));
+	property_add(out, PROPERTY_RULE, "extended_type", "%s",
+		     driver->extended_type ? "yes" : "no");
 }
 
 /* Its event is spelt as the PMU or perf does, whichever way the key has it. */
-static const char *count_key(const struct pmu_def *def, const struct count *count,
+static const char *count_key(const struct pmu_def *def, const struct rate *count,
 			     struct arena *arena)
 {
-	const struct event *event = pmu_find_event(def, count->event);
+	const struct named_event *event = pmu_find_event(def, count->event);
 	AUTO_BUF struct buf name = { 0 };
 	struct generic_id id;
 
@@ -213,68 +221,69 @@ static const char *count_key(const struct pmu_def *def, const struct count *coun
 }
 
 /* Of several counts for one config, only the first is ever used. */
-static void add_counts(const struct pmu_def *def, struct traits *out)
+static void add_counts(const struct pmu_def *def, struct properties *out)
 {
 	AUTO_MAP struct map seen = { 0 };
 
-	VEC_EACH(count, &def->driver.counts) {
+	VEC_EACH(count, &def->driver.rates) {
 		const char *name = count_key(def, count, out->arena);
 
 		if (map_get_bytes(&seen, &count->config, sizeof(count->config)))
 			continue;
 		map_put_bytes(&seen, &count->config, sizeof(count->config), out);
 		if (count->host_event)
-			trait_add(out, TRAIT_RULE, name, "%.15g * %s", count->factor,
-				  count->host_event);
+			property_add(out, PROPERTY_RULE, name, "%.15g * %s", count->factor,
+				     count->host_event);
 		else
-			trait_add(out, TRAIT_RULE, name, "%" PRIu64, count->fixed);
+			property_add(out, PROPERTY_RULE, name, "%" PRIu64, count->fixed);
 	}
 }
 
-static void add_verdict(const char *key, int verdict, const char *allowed, struct traits *out)
+static void add_verdict(const char *key, int verdict, const char *allowed, struct properties *out)
 {
-	trait_add(out, TRAIT_RULE, key, "%s",
-		  verdict == ALLOWED             ? allowed
-		  : verdict == SAMPLING_REQUIRED ? "required"
-						 : errno_name(verdict));
+	property_add(out, PROPERTY_RULE, key, "%s",
+		     verdict == ALLOWED             ? allowed
+		     : verdict == SAMPLING_REQUIRED ? "required"
+						    : errno_name(verdict));
 }
 
-static void add_exclude(const struct driver *driver, struct traits *out)
+static void add_exclude(const struct driver *driver, struct properties *out)
 {
 	AUTO_BUF struct buf bits = { 0 };
 
 	for (int bit = 0; driver->exclude && bit < EXCLUDE_BITS; bit++)
 		if (driver->exclude_mask & BIT(bit))
 			buf_printf(&bits, "%c%s", bits.size ? ',' : ':', exclude_names[bit]);
-	trait_add(out, TRAIT_RULE, "exclude", "%s%s",
-		  driver->exclude ? errno_name(driver->exclude) : "any",
-		  driver->exclude_mask == BIT(EXCLUDE_BITS) - 1 ? "" : buf_text(&bits));
+	property_add(out, PROPERTY_RULE, "exclude", "%s%s",
+		     driver->exclude ? errno_name(driver->exclude) : "any",
+		     driver->exclude_mask == BIT(EXCLUDE_BITS) - 1 ? "" : buf_text(&bits));
 }
 
-void traits_of_driver_keys(const struct driver *driver, struct traits *out)
+void properties_of_driver_keys(const struct driver *driver, struct properties *out)
 {
-	trait_add(out, TRAIT_RULE, "context", "%s", context_names[driver->context]);
+	property_add(out, PROPERTY_RULE, "context", "%s", context_names[driver->context]);
 	if (driver->host)
-		trait_add(out, TRAIT_RULE, "host", "%s", driver->host);
+		property_add(out, PROPERTY_RULE, "host", "%s", driver->host);
 	add_verdict("other_cpu", driver->other_cpu, "move", out);
 	add_verdict("sampling", driver->sampling, "yes", out);
 	add_exclude(driver, out);
 	add_verdict("unlisted", driver->unlisted, "accept", out);
-	trait_add(out, TRAIT_RULE, "max_precise", "%d", driver->max_precise);
-	trait_add(out, TRAIT_RULE, "counters", "%d", driver->counters);
-	trait_add(out, TRAIT_RULE, "fixed", "%d", driver->fixed);
-	trait_add(out, TRAIT_RULE, "taken", "%d", driver->taken);
-	trait_add(out, TRAIT_RULE, "group_check", "%s", group_check_names[driver->group_check]);
-	trait_add(out, TRAIT_RULE, "exclusive", "%s", driver->exclusive ? "yes" : "no");
+	property_add(out, PROPERTY_RULE, "max_precise", "%d", driver->max_precise);
+	property_add(out, PROPERTY_RULE, "counters", "%d", driver->counters);
+	property_add(out, PROPERTY_RULE, "fixed", "%d", driver->fixed);
+	property_add(out, PROPERTY_RULE, "taken", "%d", driver->taken);
+	property_add(out, PROPERTY_RULE, "group_check", "%s",
+		     group_check_names[driver->group_check]);
+	property_add(out, PROPERTY_RULE, "exclusive", "%s", driver->exclusive ? "yes" : "no");
 }
 
-void traits_of_def(const struct pmu_def *def, struct traits *out)
+void properties_of_def(const struct pmu_def *def, struct properties *out)
 {
 	VEC_EACH(field, &def->fields)
 		add_field(def, field, out);
 	VEC_EACH(event, &def->events)
 		add_event(def, event, out);
-	traits_of_driver_keys(&def->driver, out);
+	properties_of_driver_keys(&def->driver, out);
 	add_generic_events(&def->driver, out);
 	for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
 		add_rules(&def->driver.rules[kind], rule_keys[kind], out);
@@ -282,14 +291,14 @@ void traits_of_def(const struct pmu_def *def, struct traits *out)
 }
 
 static void add_made_file(const struct pmu *pmu, const struct placeholders *placeholders,
-			  const char *path, const char *made, struct traits *out)
+			  const char *path, const char *made, struct properties *out)
 {
 	const struct file *given = files_find(&pmu->def->files, path);
 
 	if (given)
 		add_file(given, placeholders, out);
 	else if (made && !files_find_any(&pmu->def->files, path))
-		trait_add(out, TRAIT_FILE, path, "%s", made);
+		property_add(out, PROPERTY_FILE, path, "%s", made);
 }
 
 static const char *cpu_list(const struct cpuset *cpus, struct arena *arena)
@@ -300,7 +309,8 @@ static const char *cpu_list(const struct cpuset *cpus, struct arena *arena)
 	return arena_strdup(arena, buf_text(&list));
 }
 
-void traits_of_instance(const struct machine *machine, const struct pmu *pmu, struct traits *out)
+void properties_of_instance(const struct machine *machine, const struct pmu *pmu,
+			    struct properties *out)
 {
 	const struct topology *topology = &machine->topology;
 	const struct pmu_place place = { topology, pmu };
@@ -309,7 +319,7 @@ void traits_of_instance(const struct machine *machine, const struct pmu *pmu, st
 	const char *type = arena_printf(out->arena, "%u", pmu->type);
 	struct cpuset cpus;
 
-	trait_add(out, TRAIT_SETTING, "path", "%s", pmu->path);
+	property_add(out, PROPERTY_SETTING, "path", "%s", pmu->path);
 	add_made_file(pmu, &placeholders, "type", has_type ? type : NULL, out);
 	add_made_file(pmu, &placeholders, "event_source_id", has_type ? NULL : type, out);
 	add_made_file(pmu, &placeholders, "perf_event_mux_interval_ms",
@@ -319,7 +329,7 @@ void traits_of_instance(const struct machine *machine, const struct pmu *pmu, st
 	add_made_file(pmu, &placeholders, "cpus",
 		      pmu_cpus(topology, pmu, &cpus) ? cpu_list(&cpus, out->arena) : NULL, out);
 	if (pmu->def->has_cpumask && pmu->def->driver.context == CONTEXT_CPU)
-		trait_add(out, TRAIT_RULE, "scope", "%s", level_names[pmu->def->scope]);
+		property_add(out, PROPERTY_RULE, "scope", "%s", level_names[pmu->def->scope]);
 	VEC_EACH(file, &pmu->def->files)
 		if (file->kind != FILE_REMOVED && !is_made(file) && !is_field_or_event(file))
 			add_file(file, &placeholders, out);

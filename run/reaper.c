@@ -108,13 +108,13 @@ static int keep(struct watch_state state)
 	return state.status;
 }
 
-static void restore_signals(const struct keeper *keeper)
+static void restore_signals(const struct reaper *reaper)
 {
-	sigaction(SIGCHLD, &keeper->old_child_action, NULL);
-	sigprocmask(SIG_SETMASK, &keeper->old_mask, NULL);
+	sigaction(SIGCHLD, &reaper->old_child_action, NULL);
+	sigprocmask(SIG_SETMASK, &reaper->old_mask, NULL);
 }
 
-int keeper_fork(struct keeper *keeper, int unwanted_fd)
+int reaper_fork(struct reaper *reaper, int unwanted_fd)
 {
 	const sigset_t set = passed_signals();
 	const pid_t parent = getpid();
@@ -122,18 +122,18 @@ int keeper_fork(struct keeper *keeper, int unwanted_fd)
 
 	if (pipe2(ends, O_CLOEXEC) < 0)
 		return -errno;
-	sigprocmask(SIG_BLOCK, &set, &keeper->old_mask);
-	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &keeper->old_child_action);
+	sigprocmask(SIG_BLOCK, &set, &reaper->old_mask);
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &reaper->old_child_action);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	keeper->pid = fork();
-	keeper->status_fd = ends[0];
-	if (keeper->pid) {
-		const int r = keeper->pid < 0 ? -errno : 1;
+	reaper->pid = fork();
+	reaper->status_fd = ends[0];
+	if (reaper->pid) {
+		const int r = reaper->pid < 0 ? -errno : 1;
 
 		close(ends[1]);
 		if (r < 0) {
 			close(ends[0]);
-			restore_signals(keeper);
+			restore_signals(reaper);
 		}
 		return r;
 	}
@@ -145,7 +145,7 @@ int keeper_fork(struct keeper *keeper, int unwanted_fd)
 
 	if (program == 0) {
 		close(ends[1]);
-		restore_signals(keeper);
+		restore_signals(reaper);
 		return 0;
 	}
 	close(unwanted_fd);
@@ -157,12 +157,12 @@ int keeper_fork(struct keeper *keeper, int unwanted_fd)
 	_exit(io_write_all(ends[1], &status, sizeof(status)) < 0);
 }
 
-int keeper_wait(struct keeper *keeper)
+int reaper_wait(struct reaper *reaper)
 {
 	const sigset_t set = passed_signals();
 	int status = 0;
 
-	while (waitpid(keeper->pid, &status, WNOHANG) == 0) {
+	while (waitpid(reaper->pid, &status, WNOHANG) == 0) {
 		siginfo_t info = { 0 };
 		const int signal = sigwaitinfo(&set, &info);
 		/* A terminal signals the whole process group, but its hang-up only the session's
@@ -171,15 +171,15 @@ int keeper_wait(struct keeper *keeper)
 			info.si_code == SI_KERNEL && (signal != SIGHUP || getsid(0) != getpid());
 
 		if (signal > 0 && signal != SIGCHLD && !from_terminal && info.si_pid != getpid() &&
-		    info.si_pid != keeper->pid)
-			kill(keeper->pid, signal);
+		    info.si_pid != reaper->pid)
+			kill(reaper->pid, signal);
 	}
-	/* If the keeper was killed, that is the status, and its orphans are ours. */
-	if (read(keeper->status_fd, &status, sizeof(status)) != sizeof(status))
+	/* If the reaper was killed, that is the status, and its orphans are ours. */
+	if (read(reaper->status_fd, &status, sizeof(status)) != sizeof(status))
 		kill_descendants();
-	close(keeper->status_fd);
+	close(reaper->status_fd);
 	while (sigtimedwait(&set, NULL, &(struct timespec){ 0 }) > 0)
 		continue;
-	restore_signals(keeper);
+	restore_signals(reaper);
 	return status;
 }

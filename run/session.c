@@ -223,7 +223,7 @@ int session_run(struct machine *machine, struct tree *tree, const struct session
 	struct session s = {
 		.machine = machine, .tree = tree, .options = options, .floor = filter_floor()
 	};
-	struct keeper keeper;
+	struct reaper reaper;
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
@@ -236,7 +236,7 @@ int session_run(struct machine *machine, struct tree *tree, const struct session
 		notice("warning: %s stays the host's: it is no part of a machine", *path);
 	fflush(NULL);
 
-	int r = keeper_fork(&keeper, ends[1]);
+	int r = reaper_fork(&reaper, ends[1]);
 
 	close(ends[r != 0]);
 	if (r == 0)
@@ -248,7 +248,7 @@ int session_run(struct machine *machine, struct tree *tree, const struct session
 		r = attend(&s, ends[0], err);
 		shutdown(ends[0], SHUT_RDWR);
 
-		const int status = keeper_wait(&keeper);
+		const int status = reaper_wait(&reaper);
 
 		r = r ?: status;
 	}

@@ -153,7 +153,8 @@ static void add_combinations(struct lister *lister)
 }
 
 /* The event's name, and a value for each of its parameters. */
-static void name_event(const struct pmu_def *def, const struct event *event, struct buf *terms)
+static void name_event(const struct pmu_def *def, const struct named_event *event,
+		       struct buf *terms)
 {
 	AUTO_ARENA struct arena arena = { 0 };
 	struct strings parameters = { 0 };
@@ -245,7 +246,7 @@ struct assignments case_assignments(const struct test_case *test, struct arena *
 	char *rest = arena_strdup(arena, test->terms);
 
 	if (test->kind == CASE_EVENT) {
-		const struct event *event = pmu_find_event(def, strsep(&rest, ","));
+		const struct named_event *event = pmu_find_event(def, strsep(&rest, ","));
 		const char *own = event ? text_trim(arena_strdup(arena, event->terms)) : "";
 		uint64_t number;
 

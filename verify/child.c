@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "emu/backing/host.h"
+#include "base/time.h"
 #include "run/reaper.h"
 
 enum {

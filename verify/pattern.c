@@ -4,6 +4,7 @@
 
 #include "base/io.h"
 #include "base/limits.h"
+#include "base/lines.h"
 #include "base/text.h"
 
 bool pattern_occurs(const char *pattern, const char *text)
@@ -52,15 +53,16 @@ int expectations_read(struct expectations *expectations, const char *path, struc
 	if (strlen(text) != content.size)
 		return error_at(err, where, -EINVAL,
 				"it holds NUL bytes, as UTF-16 does; save it as UTF-8");
-	for (text = startswith(text, BYTE_ORDER_MARK) ?: text; *text;) {
-		const size_t length = strcspn(text, "\r\n");
-		AUTO_FREE char *line = xstrndup(text, length);
+	if (content.size == 0)
+		return 0;
 
+	char *rest = content.data;
+
+	if (startswith(rest, BYTE_ORDER_MARK))
+		rest += strlen(BYTE_ORDER_MARK);
+	for (char *line; (line = line_next(&rest));) {
 		where.line++;
 		add_line(expectations, line, where);
-		text += length;
-		text += *text == '\r';
-		text += *text == '\n';
 	}
 	return 0;
 }

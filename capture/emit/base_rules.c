@@ -6,27 +6,27 @@
 #include "capture/emit/ini.h"
 #include "inspect/property.h"
 
-static bool has_trait(const struct traits *traits, const struct trait *wanted)
+static bool has_property(const struct properties *properties, const struct property *wanted)
 {
-	VEC_EACH(trait, traits)
-		if (streq(trait->name, wanted->name))
-			return streq(trait->value, wanted->value);
+	VEC_EACH(property, properties)
+		if (streq(property->name, wanted->name))
+			return streq(property->value, wanted->value);
 	return false;
 }
 
 static void put_single_keys(const struct driver *base, const struct driver *own, struct buf *out)
 {
 	AUTO_ARENA struct arena arena = { 0 };
-	struct traits wanted = { .arena = &arena };
-	struct traits given = { .arena = &arena };
+	struct properties wanted = { .arena = &arena };
+	struct properties given = { .arena = &arena };
 
-	traits_of_driver_keys(base, &wanted);
+	properties_of_driver_keys(base, &wanted);
 	/* Another context has other defaults, so then nothing can go unsaid. */
 	if (base->context == own->context)
-		traits_of_driver_keys(own, &given);
-	VEC_EACH(trait, &wanted)
-		if (!has_trait(&given, trait))
-			buf_printf(out, "%s = %s\n", trait->name, trait->value);
+		properties_of_driver_keys(own, &given);
+	VEC_EACH(property, &wanted)
+		if (!has_property(&given, property))
+			buf_printf(out, "%s = %s\n", property->name, property->value);
 }
 
 static void put_mapping(const struct mapping *mapping, struct buf *out)
@@ -85,8 +85,8 @@ void borrow_rules(const struct driver *base, const struct driver *own, struct bu
 
 void borrow_counts(const struct driver *base, struct buf *out)
 {
-	for (size_t i = base->counts.n; i--;) {
-		const struct count *count = &base->counts.at[i];
+	for (size_t i = base->rates.n; i--;) {
+		const struct rate *count = &base->rates.at[i];
 
 		ini_put_key(out, "count.", count->event);
 		if (count->host_event)

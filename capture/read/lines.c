@@ -1,5 +1,7 @@
 #include "capture/read/lines.h"
 
+#include "base/lines.h"
+
 #define ZERO_WIDTH_SPACE "\xe2\x80\x8b"
 
 /* Undoes what web pages and terminals add. */
@@ -41,15 +43,9 @@ static const char *clean(char *line)
 struct strings lines_split(const char *data, size_t size, struct arena *arena)
 {
 	struct strings lines = { 0 };
+	char *rest = arena_copy(arena, data, size);
 
-	for (char *line = arena_copy(arena, data, size); *line;) {
-		char *end = line + strcspn(line, "\r\n");
-		const size_t returns = strspn(end, "\r");
-		char *next = end[returns] == '\n' ? end + returns + 1 : end + (*end != '\0');
-
-		*end = '\0';
+	for (char *line; (line = line_next(&rest));)
 		ARENA_PUSH(arena, &lines, clean(line));
-		line = next;
-	}
 	return lines;
 }

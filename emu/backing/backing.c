@@ -90,7 +90,7 @@ void backing_claim(struct kernel *kernel, const struct held *held, pid_t process
  * Whether a task with @mask is where @event watches it. Of the CPUs that it may run on, the first
  * that folds onto a host's CPU stands for that one.
  */
-static bool sees_task(const struct host *host, const struct accepted *event,
+static bool sees_task(const struct host *host, const struct event_spec *event,
 		      const struct cpuset *mask)
 {
 	const struct cpuset *cpus = event->pmu->def->cpus;
@@ -160,7 +160,7 @@ static union attr host_attr(const struct held *held)
 static void decide_twins(struct kernel *kernel, struct held *held, const struct held *leader,
 			 pid_t process)
 {
-	const struct accepted *event = &held->event;
+	const struct event_spec *event = &held->event;
 	const bool streams = leader ? leader->streams : writes_records(&event->attr);
 	bool is_twin =
 		needs_claim(held, streams) && is_claimed_by_another(kernel, process, event->cpu);
@@ -316,7 +316,7 @@ static int open_on_host(struct kernel *kernel, struct held *held, const struct h
 int backing_open(struct kernel *kernel, struct held *held, const struct held *leader, int group_fd,
 		 pid_t process, int pid, uint64_t flags, struct verdict *verdict)
 {
-	const struct accepted *event = &held->event;
+	const struct event_spec *event = &held->event;
 	AUTO_BUF struct buf probe_name = { 0 };
 
 	if (!find_source(kernel, held, verdict) ||

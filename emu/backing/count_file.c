@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/time.h"
+
 struct meter {
 	struct meter_key {
 		const struct pmu *pmu;
-		const struct event *event;
+		const struct named_event *event;
 	} key;
 	struct source source;
 	bool is_muted;
@@ -35,9 +37,9 @@ static int open_source(const struct meters *meters, const struct source *source,
 
 static struct meter *start_meter(struct meters *meters, struct meter_key key)
 {
-	const struct accepted event = { .pmu = key.pmu,
-					.config = key.event->config,
-					.task = NO_TASK };
+	const struct event_spec event = { .pmu = key.pmu,
+					  .config = key.event->config,
+					  .task = NO_TASK };
 	const struct subject subject = { .attr = &event.attr, .config = event.config };
 	const int cpu = first_cpu(&meters->machine->topology, key.pmu);
 	struct meter *meter = arena_alloc(&meters->host.arena, 1, sizeof(*meter));
@@ -60,7 +62,7 @@ static struct meter *start_meter(struct meters *meters, struct meter_key key)
 	return meter;
 }
 
-int meter_read(void *data, const struct pmu *pmu, const struct event *event, struct buf *out)
+int meter_read(void *data, const struct pmu *pmu, const struct named_event *event, struct buf *out)
 {
 	struct meters *meters = data;
 	const struct meter_key key = { pmu, event };

@@ -12,5 +12,5 @@ struct meters {
 };
 
 /* Appends "VALUE ENABLED RUNNING\n". @data is a struct meters. The first read starts the count. */
-int meter_read(void *data, const struct pmu *pmu, const struct event *event, struct buf *out);
+int meter_read(void *data, const struct pmu *pmu, const struct named_event *event, struct buf *out);
 void meters_free(struct meters *meters);

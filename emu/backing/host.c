@@ -119,7 +119,7 @@ static const struct host_pmu *find_pmu(struct host *host, const char *name)
 }
 
 /* A CPU has no task whose clock could run. */
-static struct source clock_source(const struct accepted *event, long double factor)
+static struct source clock_source(const struct event_spec *event, long double factor)
 {
 	return (struct source){
 		.type = PERF_TYPE_SOFTWARE,
@@ -129,7 +129,7 @@ static struct source clock_source(const struct accepted *event, long double fact
 	};
 }
 
-struct source source_default(const struct accepted *event)
+struct source source_default(const struct event_spec *event)
 {
 	/* From 1 to 50 million a second. */
 	const uint64_t hash = text_hash(&event->config, sizeof(event->config));
@@ -169,11 +169,11 @@ static int find_on_pmu(struct host *host, const char *name, const char *terms, s
 	return 0;
 }
 
-int source_find(struct host *host, const struct accepted *event, struct source *ret,
+int source_find(struct host *host, const struct event_spec *event, struct source *ret,
 		struct error *err)
 {
 	const struct driver *driver = &event->pmu->def->driver;
-	const struct count *count = driver_find_count(driver, &event->config);
+	const struct rate *count = driver_find_rate(driver, &event->config);
 	struct generic_id id;
 
 	if (driver->host) {
@@ -216,12 +216,4 @@ int host_open(union attr *attr, pid_t task, int cpu, int group_fd, uint64_t flag
 bool host_denies(int result)
 {
 	return result == -EACCES || result == -EPERM || result == -ENOSYS;
-}
-
-uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }

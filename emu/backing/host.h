@@ -35,9 +35,9 @@ uint64_t host_max_sample_rate(void);
 uint64_t host_buffer_allowance_kb(int cpus);
 
 /* A steady rate on the clock, different for each config. */
-struct source source_default(const struct accepted *event);
+struct source source_default(const struct event_spec *event);
 /* The source that the profile gives the event. Fails where the host has no such event. */
-int source_find(struct host *host, const struct accepted *event, struct source *ret,
+int source_find(struct host *host, const struct event_spec *event, struct source *ret,
 		struct error *err);
 bool source_is_clock(const struct source *source);
 /* The machine's count for one of the host's. */
@@ -47,4 +47,3 @@ uint64_t source_scale(const struct source *source, long double counted);
 int host_open(union attr *attr, pid_t task, int cpu, int group_fd, uint64_t flags);
 /* Whether that result means that the host lets us open no such event at all. */
 bool host_denies(int result);
-uint64_t monotonic_ns(void);

@@ -67,7 +67,7 @@ void decoded_free(struct decoded *decoded)
 
 void decode_on(const struct pmu *pmu, const struct config *config, struct decoded *ret)
 {
-	const struct event *event = pmu_find_config(pmu->def, config);
+	const struct named_event *event = pmu_find_config(pmu->def, config);
 
 	ret->pmu = pmu;
 	buf_printf(&ret->text, "%s/", pmu->name);

@@ -5,8 +5,8 @@
 
 struct encoding {
 	const struct pmu *pmu; /* NULL for a generic or raw event on a machine with no core PMU. */
-	const struct event *event; /* If the string names one. */
-	union attr attr;           /* Only the members that the string sets. */
+	const struct named_event *event; /* If the string names one. */
+	union attr attr;                 /* Only the members that the string sets. */
 };
 
 /* On the heap. */

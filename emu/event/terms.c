@@ -70,7 +70,7 @@ static bool parse_value(const char *text, uint64_t *ret)
 	return !startswith(text, "0X") && parse_u64(text, ret);
 }
 
-static int add_event(struct encoder *e, const struct event *event)
+static int add_event(struct encoder *e, const struct named_event *event)
 {
 	if (e->result.event || e->result.is_generic)
 		return error_set(e->err, -EINVAL, "'%s' is a second event's name; give one",
@@ -101,7 +101,7 @@ static int add_term(struct encoder *e, struct term term)
 	const bool is_given =
 		term.value && strcaseeq(term.name, "event") && !parse_value(term.value, &number);
 	const char *name = is_given ? term.value : term.name;
-	const struct event *event = is_bare || is_given ? pmu_find_event(e->def, name) : NULL;
+	const struct named_event *event = is_bare || is_given ? pmu_find_event(e->def, name) : NULL;
 
 	if (event)
 		return add_event(e, event);
@@ -248,7 +248,7 @@ int terms_encode(const struct pmu_def *def, const char *text, struct encoded_ter
 	return r;
 }
 
-static enum event_state encode_event(const struct pmu_def *def, const struct event *event,
+static enum event_state encode_event(const struct pmu_def *def, const struct named_event *event,
 				     struct config *ret, struct error *err)
 {
 	AUTO(encoder_free) struct encoder e = { .def = def, .allows_parameters = true, .err = err };
@@ -260,7 +260,7 @@ static enum event_state encode_event(const struct pmu_def *def, const struct eve
 	return e.has_parameters ? EVENT_HAS_PARAMETERS : EVENT_COMPLETE;
 }
 
-enum event_state terms_encode_event(const struct pmu_def *def, const struct event *event,
+enum event_state terms_encode_event(const struct pmu_def *def, const struct named_event *event,
 				    struct config *ret)
 {
 	struct error ignored;
@@ -268,14 +268,14 @@ enum event_state terms_encode_event(const struct pmu_def *def, const struct even
 	return encode_event(def, event, ret, &ignored);
 }
 
-int terms_check_event(const struct pmu_def *def, const struct event *event, struct error *err)
+int terms_check_event(const struct pmu_def *def, const struct named_event *event, struct error *err)
 {
 	struct config ignored;
 
 	return encode_event(def, event, &ignored, err) == EVENT_BROKEN ? -EINVAL : 0;
 }
 
-void terms_parameters(const struct event *event, struct arena *arena, struct strings *names)
+void terms_parameters(const struct named_event *event, struct arena *arena, struct strings *names)
 {
 	for (char *rest = arena_strdup(arena, event->terms); rest;) {
 		const struct term term = next_term(&rest);

@@ -5,8 +5,8 @@
 
 struct encoded_terms {
 	struct config config;
-	const struct event *event; /* The named event among the terms, or NULL. */
-	bool is_generic;           /* One term was this generic event's name instead: */
+	const struct named_event *event; /* The named event among the terms, or NULL. */
+	bool is_generic;                 /* One term was this generic event's name instead: */
 	struct generic_id generic;
 	uint64_t period; /* From period= or freq=. */
 	bool freq;
@@ -16,12 +16,13 @@ struct encoded_terms {
 int terms_encode(const struct pmu_def *def, const char *text, struct encoded_terms *ret,
 		 struct error *err);
 /* Encodes an event's own terms, taking 0 for a parameter. */
-enum event_state terms_encode_event(const struct pmu_def *def, const struct event *event,
+enum event_state terms_encode_event(const struct pmu_def *def, const struct named_event *event,
 				    struct config *ret);
 /* Why an EVENT_BROKEN event does not encode. */
-int terms_check_event(const struct pmu_def *def, const struct event *event, struct error *err);
+int terms_check_event(const struct pmu_def *def, const struct named_event *event,
+		      struct error *err);
 /* Appends to @names the fields that an event leaves to the user ("core=?"). */
-void terms_parameters(const struct event *event, struct arena *arena, struct strings *names);
+void terms_parameters(const struct named_event *event, struct arena *arena, struct strings *names);
 /* Whether perf takes @name for a term of its own, which hides a field of that name. */
 bool term_is_reserved(const char *name);
 

@@ -5,6 +5,7 @@
  * schedule runs when somebody reads or the domain has been quiet for a tick. A close is not
  * trapped: while counters are short, the tick looks for one.
  */
+#include "base/time.h"
 #include "emu/kernel/kernel.h"
 #include "emu/kernel/schedule.h"
 
@@ -43,7 +44,7 @@ void domain_touch(struct kernel *kernel, struct domain *domain)
 
 void domain_join(struct kernel *kernel, struct held *leader, int cpu)
 {
-	const struct accepted *event = &leader->event;
+	const struct event_spec *event = &leader->event;
 	const struct pmu *pmu = event->pmu;
 
 	VEC_EACH(member, &leader->members)
@@ -340,14 +341,14 @@ void domains_tick(struct kernel *kernel)
 	drop_idle(kernel);
 }
 
-static bool overlaps(const struct accepted *a, const struct accepted *b)
+static bool overlaps(const struct event_spec *a, const struct event_spec *b)
 {
 	if ((a->task == NO_TASK) != (b->task == NO_TASK))
 		return true;
 	return a->task == b->task && (a->cpu == b->cpu || a->cpu == ANY_CPU || b->cpu == ANY_CPU);
 }
 
-bool domain_has_overlap(struct kernel *kernel, const struct accepted *event)
+bool domain_has_overlap(struct kernel *kernel, const struct event_spec *event)
 {
 	for (size_t i = kernel->events.n; i--;) {
 		struct held *other = kernel->events.at[i];

@@ -7,7 +7,7 @@
 /* One PMU's look at a request. */
 struct hearing {
 	const struct machine *machine;
-	const struct request *request;
+	const struct open_request *request;
 	const struct pmu *pmu;
 	const struct driver *driver;
 	size_t members; /* Of the group that it joins. */
@@ -139,7 +139,7 @@ struct placement placement_of(const struct pmu_def *def, const struct subject *s
 	return placement;
 }
 
-static bool counts_in_group_check(const struct hearing *h, const struct accepted *member,
+static bool counts_in_group_check(const struct hearing *h, const struct event_spec *member,
 				  bool is_sibling)
 {
 	if (member->pmu != h->pmu)
@@ -151,7 +151,7 @@ static bool counts_in_group_check(const struct hearing *h, const struct accepted
 
 static bool judge_counters(const struct hearing *h)
 {
-	struct accepted *event = &h->v->event;
+	struct event_spec *event = &h->v->event;
 	AUTO_VEC VEC(struct placement) group = { 0 };
 
 	event->placement = placement_of(h->pmu->def, &h->v->subject);
@@ -160,7 +160,7 @@ static bool judge_counters(const struct hearing *h)
 	if (h->driver->group_check == GROUP_CHECK_NONE)
 		return true;
 	for (size_t i = 0; i <= h->members; i++) {
-		const struct accepted *member = i < h->members ? h->request->members[i] : event;
+		const struct event_spec *member = i < h->members ? h->request->members[i] : event;
 
 		if (counts_in_group_check(h, member, i > 0 && i < h->members))
 			VEC_PUSH(&group, member->placement);
@@ -187,7 +187,7 @@ static bool judge_exclusions(const struct hearing *h)
 
 static void describe(const struct hearing *h, struct config config)
 {
-	const struct request *request = h->request;
+	const struct open_request *request = h->request;
 	struct verdict *v = h->v;
 
 	v->error = 0;
@@ -283,8 +283,8 @@ static bool walk(const struct hearing *h, const struct pmu *asked, struct config
 	return false;
 }
 
-bool judge_pmu(const struct machine *machine, const struct request *request,
-	       struct verdict *verdict)
+bool init_event(const struct machine *machine, const struct open_request *request,
+		struct verdict *verdict)
 {
 	const uint32_t type = request->attr.perf.type;
 	const bool is_generic = type_is_generic(type);

@@ -24,7 +24,7 @@ struct tally {
 
 /* An event that a program has open. */
 struct held {
-	struct accepted event;
+	struct event_spec event;
 	struct source source;
 	struct watch watch;
 	size_t index;        /* In kernel->events. */
@@ -209,7 +209,7 @@ void domains_update(struct kernel *kernel, pid_t task);
 void domains_warn_of_heir(struct kernel *kernel, pid_t task, int cpu);
 void domains_tick(struct kernel *kernel);
 /* Whether @event overlaps an open one of its PMU. */
-bool domain_has_overlap(struct kernel *kernel, const struct accepted *event);
+bool domain_has_overlap(struct kernel *kernel, const struct event_spec *event);
 void domains_free(struct kernel *kernel);
 
 enum {

@@ -30,7 +30,7 @@ bool refuse(struct verdict *verdict, int error, const char *format, ...)
 	return false;
 }
 
-bool judge_flags(uint64_t flags, struct verdict *verdict)
+bool check_open_flags(uint64_t flags, struct verdict *verdict)
 {
 	return !(flags & ~(uint64_t)KNOWN_FLAGS) ||
 	       refuse(verdict, EINVAL, "flags has an unknown bit");
@@ -41,7 +41,7 @@ uint32_t attr_size_limit(void)
 	return (uint32_t)sysconf(_SC_PAGESIZE);
 }
 
-bool judge_attr_size(const struct machine *machine, const uint8_t *bytes, uint32_t size,
+bool check_attr_size(const struct machine *machine, const uint8_t *bytes, uint32_t size,
 		     struct verdict *verdict)
 {
 	if (size < ATTR_SIZE_MIN || size > attr_size_limit())
@@ -56,7 +56,7 @@ bool judge_attr_size(const struct machine *machine, const uint8_t *bytes, uint32
 	return true;
 }
 
-static bool is_barred(const struct machine *machine, const struct request *request, int level)
+static bool is_barred(const struct machine *machine, const struct open_request *request, int level)
 {
 	return request->unprivileged && machine->paranoid >= level;
 }
@@ -74,7 +74,7 @@ static bool has_reserved_bits(const union attr *attr)
 	return perf->__reserved_2 || *(&perf->aux_sample_size + 1);
 }
 
-static bool judge_branches(const struct machine *machine, const struct request *request,
+static bool judge_branches(const struct machine *machine, const struct open_request *request,
 			   struct verdict *v)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
@@ -95,7 +95,7 @@ static bool judge_branches(const struct machine *machine, const struct request *
 	return true;
 }
 
-static bool judge_attr(const struct machine *machine, const struct request *request,
+static bool judge_attr(const struct machine *machine, const struct open_request *request,
 		       struct verdict *v)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
@@ -126,7 +126,7 @@ static bool judge_attr(const struct machine *machine, const struct request *requ
 	return true;
 }
 
-static bool judge_permission(const struct machine *machine, const struct request *request,
+static bool judge_permission(const struct machine *machine, const struct open_request *request,
 			     struct verdict *v)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
@@ -151,7 +151,7 @@ static bool judge_permission(const struct machine *machine, const struct request
 	return true;
 }
 
-static bool judge_target(const struct machine *machine, const struct request *request,
+static bool judge_target(const struct machine *machine, const struct open_request *request,
 			 struct verdict *v)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
@@ -179,7 +179,7 @@ static bool judge_target(const struct machine *machine, const struct request *re
 	return true;
 }
 
-static bool judge_abilities(const struct machine *machine, const struct request *request,
+static bool judge_abilities(const struct machine *machine, const struct open_request *request,
 			    struct verdict *v)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
@@ -222,14 +222,14 @@ size_t read_size(uint64_t read_format, size_t members)
 	       (read_format & PERF_FORMAT_GROUP ? 1 + times + each * members : times + each);
 }
 
-static bool judge_group(const struct request *request, struct verdict *v)
+static bool judge_group(const struct open_request *request, struct verdict *v)
 {
-	const struct accepted *event = &v->event;
+	const struct event_spec *event = &v->event;
 
 	if (!joins_group(request))
 		return true;
 
-	const struct accepted *leader = request->members[0];
+	const struct event_spec *leader = request->members[0];
 
 	if (request->group == GROUP_OF_SIBLING)
 		return refuse(v, EINVAL, "group_fd is a member of a group, not its leader");
@@ -243,7 +243,7 @@ static bool judge_group(const struct request *request, struct verdict *v)
 	if (event->attr.perf.pinned || event->attr.perf.exclusive)
 		return refuse(v, EINVAL, "only a group's leader can be pinned or exclusive");
 	for (size_t i = 0; i <= request->member_count; i++) {
-		const struct accepted *member =
+		const struct event_spec *member =
 			i < request->member_count ? request->members[i] : event;
 
 		if (member->pmu != event->pmu && pmu_is_hardware(member->pmu) &&
@@ -258,7 +258,7 @@ static bool judge_group(const struct request *request, struct verdict *v)
 }
 
 /* A real PMU would accept these, but only made-up data could follow. */
-static bool judge_payload(const struct request *request, struct verdict *v)
+static bool judge_payload(const struct open_request *request, struct verdict *v)
 {
 	const uint64_t of_hardware = PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT |
 				     PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_TRANSACTION |
@@ -279,12 +279,12 @@ static bool judge_payload(const struct request *request, struct verdict *v)
 	return true;
 }
 
-bool judge_open(const struct machine *machine, const struct request *request,
+bool check_open(const struct machine *machine, const struct open_request *request,
 		struct verdict *verdict)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
 
-	verdict->event = (struct accepted){
+	verdict->event = (struct event_spec){
 		.attr = request->attr,
 		.config = attr_config(&request->attr),
 		.task = request->task,
@@ -292,9 +292,9 @@ bool judge_open(const struct machine *machine, const struct request *request,
 		.enabled = !attr->disabled,
 		.awaits_exec = attr->disabled && attr->enable_on_exec,
 	};
-	if (!judge_flags(request->flags, verdict) || !judge_attr(machine, request, verdict) ||
+	if (!check_open_flags(request->flags, verdict) || !judge_attr(machine, request, verdict) ||
 	    !judge_permission(machine, request, verdict) ||
-	    !judge_target(machine, request, verdict) || !judge_pmu(machine, request, verdict) ||
+	    !judge_target(machine, request, verdict) || !init_event(machine, request, verdict) ||
 	    !judge_abilities(machine, request, verdict) || !judge_group(request, verdict))
 		return false;
 	if (request->task == NO_TASK && !cpuset_has(&machine->topology.online, verdict->event.cpu))

@@ -13,7 +13,7 @@ enum {
 };
 
 /* An event that was accepted. */
-struct accepted {
+struct event_spec {
 	union attr attr; /* As requested. */
 	const struct pmu *pmu;
 	struct config config; /* As the PMU sees it. */
@@ -31,8 +31,8 @@ enum group_state {
 	GROUP_OF_LEADER
 };
 
-struct request {
-	union attr attr; /* It has passed judge_attr_size(). */
+struct open_request {
+	union attr attr; /* It has passed check_attr_size(). */
 	pid_t task;      /* NO_TASK for a CPU-wide or cgroup event. */
 	int cpu;
 	uint64_t flags;
@@ -41,12 +41,12 @@ struct request {
 	bool unprivileged;
 	uint64_t max_sample_rate;
 	enum group_state group;
-	const struct accepted *const
+	const struct event_spec *const
 		*members; /* With a group: group_fd's event, then its siblings. */
 	size_t member_count;
 };
 
-static inline bool joins_group(const struct request *request)
+static inline bool joins_group(const struct open_request *request)
 {
 	return request->group != GROUP_NONE && !(request->flags & PERF_FLAG_FD_NO_GROUP);
 }
@@ -54,23 +54,23 @@ static inline bool joins_group(const struct request *request)
 struct verdict {
 	int error; /* 0, or a positive errno and @why. */
 	char why[256];
-	struct accepted event;  /* After a refusal, only its pmu (or NULL) and config. */
-	struct subject subject; /* For further rules. It points into the request. */
+	struct event_spec event; /* After a refusal, only its pmu (or NULL) and config. */
+	struct subject subject;  /* For further rules. It points into the request. */
 };
 
 /* The steps before the attr's members are looked at. @bytes holds @size, if that is legal. */
-bool judge_flags(uint64_t flags, struct verdict *verdict);
-bool judge_attr_size(const struct machine *machine, const uint8_t *bytes, uint32_t size,
+bool check_open_flags(uint64_t flags, struct verdict *verdict);
+bool check_attr_size(const struct machine *machine, const uint8_t *bytes, uint32_t size,
 		     struct verdict *verdict);
 /* The largest attr.size that is looked at. */
 uint32_t attr_size_limit(void);
 
 /* Fills the zeroed @verdict. Each function here says whether the request passed. */
-bool judge_open(const struct machine *machine, const struct request *request,
+bool check_open(const struct machine *machine, const struct open_request *request,
 		struct verdict *verdict);
-/* The PMU look-up and the driver's own checks: a part of judge_open(). */
-bool judge_pmu(const struct machine *machine, const struct request *request,
-	       struct verdict *verdict);
+/* The PMU look-up and the driver's own checks: a part of check_open(). */
+bool init_event(const struct machine *machine, const struct open_request *request,
+		struct verdict *verdict);
 
 /* Its value is false. */
 PRINTF_LIKE(3, 4) bool refuse(struct verdict *verdict, int error, const char *format, ...);

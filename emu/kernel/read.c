@@ -1,6 +1,7 @@
 /* From what the host counted to what the machine's kernel would report. */
 #include <unistd.h>
 
+#include "base/time.h"
 #include "emu/kernel/kernel.h"
 
 enum {

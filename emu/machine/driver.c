@@ -75,7 +75,7 @@ static void add_mapping(struct driver *driver, struct mapping mapping, struct ar
 static void map_to_event(struct pmu_def *def, struct generic_id id, const char *name,
 			 struct arena *arena)
 {
-	const struct event *event = pmu_find_event(def, name);
+	const struct named_event *event = pmu_find_event(def, name);
 
 	if (event && event->state == EVENT_COMPLETE)
 		add_mapping(&def->driver, (struct mapping){ id, 0, event->config }, arena);

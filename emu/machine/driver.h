@@ -84,7 +84,7 @@ struct mapping {
 };
 
 /* A count. key. */
-struct count {
+struct rate {
 	const char *event;
 	struct config config;
 	const char *host_event; /* NULL for a fixed count. */
@@ -112,7 +112,7 @@ struct driver {
 	enum group_check group_check;
 	bool exclusive;
 	struct rules rules[RULE_KINDS]; /* In the order in which they are tried. */
-	VEC(struct count) counts;       /* Later keys first. */
+	VEC(struct rate) rates;         /* Later keys first. */
 };
 
 /* Reads @def's driver from its keys. Its fields and events must be indexed. */
@@ -121,8 +121,8 @@ int driver_build(const struct section *keys, struct pmu_def *def, struct arena *
 int rules_build(const struct section *keys, struct pmu_def *def, struct arena *arena,
 		struct error *err);
 /* Keys of a layer below @own_layer come from templates, and may name absent events. */
-int counts_build(const struct section *keys, uint32_t own_layer, struct pmu_def *def,
-		 struct arena *arena, struct error *err);
+int rates_build(const struct section *keys, uint32_t own_layer, struct pmu_def *def,
+		struct arena *arena, struct error *err);
 
 /* The first rule of that kind that holds, or NULL. */
 const struct rule *driver_find_rule(const struct driver *driver, enum rule_kind kind,
@@ -130,4 +130,4 @@ const struct rule *driver_find_rule(const struct driver *driver, enum rule_kind 
 /* NULL for an id that takes @generic_error. */
 const struct mapping *driver_find_mapping(const struct driver *driver, struct generic_id id);
 /* NULL if the profile is silent. */
-const struct count *driver_find_count(const struct driver *driver, const struct config *config);
+const struct rate *driver_find_rate(const struct driver *driver, const struct config *config);

@@ -28,9 +28,9 @@ void pmu_index_files(struct pmu_def *def, struct arena *arena)
 			field_parse(file->data, &field, &ignored);
 			ARENA_PUSH(arena, &def->fields, field);
 		} else if (event && !event_file_is_note(event)) {
-			ARENA_PUSH(
-				arena, &def->events,
-				(struct event){ .name = event, .terms = file->data, .file = file });
+			ARENA_PUSH(arena, &def->events,
+				   (struct named_event){
+					   .name = event, .terms = file->data, .file = file });
 		}
 	}
 	pmu_index_events(def);
@@ -38,13 +38,15 @@ void pmu_index_files(struct pmu_def *def, struct arena *arena)
 
 static int compare_names(const void *a, const void *b)
 {
-	return strcasecmp(((const struct event *)a)->name, ((const struct event *)b)->name);
+	return strcasecmp(((const struct named_event *)a)->name,
+			  ((const struct named_event *)b)->name);
 }
 
 static int compare_events(const void *a, const void *b)
 {
 	return compare_names(a, b)
-		       ?: strcmp(((const struct event *)a)->name, ((const struct event *)b)->name);
+		       ?: strcmp(((const struct named_event *)a)->name,
+				 ((const struct named_event *)b)->name);
 }
 
 void pmu_index_events(struct pmu_def *def)
@@ -76,17 +78,17 @@ struct field pmu_term_field(const struct pmu_def *def, const char *name)
 	return field ? *field : (struct field){ 0 };
 }
 
-const struct event *pmu_find_event(const struct pmu_def *def, const char *name)
+const struct named_event *pmu_find_event(const struct pmu_def *def, const char *name)
 {
-	const struct event key = { .name = name };
+	const struct named_event key = { .name = name };
 
 	return VEC_SEARCH(&def->events, &key, compare_events)
 		       ?: VEC_SEARCH(&def->events, &key, compare_names);
 }
 
-const struct event *pmu_find_config(const struct pmu_def *def, const struct config *config)
+const struct named_event *pmu_find_config(const struct pmu_def *def, const struct config *config)
 {
-	const struct event *found = NULL;
+	const struct named_event *found = NULL;
 
 	VEC_EACH(event, &def->events) {
 		if (event->state != EVENT_COMPLETE || !config_equal(&event->config, config))

@@ -12,7 +12,7 @@ enum event_state {
 	EVENT_BROKEN,         /* It does not encode; terms_encode() of its name says why. */
 };
 
-struct event {
+struct named_event {
 	const char *name;
 	const char *terms;       /* As in an events/ file. */
 	const struct file *file; /* NULL for one that comes from a vendor's list. */
@@ -24,10 +24,10 @@ struct event {
 struct pmu_def {
 	const char *section; /* The NAME of its [pmu NAME]. */
 	struct where where;
-	struct files files;       /* Only those that the profile gives. */
-	VEC(struct field) fields; /* Sorted by name. */
-	VEC(struct event) events; /* Sorted by name, ignoring case. */
-	struct entries vendor;    /* The vendor. keys, earlier layers first. */
+	struct files files;             /* Only those that the profile gives. */
+	VEC(struct field) fields;       /* Sorted by name. */
+	VEC(struct named_event) events; /* Sorted by name, ignoring case. */
+	struct entries vendor;          /* The vendor. keys, earlier layers first. */
 	struct driver driver;
 
 	enum level per;
@@ -62,11 +62,11 @@ void pmu_index_events(struct pmu_def *def);
 
 /* Each gives NULL if there is none. Events are found in any letter case. */
 const struct field *pmu_find_field(const struct pmu_def *def, const char *name);
-const struct event *pmu_find_event(const struct pmu_def *def, const char *name);
+const struct named_event *pmu_find_event(const struct pmu_def *def, const char *name);
 /* The bits that a term sets: a field's or a whole word's. None for any other name. */
 struct field pmu_term_field(const struct pmu_def *def, const char *name);
 /* The event that has just this config. One of events/ comes before a vendor's. */
-const struct event *pmu_find_config(const struct pmu_def *def, const struct config *config);
+const struct named_event *pmu_find_config(const struct pmu_def *def, const struct config *config);
 /* Whether a later layer removed or broke the event. */
 bool pmu_lost_event(const struct pmu_def *def, const char *name);
 /* Whether a file of events/ tells of an event (NAME.scale) rather than being one. */

@@ -125,7 +125,7 @@ int pmus_build(const struct document *document, const struct profile_request *re
 					 &request->events, machine, err);
 	for (size_t i = 0; r == 0 && i < sections.n; i++)
 		r = check_forwards(machine, machine->defs.at[i], err)
-			    ?: counts_build(&sections.at[i].section, sections.at[i].own_layer,
-					    machine->defs.at[i], &machine->arena, err);
+			    ?: rates_build(&sections.at[i].section, sections.at[i].own_layer,
+					   machine->defs.at[i], &machine->arena, err);
 	return r;
 }

@@ -8,7 +8,7 @@ static const double largest_factor = 1e12;
 
 static bool find_config(const struct pmu_def *def, const char *name, struct config *ret)
 {
-	const struct event *event = pmu_find_event(def, name);
+	const struct named_event *event = pmu_find_event(def, name);
 	const struct mapping *mapping = NULL;
 	struct generic_id id;
 
@@ -26,7 +26,7 @@ static bool find_config(const struct pmu_def *def, const char *name, struct conf
 	       parse_digits(startswith_nocase(name, "r0x") ?: name + 1, 16, &ret->words[0]);
 }
 
-static int parse_value(const struct entry *entry, struct arena *arena, struct count *count,
+static int parse_value(const struct entry *entry, struct arena *arena, struct rate *count,
 		       struct error *err)
 {
 	char *host = arena_strdup(arena, entry->value);
@@ -71,15 +71,15 @@ static int refuse_event(const struct entry *entry, const char *name, const struc
 	return -ENOENT;
 }
 
-int counts_build(const struct section *keys, uint32_t own_layer, struct pmu_def *def,
-		 struct arena *arena, struct error *err)
+int rates_build(const struct section *keys, uint32_t own_layer, struct pmu_def *def,
+		struct arena *arena, struct error *err)
 {
 	AUTO_MAP struct map given = { 0 };
 
 	for (size_t i = keys->keys.n; i--;) {
 		const struct entry *entry = &keys->keys.at[i];
-		struct count count = { .event = startswith(entry->key, "count."),
-				       .where = entry->where };
+		struct rate count = { .event = startswith(entry->key, "count."),
+				      .where = entry->where };
 
 		if (!count.event || map_get(&given, count.event))
 			continue;
@@ -92,7 +92,7 @@ int counts_build(const struct section *keys, uint32_t own_layer, struct pmu_def 
 		if (r < 0)
 			return r;
 		if (find_config(def, count.event, &count.config))
-			ARENA_PUSH(arena, &def->driver.counts, count);
+			ARENA_PUSH(arena, &def->driver.rates, count);
 		else if (entry->layer >= own_layer && !pmu_lost_event(def, count.event))
 			return refuse_event(entry, count.event, def, err);
 	}
@@ -100,11 +100,11 @@ int counts_build(const struct section *keys, uint32_t own_layer, struct pmu_def 
 }
 
 /* Failing an exact match, the same event with other filters in config1 and up will do. */
-const struct count *driver_find_count(const struct driver *driver, const struct config *config)
+const struct rate *driver_find_rate(const struct driver *driver, const struct config *config)
 {
-	const struct count *near = NULL;
+	const struct rate *near = NULL;
 
-	VEC_EACH(count, &driver->counts) {
+	VEC_EACH(count, &driver->rates) {
 		if (config_equal(&count->config, config))
 			return count;
 		if (!near && count->config.words[0] == config->words[0])

@@ -9,6 +9,7 @@
 #include <ini.h>
 #include <stdio.h>
 
+#include "base/lines.h"
 #include "base/text.h"
 #include "emu/profile/value.h"
 
@@ -40,17 +41,10 @@ static char *skip_indentation(char *line)
 
 static char *next_line(struct reader *reader)
 {
-	char *line = reader->rest;
-	char *end = line + strcspn(line, "\r\n");
+	char *line = line_next(&reader->rest);
 
-	if (!*line)
+	if (!line)
 		return NULL;
-	reader->rest = end;
-	/* A file that was converted for Windows twice has two CRs. */
-	if (startswith(end, "\r\n") || startswith(end, "\r\r\n"))
-		reader->rest += strspn(end, "\r");
-	reader->rest += *end != '\0';
-	*end = '\0';
 	reader->where.line++;
 	return text_trim(skip_indentation(line));
 }

@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <string.h>
 
+#include "base/time.h"
 #include "emu/kernel/kernel.h"
 
 struct opening {
@@ -9,9 +10,9 @@ struct opening {
 	const struct call *call;
 	int pid;
 	int group_fd;
-	struct request request;
+	struct open_request request;
 	struct verdict verdict;
-	VEC(const struct accepted *) members;
+	VEC(const struct event_spec *) members;
 	struct held *group; /* group_fd's event. */
 	int group_copy;
 	int cgroup_copy;
@@ -41,7 +42,7 @@ static bool fetch_attr(struct opening *o)
 			      r == -EFAULT ? "the attr can't be read"
 					   : "pmufs may not read this process's memory");
 	memcpy(o->request.attr.bytes, bytes, sizeof(o->request.attr));
-	if (judge_attr_size(o->kernel->machine, bytes, size, &o->verdict))
+	if (check_attr_size(o->kernel->machine, bytes, size, &o->verdict))
 		return true;
 	call_write_memory(o->kernel, o->call, size_address, &own_size, sizeof(own_size));
 	return false;
@@ -61,7 +62,7 @@ static struct held *search_everywhere(struct opening *o)
 
 static void find_group(struct opening *o)
 {
-	struct request *request = &o->request;
+	struct open_request *request = &o->request;
 
 	if (o->group_fd == -1)
 		return;
@@ -81,7 +82,7 @@ static void find_group(struct opening *o)
 
 static void find_task(struct opening *o)
 {
-	struct request *request = &o->request;
+	struct open_request *request = &o->request;
 
 	request->task = NO_TASK;
 	request->lacks_cgroup = o->pid == -1;
@@ -96,7 +97,7 @@ static void find_task(struct opening *o)
 static bool judge_faults(struct opening *o)
 {
 	struct kernel *kernel = o->kernel;
-	const struct accepted *event = &o->verdict.event;
+	const struct event_spec *event = &o->verdict.event;
 	const struct driver *driver = &event->pmu->def->driver;
 	const struct rule *fault = NULL;
 
@@ -121,7 +122,7 @@ static bool judge_faults(struct opening *o)
 static int open_backing(struct opening *o, struct held *held, const struct held *leader,
 			pid_t process)
 {
-	const struct request *request = &o->request;
+	const struct open_request *request = &o->request;
 	int pid = request->task;
 
 	if (request->flags & PERF_FLAG_PID_CGROUP) {
@@ -135,7 +136,7 @@ static int open_backing(struct opening *o, struct held *held, const struct held 
 			    request->flags & ~(uint64_t)PERF_FLAG_FD_CLOEXEC, &o->verdict);
 }
 
-static int current_cpu(struct kernel *kernel, const struct accepted *event)
+static int current_cpu(struct kernel *kernel, const struct event_spec *event)
 {
 	struct cpuset mask;
 
@@ -223,14 +224,14 @@ int64_t call_open(struct kernel *kernel, const struct call *call)
 		.group_copy = -1,
 		.cgroup_copy = -1,
 	};
-	bool passed = judge_flags(o.request.flags, &o.verdict) && fetch_attr(&o);
+	bool passed = check_open_flags(o.request.flags, &o.verdict) && fetch_attr(&o);
 
 	held_sweep(kernel);
 	if (passed) {
 		find_task(&o);
 		find_group(&o);
 		o.request.max_sample_rate = o.request.attr.perf.freq ? host_max_sample_rate() : 0;
-		passed = judge_open(kernel->machine, &o.request, &o.verdict) && judge_faults(&o);
+		passed = check_open(kernel->machine, &o.request, &o.verdict) && judge_faults(&o);
 	}
 
 	const int result = passed ? deliver(&o) : -o.verdict.error;

@@ -16,15 +16,15 @@ struct printed_group {
 	struct tree_node list;
 };
 
-struct cpu_canvas {
-	struct canvas *canvas;
+struct cpu_renderer {
+	struct renderer *renderer;
 	const struct topology *topology;
 	struct arena arena;
 	struct printed_group *levels[LEVELS];
 	struct printed_group **caches;
 };
 
-static void write_group(struct cpu_canvas *c, struct tree_node *directory, const char *mask,
+static void write_group(struct cpu_renderer *c, struct tree_node *directory, const char *mask,
 			const char *list, const struct cpu_partition *groups, int cpu,
 			struct printed_group **memo)
 {
@@ -35,20 +35,20 @@ static void write_group(struct cpu_canvas *c, struct tree_node *directory, const
 	struct cpuset cpus;
 
 	if (printed->mask.data) {
-		canvas_copy(c->canvas, directory, mask, &printed->mask);
-		canvas_copy(c->canvas, directory, list, &printed->list);
+		renderer_copy(c->renderer, directory, mask, &printed->mask);
+		renderer_copy(c->renderer, directory, list, &printed->list);
 		return;
 	}
 	partition_cpus(groups, groups->of[cpu], &c->topology->online, &cpus);
 
-	const struct tree_node *mask_file = canvas_mask(c->canvas, directory, mask, &cpus);
-	const struct tree_node *list_file = canvas_list(c->canvas, directory, list, &cpus);
+	const struct tree_node *mask_file = renderer_mask(c->renderer, directory, mask, &cpus);
+	const struct tree_node *list_file = renderer_list(c->renderer, directory, list, &cpus);
 
 	if (mask_file && list_file)
 		*printed = (struct printed_group){ *mask_file, *list_file };
 }
 
-static void render_topology(struct cpu_canvas *c, struct tree_node *directory, int cpu)
+static void render_topology(struct cpu_renderer *c, struct tree_node *directory, int cpu)
 {
 	for (enum level level = 0; level < LEVELS; level++) {
 		const struct level_files *files = &level_files[level];
@@ -56,7 +56,8 @@ static void render_topology(struct cpu_canvas *c, struct tree_node *directory, i
 
 		if (!files->id || groups->hidden)
 			continue;
-		canvas_line(c->canvas, directory, files->id, "%d", groups->ids[groups->of[cpu]]);
+		renderer_line(c->renderer, directory, files->id, "%d",
+			      groups->ids[groups->of[cpu]]);
 		for (size_t i = 0; i < ARRAY_SIZE(files->masks) && files->masks[i]; i++) {
 			char list[NAME_ROOM];
 
@@ -67,23 +68,23 @@ static void render_topology(struct cpu_canvas *c, struct tree_node *directory, i
 	}
 }
 
-static void describe_cache(struct canvas *canvas, struct tree_node *directory,
+static void describe_cache(struct renderer *renderer, struct tree_node *directory,
 			   const struct cache *cache)
 {
-	canvas_line(canvas, directory, "level", "%d", cache->level);
-	canvas_line(canvas, directory, "type", "%s", cache->type);
+	renderer_line(renderer, directory, "level", "%d", cache->level);
+	renderer_line(renderer, directory, "type", "%s", cache->type);
 	if (cache->size)
-		canvas_line(canvas, directory, "size", "%" PRIu64 "K", cache->size >> 10);
+		renderer_line(renderer, directory, "size", "%" PRIu64 "K", cache->size >> 10);
 	if (cache->line >= 0)
-		canvas_line(canvas, directory, "coherency_line_size", "%d", cache->line);
+		renderer_line(renderer, directory, "coherency_line_size", "%d", cache->line);
 	if (cache->ways >= 0)
-		canvas_line(canvas, directory, "ways_of_associativity", "%d", cache->ways);
+		renderer_line(renderer, directory, "ways_of_associativity", "%d", cache->ways);
 	if (cache->size && cache->line > 0 && cache->ways > 0)
-		canvas_line(canvas, directory, "number_of_sets", "%" PRIu64,
-			    cache->size / (uint64_t)cache->line / (uint64_t)cache->ways);
+		renderer_line(renderer, directory, "number_of_sets", "%" PRIu64,
+			      cache->size / (uint64_t)cache->line / (uint64_t)cache->ways);
 }
 
-static void render_caches(struct cpu_canvas *c, struct tree_node *cpu_directory, int cpu,
+static void render_caches(struct cpu_renderer *c, struct tree_node *cpu_directory, int cpu,
 			  const struct placeholders *placeholders)
 {
 	int index = 0;
@@ -97,22 +98,22 @@ static void render_caches(struct cpu_canvas *c, struct tree_node *cpu_directory,
 			continue;
 		snprintf(path, sizeof(path), "cache/index%d", index++);
 		if (cache->where.file)
-			c->canvas->where = cache->where;
+			c->renderer->where = cache->where;
 
-		struct tree_node *directory = canvas_directory(c->canvas, cpu_directory, path);
+		struct tree_node *directory = renderer_directory(c->renderer, cpu_directory, path);
 
-		describe_cache(c->canvas, directory, cache);
+		describe_cache(c->renderer, directory, cache);
 		if (!cache->groups.hidden)
-			canvas_line(c->canvas, directory, "id", "%d",
-				    cache->groups.ids[cache->groups.of[cpu]]);
+			renderer_line(c->renderer, directory, "id", "%d",
+				      cache->groups.ids[cache->groups.of[cpu]]);
 		write_group(c, directory, "shared_cpu_map", "shared_cpu_list", &cache->groups, cpu,
 			    &c->caches[i]);
 		own.turn = (size_t)cache->groups.of[cpu];
-		canvas_files(c->canvas, directory, &cache->files, &own);
+		renderer_files(c->renderer, directory, &cache->files, &own);
 	}
 }
 
-static void render_cpu(struct cpu_canvas *c, struct tree_node *cpus, int cpu,
+static void render_cpu(struct cpu_renderer *c, struct tree_node *cpus, int cpu,
 		       struct placeholders placeholders)
 {
 	const bool online = cpuset_has(&c->topology->online, cpu);
@@ -120,18 +121,18 @@ static void render_cpu(struct cpu_canvas *c, struct tree_node *cpus, int cpu,
 
 	snprintf(name, sizeof(name), "cpu%d", cpu);
 
-	struct tree_node *directory = canvas_directory(c->canvas, cpus, name);
+	struct tree_node *directory = renderer_directory(c->renderer, cpus, name);
 
-	canvas_knob(canvas_line(c->canvas, directory, "online", "%d", online), 0644,
-		    KNOB_CPU_ONLINE, cpu);
+	renderer_knob(renderer_line(c->renderer, directory, "online", "%d", online), 0644,
+		      KNOB_CPU_ONLINE, cpu);
 	if (online) {
-		render_topology(c, canvas_directory(c->canvas, directory, "topology"), cpu);
+		render_topology(c, renderer_directory(c->renderer, directory, "topology"), cpu);
 		render_caches(c, directory, cpu, &placeholders);
 	}
 	VEC_EACH(class, &c->topology->classes)
 		if (cpuset_has(&class->cpus, cpu)) {
 			placeholders.turn = (size_t) class->turn[cpu];
-			canvas_files(c->canvas, directory, &class->files, &placeholders);
+			renderer_files(c->renderer, directory, &class->files, &placeholders);
 		}
 
 	/* The kernel takes these away with the CPU, whatever the profile put in them. */
@@ -143,41 +144,41 @@ static void render_cpu(struct cpu_canvas *c, struct tree_node *cpus, int cpu,
 	}
 }
 
-static void render_summary(struct canvas *canvas, struct tree_node *cpus)
+static void render_summary(struct renderer *renderer, struct tree_node *cpus)
 {
-	const struct topology *topology = &canvas->machine->topology;
+	const struct topology *topology = &renderer->machine->topology;
 	const struct cpu_partition *cores = &topology->levels[LEVEL_CORE];
 	struct cpuset offline = topology->possible;
 	bool active = false;
 
 	cpuset_subtract(&offline, &topology->online);
-	canvas_list(canvas, cpus, "possible", &topology->possible);
-	canvas_list(canvas, cpus, "present", &topology->present);
-	canvas_list(canvas, cpus, "online", &topology->online);
-	canvas_list(canvas, cpus, "offline", &offline);
-	canvas_line(canvas, cpus, "isolated", "%s", "");
-	canvas_line(canvas, cpus, "kernel_max", "%d",
-		    MAX(topology->cpu_limit - 1, USUAL_KERNEL_MAX));
+	renderer_list(renderer, cpus, "possible", &topology->possible);
+	renderer_list(renderer, cpus, "present", &topology->present);
+	renderer_list(renderer, cpus, "online", &topology->online);
+	renderer_list(renderer, cpus, "offline", &offline);
+	renderer_line(renderer, cpus, "isolated", "%s", "");
+	renderer_line(renderer, cpus, "kernel_max", "%d",
+		      MAX(topology->cpu_limit - 1, USUAL_KERNEL_MAX));
 	CPUSET_EACH(cpu, &topology->online)
 		active |= partition_first(cores, cores->of[cpu], &topology->online) != cpu;
-	canvas_line(canvas, cpus, "smt/active", "%d", active);
-	canvas_line(canvas, cpus, "smt/control", "%s",
-		    cores->count < cpuset_count(&topology->present) ? "on" : "notsupported");
+	renderer_line(renderer, cpus, "smt/active", "%d", active);
+	renderer_line(renderer, cpus, "smt/control", "%s",
+		      cores->count < cpuset_count(&topology->present) ? "on" : "notsupported");
 }
 
-void render_cpus(struct canvas *canvas)
+void render_cpus(struct renderer *renderer)
 {
-	struct cpu_canvas c = { .canvas = canvas, .topology = &canvas->machine->topology };
-	struct tree_node *cpus = canvas_directory(canvas, canvas->sys, "devices/system/cpu");
+	struct cpu_renderer c = { .renderer = renderer, .topology = &renderer->machine->topology };
+	struct tree_node *cpus = renderer_directory(renderer, renderer->sys, "devices/system/cpu");
 	struct cpu_place place;
 	const struct placeholders placeholders = cpu_placeholders(c.topology, &place, &c.arena);
 
 	cpus->is_opaque = true;
 	c.caches = arena_alloc(&c.arena, c.topology->caches.n, sizeof(void *));
-	render_summary(canvas, cpus);
+	render_summary(renderer, cpus);
 	CPUSET_EACH(cpu, &c.topology->present) {
 		place.cpu = cpu;
-		if (!canvas->failure)
+		if (!renderer->failure)
 			render_cpu(&c, cpus, cpu, placeholders);
 	}
 	arena_free(&c.arena);

@@ -3,7 +3,7 @@
 
 #include "fs/render/renderer.h"
 
-static void render_memory(struct canvas *canvas, struct tree_node *directory,
+static void render_memory(struct renderer *renderer, struct tree_node *directory,
 			  const struct numa_node *node)
 {
 	const uint64_t total = node->memory >> 10;
@@ -14,17 +14,17 @@ static void render_memory(struct canvas *canvas, struct tree_node *directory,
 	} rows[] = { { "MemTotal:", total }, { "MemFree:", total - used }, { "MemUsed:", used } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
-		buf_printf(&canvas->scratch, "Node %d %-16s%8" PRIu64 " kB\n", node->id,
+		buf_printf(&renderer->scratch, "Node %d %-16s%8" PRIu64 " kB\n", node->id,
 			   rows[i].label, rows[i].kib);
-	canvas_file(canvas, directory, "meminfo");
+	renderer_file(renderer, directory, "meminfo");
 }
 
 /* An offline CPU leaves the node's lists, and keeps its links. */
-static bool render_cpus_of(struct canvas *canvas, struct tree_node *directory,
+static bool render_cpus_of(struct renderer *renderer, struct tree_node *directory,
 			   const struct numa_node *node)
 {
-	const struct topology *topology = &canvas->machine->topology;
-	struct tree_node *cpus = tree_find(canvas->sys, "devices/system/cpu");
+	const struct topology *topology = &renderer->machine->topology;
+	struct tree_node *cpus = tree_find(renderer->sys, "devices/system/cpu");
 	struct cpuset set = { 0 };
 
 	if (node->group >= 0)
@@ -33,21 +33,21 @@ static bool render_cpus_of(struct canvas *canvas, struct tree_node *directory,
 	CPUSET_EACH(cpu, &set) {
 		AUTO_FREE char *name = xasprintf("cpu%d", cpu);
 
-		canvas_link(canvas, directory, name, tree_child(cpus, name));
-		canvas_link(canvas, tree_child(cpus, name), directory->name, directory);
+		renderer_link(renderer, directory, name, tree_child(cpus, name));
+		renderer_link(renderer, tree_child(cpus, name), directory->name, directory);
 	}
 	cpuset_intersect(&set, &topology->online);
-	canvas_list(canvas, directory, "cpulist", &set);
-	canvas_mask(canvas, directory, "cpumap", &set);
+	renderer_list(renderer, directory, "cpulist", &set);
+	renderer_mask(renderer, directory, "cpumap", &set);
 	return cpuset_next(&set, 0) >= 0;
 }
 
-void render_nodes(struct canvas *canvas)
+void render_nodes(struct renderer *renderer)
 {
-	const struct topology *topology = &canvas->machine->topology;
-	struct tree_node *nodes =
-		topology->nodes.n ? canvas_directory(canvas, canvas->sys, "devices/system/node")
-				  : NULL;
+	const struct topology *topology = &renderer->machine->topology;
+	struct tree_node *nodes = topology->nodes.n ? renderer_directory(renderer, renderer->sys,
+									 "devices/system/node")
+						    : NULL;
 	struct cpuset all = { 0 };
 	struct cpuset with_cpu = { 0 };
 	struct cpuset with_memory = { 0 };
@@ -58,26 +58,27 @@ void render_nodes(struct canvas *canvas)
 	for (size_t i = 0; i < topology->nodes.n; i++) {
 		const struct numa_node *node = &topology->nodes.at[i];
 		AUTO_FREE char *name = xasprintf("node%d", node->id);
-		struct tree_node *directory = canvas_directory(canvas, nodes, name);
+		struct tree_node *directory = renderer_directory(renderer, nodes, name);
 
 		if (!directory)
 			return;
 		cpuset_add(&all, node->id);
 		if (node->memory)
 			cpuset_add(&with_memory, node->id);
-		if (render_cpus_of(canvas, directory, node))
+		if (render_cpus_of(renderer, directory, node))
 			cpuset_add(&with_cpu, node->id);
-		render_memory(canvas, directory, node);
+		render_memory(renderer, directory, node);
 		for (size_t to = 0; to < topology->nodes.n; to++)
-			buf_printf(&canvas->scratch, "%d%c", topology_distance(topology, i, to),
+			buf_printf(&renderer->scratch, "%d%c", topology_distance(topology, i, to),
 				   to + 1 < topology->nodes.n ? ' ' : '\n');
-		canvas_file(canvas, directory, "distance");
+		renderer_file(renderer, directory, "distance");
 		VEC_EACH(files, &node->files)
-			canvas_files(canvas, directory, files, &(struct placeholders){ .turn = i });
+			renderer_files(renderer, directory, files,
+				       &(struct placeholders){ .turn = i });
 	}
-	canvas_list(canvas, nodes, "possible", &all);
-	canvas_list(canvas, nodes, "online", &all);
-	canvas_list(canvas, nodes, "has_cpu", &with_cpu);
-	canvas_list(canvas, nodes, "has_memory", &with_memory);
-	canvas_list(canvas, nodes, "has_normal_memory", &with_memory);
+	renderer_list(renderer, nodes, "possible", &all);
+	renderer_list(renderer, nodes, "online", &all);
+	renderer_list(renderer, nodes, "has_cpu", &with_cpu);
+	renderer_list(renderer, nodes, "has_memory", &with_memory);
+	renderer_list(renderer, nodes, "has_normal_memory", &with_memory);
 }

@@ -7,7 +7,7 @@
  * After the first failure every call does nothing, and NULL stands for a node that was not made,
  * so only the end result needs a check.
  */
-struct canvas {
+struct renderer {
 	const struct machine *machine;
 	struct tree *tree;
 	struct tree_node *sys;
@@ -20,30 +20,31 @@ struct canvas {
 	struct error *err;
 };
 
-struct tree_node *canvas_directory(struct canvas *canvas, struct tree_node *directory,
-				   const char *path);
-/* A file that holds canvas->scratch, which is emptied. */
-struct tree_node *canvas_file(struct canvas *canvas, struct tree_node *directory, const char *path);
+struct tree_node *renderer_directory(struct renderer *renderer, struct tree_node *directory,
+				     const char *path);
+/* A file that holds renderer->scratch, which is emptied. */
+struct tree_node *renderer_file(struct renderer *renderer, struct tree_node *directory,
+				const char *path);
 /* A file that holds the text and a newline. */
 PRINTF_LIKE(4, 5)
-struct tree_node *canvas_line(struct canvas *canvas, struct tree_node *directory, const char *path,
-			      const char *format, ...);
-struct tree_node *canvas_list(struct canvas *canvas, struct tree_node *directory, const char *path,
-			      const struct cpuset *set);
-struct tree_node *canvas_mask(struct canvas *canvas, struct tree_node *directory, const char *path,
-			      const struct cpuset *set);
+struct tree_node *renderer_line(struct renderer *renderer, struct tree_node *directory,
+				const char *path, const char *format, ...);
+struct tree_node *renderer_list(struct renderer *renderer, struct tree_node *directory,
+				const char *path, const struct cpuset *set);
+struct tree_node *renderer_mask(struct renderer *renderer, struct tree_node *directory,
+				const char *path, const struct cpuset *set);
 /* A file that holds what @twin does. */
-void canvas_copy(struct canvas *canvas, struct tree_node *directory, const char *path,
-		 const struct tree_node *twin);
+void renderer_copy(struct renderer *renderer, struct tree_node *directory, const char *path,
+		   const struct tree_node *twin);
 /* A relative link to @target. */
-void canvas_link(struct canvas *canvas, struct tree_node *directory, const char *name,
-		 const struct tree_node *target);
+void renderer_link(struct renderer *renderer, struct tree_node *directory, const char *name,
+		   const struct tree_node *target);
 /* Makes @file writable. */
-void canvas_knob(struct tree_node *file, uint16_t mode, enum knob_kind kind, int index);
+void renderer_knob(struct tree_node *file, uint16_t mode, enum knob_kind kind, int index);
 /* Lays a profile's files over what @directory holds. */
-void canvas_files(struct canvas *canvas, struct tree_node *directory, const struct files *files,
-		  const struct placeholders *placeholders);
+void renderer_files(struct renderer *renderer, struct tree_node *directory,
+		    const struct files *files, const struct placeholders *placeholders);
 
-void render_cpus(struct canvas *canvas);
-void render_nodes(struct canvas *canvas);
-void render_pmus(struct canvas *canvas);
+void render_cpus(struct renderer *renderer);
+void render_nodes(struct renderer *renderer);
+void render_pmus(struct renderer *renderer);

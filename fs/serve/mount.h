@@ -8,7 +8,7 @@ struct mount_options {
 	bool cache;
 
 	/* Appends the line of .pmufs/counts/PMU/EVENT. If NULL, that directory is absent. */
-	int (*read_count)(void *data, const struct pmu *pmu, const struct event *event,
+	int (*read_count)(void *data, const struct pmu *pmu, const struct named_event *event,
 			  struct buf *out);
 	void *data;
 };

@@ -18,8 +18,8 @@ struct call {
 };
 
 struct group {
-	struct accepted events[MOST_CALLS];
-	const struct accepted *members[MOST_CALLS];
+	struct event_spec events[MOST_CALLS];
+	const struct event_spec *members[MOST_CALLS];
 	size_t count;
 };
 
@@ -28,7 +28,7 @@ static void judge_call(const struct call *call, struct group *group)
 	const struct machine *machine = fuzz_machine();
 	const enum group_state state =
 		call->group % (group->count ? GROUP_OF_LEADER + 1 : GROUP_BAD_FD + 1);
-	const struct request request = {
+	const struct open_request request = {
 		.attr = call->attr,
 		.task = MAX(call->task, NO_TASK),
 		.cpu = call->cpu,
@@ -44,9 +44,9 @@ static void judge_call(const struct call *call, struct group *group)
 	const uint32_t size = MIN(call->attr.perf.size, sizeof(call->attr));
 	struct verdict verdict = { 0 };
 
-	if (!judge_flags(request.flags, &verdict) ||
-	    !judge_attr_size(machine, call->attr.bytes, size, &verdict) ||
-	    !judge_open(machine, &request, &verdict)) {
+	if (!check_open_flags(request.flags, &verdict) ||
+	    !check_attr_size(machine, call->attr.bytes, size, &verdict) ||
+	    !check_open(machine, &request, &verdict)) {
 		REQUIRE(verdict.error > 0 && *verdict.why);
 		return;
 	}

@@ -28,7 +28,7 @@ static bool is_null(const char *argument)
 
 static void do_open(arguments args)
 {
-	struct event *event = event_named(args[0]);
+	struct named_event *event = event_named(args[0]);
 
 	event->fd = open_request(args + 1);
 	if (event->fd >= 0)
@@ -186,7 +186,7 @@ static void do_cloexec(arguments args)
 
 static void do_mmap(arguments args)
 {
-	struct event *event = event_named(args[0]);
+	struct named_event *event = event_named(args[0]);
 	void *page = mmap(NULL, number(args[1]) * (size_t)getpagesize(), PROT_READ | PROT_WRITE,
 			  MAP_SHARED, event->fd, 0);
 

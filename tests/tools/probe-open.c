@@ -16,7 +16,7 @@ enum {
 	AREA = 65536,
 };
 
-struct request {
+struct open_request {
 	union {
 		struct perf_event_attr attr;
 		uint8_t bytes[AREA];
@@ -112,7 +112,7 @@ static uint32_t pmu_type(const char *name)
 	return (uint32_t)number(text);
 }
 
-static void set_member(struct request *request, const char *name, uint64_t value)
+static void set_member(struct open_request *request, const char *name, uint64_t value)
 {
 	const bool is_little = BYTE_ORDER == LITTLE_ENDIAN;
 
@@ -138,7 +138,7 @@ static void set_member(struct request *request, const char *name, uint64_t value
 	die("unknown key", name);
 }
 
-static void set_key(struct request *request, const char *key, const char *value)
+static void set_key(struct open_request *request, const char *key, const char *value)
 {
 	if (is(key, "pmu"))
 		request->attr.type = pmu_type(value);
@@ -161,7 +161,7 @@ static void set_key(struct request *request, const char *key, const char *value)
 }
 
 /* Copies the attr to @area, which an unreadable one follows, and returns its address. */
-static uint8_t *place_attr(const struct request *request, uint8_t *area)
+static uint8_t *place_attr(const struct open_request *request, uint8_t *area)
 {
 	size_t size = AREA;
 
@@ -178,7 +178,7 @@ static uint8_t *place_attr(const struct request *request, uint8_t *area)
 
 int open_request(arguments args)
 {
-	struct request request = { .attr.size = DEFAULT_SIZE, .cpu = -1, .group = -1 };
+	struct open_request request = { .attr.size = DEFAULT_SIZE, .cpu = -1, .group = -1 };
 	uint8_t *area = mmap(NULL, 2 * AREA, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *attr;
 	uint32_t size;
 	long fd;

@@ -65,7 +65,7 @@ struct block {
 pid_t last_child;
 static char *lines[MAX_LINES];
 static size_t line_count;
-static struct event events[MAX_EVENTS];
+static struct named_event events[MAX_EVENTS];
 static size_t event_count;
 static char label[1024];
 
@@ -109,9 +109,9 @@ void say_status(long result)
 		say("ok");
 }
 
-struct event *event_named(const char *name)
+struct named_event *event_named(const char *name)
 {
-	struct event *event;
+	struct named_event *event;
 
 	for (event = events; event < events + event_count; event++)
 		if (is(event->name, name))

@@ -11,7 +11,7 @@
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* A name in the script, and the descriptor that it stands for. */
-struct event {
+struct named_event {
 	char name[32];
 	int fd;
 	struct perf_event_mmap_page *page;
@@ -30,7 +30,7 @@ struct verb {
 extern const struct verb event_verbs[];
 
 /* Made at its first mention, with no descriptor. A number stands for that descriptor. */
-struct event *event_named(const char *name);
+struct named_event *event_named(const char *name);
 /* The process that the last "fork" made. */
 extern pid_t last_child;
 

@@ -7,14 +7,15 @@
 #define BOX \
 	"[machine]\nsockets = 2\n[pmu box]\ntype = 9\nformat/event = config:0-7\nevents/reads = event=4\n"
 
-#define ON_TASK(...) (&(struct request){ .task = 1, .cpu = ANY_CPU, .attr.perf = { __VA_ARGS__ } })
+#define ON_TASK(...) \
+	(&(struct open_request){ .task = 1, .cpu = ANY_CPU, .attr.perf = { __VA_ARGS__ } })
 #define ON_CPU(number, ...) \
-	(&(struct request){ .task = NO_TASK, .cpu = number, .attr.perf = { __VA_ARGS__ } })
+	(&(struct open_request){ .task = NO_TASK, .cpu = number, .attr.perf = { __VA_ARGS__ } })
 
 static struct machine *machine;
 static struct verdict verdict;
-static struct accepted group[8];
-static const struct accepted *members[ARRAY_SIZE(group)];
+static struct event_spec group[8];
+static const struct event_spec *members[ARRAY_SIZE(group)];
 static size_t group_size;
 
 static void given(const char *profile)
@@ -23,11 +24,11 @@ static void given(const char *profile)
 	group_size = 0;
 }
 
-static int opens(const struct request *request)
+static int opens(const struct open_request *request)
 {
 	verdict = (struct verdict){ 0 };
 
-	const bool passed = judge_open(machine, request, &verdict);
+	const bool passed = check_open(machine, request, &verdict);
 
 	assert_int_equal(passed, !verdict.error);
 	assert_int_equal(!verdict.error, !verdict.why[0]);
@@ -35,7 +36,7 @@ static int opens(const struct request *request)
 }
 
 /* Opens the next member of one group. */
-static int joins(struct request *request)
+static int joins(struct open_request *request)
 {
 	request->group = group_size ? GROUP_OF_LEADER : GROUP_NONE;
 	request->members = members;
@@ -203,7 +204,7 @@ static void forward_reopens_elsewhere(void **state)
 
 static void paranoid_binds_only_the_unprivileged(void **state)
 {
-	struct request *request = ON_CPU(0, .type = 77);
+	struct open_request *request = ON_CPU(0, .type = 77);
 
 	(void)state;
 	given(CORE);

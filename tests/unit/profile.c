@@ -100,7 +100,7 @@ TEST(a_count_names_a_raw_config_in_either_case)
 {
 	const struct driver *driver = driver_of(load("[pmu a]\nCOUNT.R2F = 7"), "a");
 
-	assert_int_equal(driver_find_count(driver, &(struct config){ { 0x2f } })->fixed, 7);
+	assert_int_equal(driver_find_rate(driver, &(struct config){ { 0x2f } })->fixed, 7);
 }
 
 TEST(each_refusal_has_its_line_and_cause)
