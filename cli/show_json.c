@@ -136,8 +136,12 @@ struct json_object *pmu_to_json(const struct machine *machine, const struct pmu 
 	json_set_text(object, "path", pmu->path);
 	json_set_bool(object, "core", pmu->def->driver.takes_generic);
 	json_set_cpus(object, "cpumask",
-		      pmu_cpumask(&machine->topology, pmu, &cpus) ? &cpus : NULL);
-	json_set_cpus(object, "cpus", pmu_cpus(&machine->topology, pmu, &cpus) ? &cpus : NULL);
+		      pmu_cpumask(&machine->topology, pmu, &machine->topology.online, &cpus)
+			      ? &cpus
+			      : NULL);
+	json_set_cpus(object, "cpus",
+		      pmu_cpus(&machine->topology, pmu, &machine->topology.online, &cpus) ? &cpus
+											  : NULL);
 	if (!in_full)
 		return object;
 	properties_of_instance(machine, pmu, &properties);

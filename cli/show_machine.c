@@ -158,9 +158,10 @@ static void settle(struct picture *p, const struct pmu *pmu)
 	enum level level = def->per == LEVEL_NODE ? LEVEL_NODE : def->scope;
 	struct cpuset cpus;
 
-	if (!pmu_cpumask(p->topology, pmu, &cpus)) {
+	if (!pmu_cpumask(p->topology, pmu, &p->topology->online, &cpus)) {
 		level = LEVEL_THREAD;
-		if (!pmu_cpus(p->topology, pmu, &cpus) && def->driver.takes_generic)
+		if (!pmu_cpus(p->topology, pmu, &p->topology->online, &cpus) &&
+		    def->driver.takes_generic)
 			partition_cpus(per, pmu->unit, &p->topology->online, &cpus);
 	}
 	CPUSET_EACH(cpu, &cpus)

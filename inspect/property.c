@@ -181,7 +181,8 @@ static void add_cpu_and_node_files(const struct topology *topology, struct prope
 {
 	AUTO_VEC struct member_files all = { 0 };
 	struct cpu_place place = { 0 };
-	struct placeholders placeholders = cpu_placeholders(topology, &place, out->arena);
+	struct placeholders placeholders =
+		cpu_placeholders(topology, &topology->online, &place, out->arena);
 
 	CPUSET_EACH(cpu, &topology->present) {
 		place.cpu = cpu;
@@ -308,7 +309,7 @@ void properties_of_machine(const struct machine *machine, struct properties *out
 	add_topology(&machine->topology, out);
 	/* A plain one only repeats the description and the topology. */
 	if (machine->cpuinfo.n && machine->cpuinfo.at[0].where.line &&
-	    cpuinfo_print(machine, &cpuinfo, &ignored) == 0)
+	    cpuinfo_print(machine, &machine->topology.online, &cpuinfo, &ignored) == 0)
 		property_add(out, PROPERTY_FILE, "/proc/cpuinfo", "%s", buf_text(&cpuinfo));
 	VEC_EACH(file, &machine->sys)
 		property_add(out, PROPERTY_FILE, arena_printf(out->arena, "/sys/%s", file->path),

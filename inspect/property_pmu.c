@@ -325,9 +325,15 @@ void properties_of_instance(const struct machine *machine, const struct pmu *pmu
 	add_made_file(pmu, &placeholders, "perf_event_mux_interval_ms",
 		      arena_printf(out->arena, "%d", pmu->mux_interval_ms), out);
 	add_made_file(pmu, &placeholders, "cpumask",
-		      pmu_cpumask(topology, pmu, &cpus) ? cpu_list(&cpus, out->arena) : NULL, out);
+		      pmu_cpumask(topology, pmu, &topology->online, &cpus)
+			      ? cpu_list(&cpus, out->arena)
+			      : NULL,
+		      out);
 	add_made_file(pmu, &placeholders, "cpus",
-		      pmu_cpus(topology, pmu, &cpus) ? cpu_list(&cpus, out->arena) : NULL, out);
+		      pmu_cpus(topology, pmu, &topology->online, &cpus)
+			      ? cpu_list(&cpus, out->arena)
+			      : NULL,
+		      out);
 	if (pmu->def->has_cpumask && pmu->def->driver.context == CONTEXT_CPU)
 		property_add(out, PROPERTY_RULE, "scope", "%s", level_names[pmu->def->scope]);
 	VEC_EACH(file, &pmu->def->files)

@@ -19,7 +19,7 @@
 #include "run/setup_message.h"
 
 struct session {
-	struct machine *machine;
+	const struct machine *machine;
 	struct tree *tree;
 	const struct session_options *options;
 	struct graft graft;
@@ -115,12 +115,12 @@ static int generate_stat(void *data, const struct tree_node *file, struct buf *o
 	return procstat_print(((const struct session *)data)->tree, out);
 }
 
-static int turn_knob(void *data, struct knob knob, int value)
+static void turn_knob(void *data, struct knob knob, int value)
 {
 	struct session *s = data;
 
-	return s->supervisor ? supervisor_turn_knob(s->supervisor, knob, value)
-			     : knob_turn(s->machine, knob, value);
+	if (s->supervisor)
+		supervisor_turn_knob(s->supervisor, knob, value);
 }
 
 static void pass_notice(void *data, const char *text)
@@ -217,8 +217,8 @@ static void add_buffer_allowance(struct tree *tree, const struct machine *machin
 			      line, strlen(line));
 }
 
-int session_run(struct machine *machine, struct tree *tree, const struct session_options *options,
-		struct error *err)
+int session_run(const struct machine *machine, struct tree *tree,
+		const struct session_options *options, struct error *err)
 {
 	struct session s = {
 		.machine = machine, .tree = tree, .options = options, .floor = filter_floor()

@@ -27,5 +27,5 @@ struct session_options {
  * it from a process that has one thread and no other child. Gives the child's status as wait()
  * does, or a negative errno if it could not be started.
  */
-int session_run(struct machine *machine, struct tree *tree, const struct session_options *options,
-		struct error *err);
+int session_run(const struct machine *machine, struct tree *tree,
+		const struct session_options *options, struct error *err);

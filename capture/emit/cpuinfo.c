@@ -277,7 +277,8 @@ void lift_cpuinfo(struct lift *lift)
 		return;
 	}
 	split(&c, file->data);
-	c.placeholders = cpu_placeholders(&lift->shape->topology, &c.place, &lift->arena);
+	c.placeholders = cpu_placeholders(&lift->shape->topology, &lift->shape->topology.online,
+					  &c.place, &lift->arena);
 	c.starts = arena_alloc(&lift->arena, MAX_CPUS, sizeof(*c.starts));
 	for (size_t i = 0; i < c.lines.n;) {
 		const bool is_block = folds && block_cpu(c.lines.at[i], &length) >= 0;

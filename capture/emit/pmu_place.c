@@ -27,7 +27,7 @@ static bool gives_masks(const struct trial *trial)
 
 		if (!dump_list(trial->fold->members.at[turn].pmu->files, "cpumask", &dumped))
 			return false;
-		pmu_cpumask(trial->topology, &pmu, &made);
+		pmu_cpumask(trial->topology, &pmu, &trial->topology->online, &made);
 		if (!cpuset_equal(&dumped, &made))
 			return false;
 	}

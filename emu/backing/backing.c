@@ -167,7 +167,7 @@ static void decide_twins(struct kernel *kernel, struct held *held, const struct 
 	struct cpuset mask;
 
 	if (event->task != NO_TASK && (streams || attr_is_sampling(&event->attr))) {
-		affinity_get(&kernel->affinities, &kernel->machine->topology, event->task, &mask);
+		affinity_get(&kernel->affinities, &kernel->state.online, event->task, &mask);
 		is_twin =
 			!sees_task(&kernel->host, event, &mask) ||
 			(!streams && event->cpu != ANY_CPU && event->cpu != cpuset_next(&mask, 0));

@@ -20,7 +20,8 @@ static int first_cpu(const struct topology *topology, const struct pmu *pmu)
 {
 	struct cpuset cpus;
 
-	if (!pmu_cpumask(topology, pmu, &cpus) && !pmu_cpus(topology, pmu, &cpus))
+	if (!pmu_cpumask(topology, pmu, &topology->online, &cpus) &&
+	    !pmu_cpus(topology, pmu, &topology->online, &cpus))
 		cpus = topology->online;
 	return MAX(cpuset_next(&cpus, 0), 0);
 }

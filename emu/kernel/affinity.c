@@ -88,13 +88,13 @@ static const struct cpuset *find_mask(const struct affinities *affinities, pid_t
 	return NULL;
 }
 
-void affinity_get(struct affinities *affinities, const struct topology *topology, pid_t thread,
+void affinity_get(struct affinities *affinities, const struct cpuset *online, pid_t thread,
 		  struct cpuset *ret)
 {
-	*ret = *(find_mask(affinities, thread) ?: &topology->online);
-	cpuset_intersect(ret, &topology->online);
+	*ret = *(find_mask(affinities, thread) ?: online);
+	cpuset_intersect(ret, online);
 	if (cpuset_next(ret, 0) < 0)
-		*ret = topology->online;
+		*ret = *online;
 }
 
 static void forget_the_dead(struct affinities *affinities)

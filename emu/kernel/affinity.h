@@ -12,7 +12,7 @@ struct affinities {
 void affinities_free(struct affinities *affinities);
 
 /* The online CPUs that @thread may run on; never none. It is on the first of them. */
-void affinity_get(struct affinities *affinities, const struct topology *topology, pid_t thread,
+void affinity_get(struct affinities *affinities, const struct cpuset *online, pid_t thread,
 		  struct cpuset *ret);
 void affinity_set(struct affinities *affinities, pid_t thread, const struct cpuset *mask);
 /* Keeps @thread to the host's CPUs that stand in for @mask. */

@@ -138,23 +138,21 @@ static void set_share(struct kernel *kernel, struct held *leader, double share)
 	leader->has_share = true;
 }
 
-static bool pmu_runs_on(const struct topology *topology, const struct pmu *pmu, int cpu)
+static bool pmu_runs_on(const struct cpuset *online, const struct pmu *pmu, int cpu)
 {
 	/* An event of a CPU-only PMU moves on when its CPU goes. */
 	return pmu->def->driver.context == CONTEXT_CPU ||
-	       (cpuset_has(&topology->online, cpu) &&
-		(!pmu->def->cpus || cpuset_has(pmu->def->cpus, cpu)));
+	       (cpuset_has(online, cpu) && (!pmu->def->cpus || cpuset_has(pmu->def->cpus, cpu)));
 }
 
 static void gather(struct kernel *kernel, const struct domain *domain, struct contest *contest)
 {
-	const struct topology *topology = &kernel->machine->topology;
 	const struct pmu *pmu = domain->key.pmu;
 	const bool of_task = domain->key.task != NO_TASK;
 	const int cpu = domain->cpu;
 	const struct domain *below = of_task ? find_domain(kernel, pmu, NO_TASK, cpu) : NULL;
 
-	if (kernel->machine->nmi_watchdog)
+	if (kernel->state.nmi_watchdog)
 		enter_watchdog(contest, pmu);
 	if (below)
 		enter_rivals(contest, below);
@@ -164,7 +162,8 @@ static void gather(struct kernel *kernel, const struct domain *domain, struct co
 
 		if (!held_is_on(leader))
 			continue;
-		if (pmu_runs_on(topology, pmu, cpu) && (!is_bound || leader->event.cpu == cpu)) {
+		if (pmu_runs_on(&kernel->state.online, pmu, cpu) &&
+		    (!is_bound || leader->event.cpu == cpu)) {
 			enter(contest, pmu, leader);
 			ARENA_PUSH(&contest->arena, &contest->leaders, leader);
 		} else {
@@ -173,9 +172,10 @@ static void gather(struct kernel *kernel, const struct domain *domain, struct co
 	}
 }
 
-static bool rotates_visibly(const struct domain *domain)
+static bool rotates_visibly(const struct kernel *kernel, const struct domain *domain)
 {
-	return domain->key.pmu->mux_interval_ms > LONGEST_AVERAGED_MS;
+	return machine_state_of_pmu(&kernel->state, domain->key.pmu)->mux_interval_ms >
+	       LONGEST_AVERAGED_MS;
 }
 
 static void update(struct kernel *kernel, struct domain *domain)
@@ -187,9 +187,9 @@ static void update(struct kernel *kernel, struct domain *domain)
 
 	if (!domain->is_contended)
 		domain->rotating_since = now;
-	if (rotates_visibly(domain))
-		rotations =
-			(int64_t)((now - domain->rotating_since) / NS_A_MS) / pmu->mux_interval_ms;
+	if (rotates_visibly(kernel, domain))
+		rotations = (int64_t)((now - domain->rotating_since) / NS_A_MS) /
+			    machine_state_of_pmu(&kernel->state, pmu)->mux_interval_ms;
 	domain->changed_at = 0;
 	domain->is_contended = false;
 	if (domain->leaders.n)
@@ -251,7 +251,7 @@ void domain_refresh(struct kernel *kernel, const struct held *held)
 
 	struct domain *domain = held->leader->domain;
 
-	if (domain->changed_at || (domain->is_contended && rotates_visibly(domain)))
+	if (domain->changed_at || (domain->is_contended && rotates_visibly(kernel, domain)))
 		reap_and_update(kernel, domain, held);
 }
 
@@ -260,8 +260,7 @@ static void follow_task(struct kernel *kernel, struct domain *domain)
 	struct cpuset mask;
 
 	if (task_exists(domain->key.task)) {
-		affinity_get(&kernel->affinities, &kernel->machine->topology, domain->key.task,
-			     &mask);
+		affinity_get(&kernel->affinities, &kernel->state.online, domain->key.task, &mask);
 		domain->cpu = cpuset_next(&mask, 0);
 		VEC_EACH(leader, &domain->leaders)
 			if ((*leader)->streams)
@@ -335,7 +334,7 @@ void domains_tick(struct kernel *kernel)
 			checks += domain->leaders.n;
 		}
 		if (was_changed ? domain->changed_at < quiet_since
-				: domain->changed_at || rotates_visibly(domain))
+				: domain->changed_at || rotates_visibly(kernel, domain))
 			reap_and_update(kernel, domain, NULL);
 	}
 	drop_idle(kernel);

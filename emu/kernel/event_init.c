@@ -7,6 +7,7 @@
 /* One PMU's look at a request. */
 struct hearing {
 	const struct machine *machine;
+	const struct machine_state *state;
 	const struct open_request *request;
 	const struct pmu *pmu;
 	const struct driver *driver;
@@ -47,7 +48,8 @@ static bool judge_cpu(const struct hearing *h)
 	struct cpuset listed;
 
 	if (cpu == ANY_CPU ||
-	    (!pmu_cpus(topology, h->pmu, &listed) && !pmu_cpumask(topology, h->pmu, &listed)) ||
+	    (!pmu_cpus(topology, h->pmu, &h->state->online, &listed) &&
+	     !pmu_cpumask(topology, h->pmu, &h->state->online, &listed)) ||
 	    cpuset_has(&listed, cpu))
 		return true;
 	if (h->driver->other_cpu == ALLOWED)
@@ -206,7 +208,7 @@ static void describe(const struct hearing *h, struct config config)
 			[FACT_LEADER] = !h->members,
 			[FACT_LEADER_SAMPLING] = attr_is_sampling(h->members ? &request->members[0]->attr : &request->attr),
 			[FACT_FOREIGN] = request->cpu != ANY_CPU && !pmu_serves(&h->machine->topology, h->pmu, request->cpu),
-			[FACT_PARANOID] = (uint64_t)MAX(h->machine->paranoid, 0),
+			[FACT_PARANOID] = (uint64_t)MAX(h->state->paranoid, 0),
 		},
 	};
 }
@@ -283,20 +285,21 @@ static bool walk(const struct hearing *h, const struct pmu *asked, struct config
 	return false;
 }
 
-bool init_event(const struct machine *machine, const struct open_request *request,
+bool init_event(const struct machine_state *state, const struct open_request *request,
 		struct verdict *verdict)
 {
 	const uint32_t type = request->attr.perf.type;
 	const bool is_generic = type_is_generic(type);
 
-	const struct hearing h = { .machine = machine,
+	const struct hearing h = { .machine = state->machine,
+				   .state = state,
 				   .request = request,
 				   .members = joins_group(request) ? request->member_count : 0,
 				   .v = verdict };
 	struct config config = attr_config(&request->attr);
 	const uint32_t named = is_generic ? (uint32_t)(config.words[0] >> 32) : 0;
 	const struct pmu *pmu =
-		machine_find_type(machine, is_generic ? named ?: PERF_TYPE_RAW : type);
+		machine_find_type(state->machine, is_generic ? named ?: PERF_TYPE_RAW : type);
 
 	if (is_generic)
 		config.words[0] = (uint32_t)config.words[0];

@@ -78,7 +78,8 @@ struct domains {
 };
 
 struct kernel {
-	struct machine *machine;
+	const struct machine *machine;
+	struct machine_state state;
 	struct observer observer;
 	bool unprivileged;
 	int listener;

@@ -56,9 +56,10 @@ bool check_attr_size(const struct machine *machine, const uint8_t *bytes, uint32
 	return true;
 }
 
-static bool is_barred(const struct machine *machine, const struct open_request *request, int level)
+static bool is_barred(const struct machine_state *state, const struct open_request *request,
+		      int level)
 {
-	return request->unprivileged && machine->paranoid >= level;
+	return request->unprivileged && state->paranoid >= level;
 }
 
 static bool has_reserved_bits(const union attr *attr)
@@ -74,7 +75,7 @@ static bool has_reserved_bits(const union attr *attr)
 	return perf->__reserved_2 || *(&perf->aux_sample_size + 1);
 }
 
-static bool judge_branches(const struct machine *machine, const struct open_request *request,
+static bool check_branches(const struct machine_state *state, const struct open_request *request,
 			   struct verdict *v)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
@@ -88,14 +89,14 @@ static bool judge_branches(const struct machine *machine, const struct open_requ
 	if (kinds >> KNOWN_BRANCH_BITS || !(kinds & ~(uint64_t)BRANCH_LEVELS))
 		return refuse(v, EINVAL,
 			      "branch_sample_type has an unknown bit, or names no kind of branch");
-	if (beyond_user && is_barred(machine, request, 2))
+	if (beyond_user && is_barred(state, request, 2))
 		return refuse(v, EACCES,
 			      "perf_event_paranoid is %d, which bars the kernel's branches",
-			      machine->paranoid);
+			      state->paranoid);
 	return true;
 }
 
-static bool judge_attr(const struct machine *machine, const struct open_request *request,
+static bool check_attr(const struct machine_state *state, const struct open_request *request,
 		       struct verdict *v)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
@@ -107,7 +108,7 @@ static bool judge_attr(const struct machine *machine, const struct open_request 
 		return refuse(v, EINVAL, "sample_type has an unknown bit");
 	if (attr->read_format >> KNOWN_FORMAT_BITS)
 		return refuse(v, EINVAL, "read_format has an unknown bit");
-	if (!judge_branches(machine, request, v))
+	if (!check_branches(state, request, v))
 		return false;
 	if (((samples & PERF_SAMPLE_REGS_USER) && !attr->sample_regs_user) ||
 	    ((samples & PERF_SAMPLE_REGS_INTR) && !attr->sample_regs_intr))
@@ -126,32 +127,32 @@ static bool judge_attr(const struct machine *machine, const struct open_request 
 	return true;
 }
 
-static bool judge_permission(const struct machine *machine, const struct open_request *request,
+static bool check_permission(const struct machine_state *state, const struct open_request *request,
 			     struct verdict *v)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
 
-	if (is_barred(machine, request, 3))
+	if (is_barred(state, request, 3))
 		return refuse(v, EACCES, "perf_event_paranoid is %d, which bars every event",
-			      machine->paranoid);
-	if ((!attr->exclude_kernel || attr->text_poke) && is_barred(machine, request, 2))
+			      state->paranoid);
+	if ((!attr->exclude_kernel || attr->text_poke) && is_barred(state, request, 2))
 		return refuse(
 			v, EACCES,
 			"perf_event_paranoid is %d, which bars counting the kernel; set exclude_kernel",
-			machine->paranoid);
+			state->paranoid);
 	if (attr->namespaces && request->unprivileged)
 		return refuse(v, EACCES, "attr.namespaces needs CAP_PERFMON");
 	if (attr->freq && attr->sample_freq > request->max_sample_rate)
 		return refuse(v, EINVAL, "sample_freq is above perf_event_max_sample_rate");
 	if (!attr->freq && attr->sample_period >> 63)
 		return refuse(v, EINVAL, "bit 63 of sample_period is set");
-	if ((attr->sample_type & PERF_SAMPLE_PHYS_ADDR) && is_barred(machine, request, 2))
+	if ((attr->sample_type & PERF_SAMPLE_PHYS_ADDR) && is_barred(state, request, 2))
 		return refuse(v, EACCES, "perf_event_paranoid is %d, which bars physical addresses",
-			      machine->paranoid);
+			      state->paranoid);
 	return true;
 }
 
-static bool judge_target(const struct machine *machine, const struct open_request *request,
+static bool check_target(const struct machine_state *state, const struct open_request *request,
 			 struct verdict *v)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
@@ -167,9 +168,9 @@ static bool judge_target(const struct machine *machine, const struct open_reques
 	if (has_task && joins_group(request) &&
 	    request->members[0]->attr.perf.inherit != attr->inherit)
 		return refuse(v, EINVAL, "inherit differs from the group leader's");
-	if (request->cpu < ANY_CPU || request->cpu >= machine->topology.cpu_limit)
+	if (request->cpu < ANY_CPU || request->cpu >= state->machine->topology.cpu_limit)
 		return refuse(v, EINVAL, "there is no CPU %d: the last possible one is %d",
-			      request->cpu, machine->topology.cpu_limit - 1);
+			      request->cpu, state->machine->topology.cpu_limit - 1);
 	if (!has_task && request->cpu == ANY_CPU)
 		return refuse(v, EINVAL, "pid and cpu are both -1");
 	if (!has_task && attr->sigtrap)
@@ -179,7 +180,7 @@ static bool judge_target(const struct machine *machine, const struct open_reques
 	return true;
 }
 
-static bool judge_abilities(const struct machine *machine, const struct open_request *request,
+static bool check_abilities(const struct machine_state *state, const struct open_request *request,
 			    struct verdict *v)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
@@ -198,9 +199,9 @@ static bool judge_abilities(const struct machine *machine, const struct open_req
 	    attr->clockid != CLOCK_MONOTONIC_RAW)
 		return refuse(v, EINVAL, "%s takes only CLOCK_MONOTONIC and CLOCK_MONOTONIC_RAW",
 			      pmu->name);
-	if (request->task == NO_TASK && is_barred(machine, request, 1))
+	if (request->task == NO_TASK && is_barred(state, request, 1))
 		return refuse(v, EACCES, "perf_event_paranoid is %d, which bars CPU-wide events",
-			      machine->paranoid);
+			      state->paranoid);
 	if (cpu_only && request->task != NO_TASK)
 		return refuse(v, EINVAL, "%s counts per CPU, not per task", pmu->name);
 	return true;
@@ -222,7 +223,7 @@ size_t read_size(uint64_t read_format, size_t members)
 	       (read_format & PERF_FORMAT_GROUP ? 1 + times + each * members : times + each);
 }
 
-static bool judge_group(const struct open_request *request, struct verdict *v)
+static bool check_group(const struct open_request *request, struct verdict *v)
 {
 	const struct event_spec *event = &v->event;
 
@@ -258,7 +259,7 @@ static bool judge_group(const struct open_request *request, struct verdict *v)
 }
 
 /* A real PMU would accept these, but only made-up data could follow. */
-static bool judge_payload(const struct open_request *request, struct verdict *v)
+static bool check_payload(const struct open_request *request, struct verdict *v)
 {
 	const uint64_t of_hardware = PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT |
 				     PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_TRANSACTION |
@@ -279,7 +280,7 @@ static bool judge_payload(const struct open_request *request, struct verdict *v)
 	return true;
 }
 
-bool check_open(const struct machine *machine, const struct open_request *request,
+bool check_open(const struct machine_state *state, const struct open_request *request,
 		struct verdict *verdict)
 {
 	const struct perf_event_attr *attr = &request->attr.perf;
@@ -292,12 +293,12 @@ bool check_open(const struct machine *machine, const struct open_request *reques
 		.enabled = !attr->disabled,
 		.awaits_exec = attr->disabled && attr->enable_on_exec,
 	};
-	if (!check_open_flags(request->flags, verdict) || !judge_attr(machine, request, verdict) ||
-	    !judge_permission(machine, request, verdict) ||
-	    !judge_target(machine, request, verdict) || !init_event(machine, request, verdict) ||
-	    !judge_abilities(machine, request, verdict) || !judge_group(request, verdict))
+	if (!check_open_flags(request->flags, verdict) || !check_attr(state, request, verdict) ||
+	    !check_permission(state, request, verdict) || !check_target(state, request, verdict) ||
+	    !init_event(state, request, verdict) || !check_abilities(state, request, verdict) ||
+	    !check_group(request, verdict))
 		return false;
-	if (request->task == NO_TASK && !cpuset_has(&machine->topology.online, verdict->event.cpu))
+	if (request->task == NO_TASK && !cpuset_has(&state->online, verdict->event.cpu))
 		return refuse(verdict, ENODEV, "CPU %d is offline", verdict->event.cpu);
-	return judge_payload(request, verdict);
+	return check_payload(request, verdict);
 }

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "emu/machine/machine.h"
+#include "emu/machine/state.h"
 
 enum {
 	NO_TASK = -1,
@@ -66,10 +66,10 @@ bool check_attr_size(const struct machine *machine, const uint8_t *bytes, uint32
 uint32_t attr_size_limit(void);
 
 /* Fills the zeroed @verdict. Each function here says whether the request passed. */
-bool check_open(const struct machine *machine, const struct open_request *request,
+bool check_open(const struct machine_state *state, const struct open_request *request,
 		struct verdict *verdict);
 /* The PMU look-up and the driver's own checks: a part of check_open(). */
-bool init_event(const struct machine *machine, const struct open_request *request,
+bool init_event(const struct machine_state *state, const struct open_request *request,
 		struct verdict *verdict);
 
 /* Its value is false. */

@@ -113,23 +113,23 @@ static bool fill_placeholder(const void *context, const char *name, struct buf *
 	return false;
 }
 
-struct placeholders cpu_placeholders(const struct topology *topology, struct cpu_place *place,
-				     struct arena *arena)
+struct placeholders cpu_placeholders(const struct topology *topology, const struct cpuset *online,
+				     struct cpu_place *place, struct arena *arena)
 {
 	const struct cpu_partition *sockets = &topology->levels[LEVEL_SOCKET];
 	const struct cpu_partition *cores = &topology->levels[LEVEL_CORE];
 
 	*place = (struct cpu_place){
 		.topology = topology,
-		.cpu = cpuset_next(&topology->online, 0),
-		.online = cpuset_count(&topology->online),
+		.cpu = cpuset_next(online, 0),
+		.online = cpuset_count(online),
 		.siblings = arena_alloc(arena, (size_t)sockets->count, sizeof(int32_t)),
 		.cores = arena_alloc(arena, (size_t)sockets->count, sizeof(int32_t)),
 	};
-	CPUSET_EACH(cpu, &topology->online) {
+	CPUSET_EACH(cpu, online) {
 		place->siblings[sockets->of[cpu]]++;
 		place->cores[sockets->of[cpu]] +=
-			partition_first(cores, cores->of[cpu], &topology->online) == cpu;
+			partition_first(cores, cores->of[cpu], online) == cpu;
 	}
 	return (struct placeholders){ .fill = fill_placeholder, .context = place };
 }
@@ -151,12 +151,13 @@ static int print_lines(const struct cpuinfo_line *line, const struct cpuinfo_lin
 	return 0;
 }
 
-int cpuinfo_print(const struct machine *machine, struct buf *out, struct error *err)
+int cpuinfo_print(const struct machine *machine, const struct cpuset *online, struct buf *out,
+		  struct error *err)
 {
 	const struct topology *topology = &machine->topology;
 	AUTO_ARENA struct arena arena = { 0 };
 	struct cpu_place place;
-	struct placeholders placeholders = cpu_placeholders(topology, &place, &arena);
+	struct placeholders placeholders = cpu_placeholders(topology, online, &place, &arena);
 	const struct cpuinfo_line *lines = machine->cpuinfo.at;
 	size_t filled = 0;
 	size_t read = 0;
@@ -168,7 +169,7 @@ int cpuinfo_print(const struct machine *machine, struct buf *out, struct error *
 		while (end < machine->cpuinfo.n &&
 		       lines[end].for_each_cpu == lines[start].for_each_cpu)
 			end++;
-		CPUSET_EACH(cpu, &topology->online) {
+		CPUSET_EACH(cpu, online) {
 			place.cpu = cpu;
 			r = print_lines(lines + start, lines + end, &placeholders, &read, out, err);
 			if (r < 0 || !lines[start].for_each_cpu)

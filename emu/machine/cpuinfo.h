@@ -6,7 +6,8 @@
 /* Reads [cpuinfo], or makes a plain one from the description and the cpuid. */
 int cpuinfo_build(const struct document *document, struct machine *machine, struct error *err);
 /* Appends the file as it is for the CPUs that are online now. */
-int cpuinfo_print(const struct machine *machine, struct buf *out, struct error *err);
+int cpuinfo_print(const struct machine *machine, const struct cpuset *online, struct buf *out,
+		  struct error *err);
 
 /* Set @cpu to each CPU in turn. */
 struct cpu_place {
@@ -18,5 +19,5 @@ struct cpu_place {
 };
 
 /* The result lives as long as @place and @arena. */
-struct placeholders cpu_placeholders(const struct topology *topology, struct cpu_place *place,
-				     struct arena *arena);
+struct placeholders cpu_placeholders(const struct topology *topology, const struct cpuset *online,
+				     struct cpu_place *place, struct arena *arena);

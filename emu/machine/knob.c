@@ -89,24 +89,24 @@ static bool can_count_cycles(const struct machine *machine)
 	return false;
 }
 
-int knob_turn(struct machine *machine, struct knob knob, int value)
+int knob_turn(struct machine_state *state, struct knob knob, int value)
 {
 	switch (knob.kind) {
 	case KNOB_CPU_ONLINE:
-		return plug_cpu(&machine->topology.online, knob.index, value);
+		return plug_cpu(&state->online, knob.index, value);
 	case KNOB_PARANOID:
-		machine->paranoid = value;
+		state->paranoid = value;
 		return 0;
 	case KNOB_NMI_WATCHDOG:
-		if (value && !can_count_cycles(machine))
+		if (value && !can_count_cycles(state->machine))
 			return -KERNEL_ENOTSUPP;
-		machine->nmi_watchdog = value;
+		state->nmi_watchdog = value;
 		return 0;
 	case KNOB_MUX_INTERVAL:
-		machine->pmus.at[knob.index].mux_interval_ms = value;
+		state->pmus[knob.index].mux_interval_ms = value;
 		return 0;
 	case KNOB_RDPMC:
-		machine->pmus.at[knob.index].rdpmc = value;
+		state->pmus[knob.index].rdpmc = value;
 		return 0;
 	default:
 		return 0;

@@ -1,7 +1,7 @@
 /* The files whose writes change a running machine. */
 #pragma once
 
-#include "emu/machine/machine.h"
+#include "emu/machine/state.h"
 
 enum knob_kind {
 	KNOB_NONE,
@@ -24,4 +24,4 @@ struct knob {
 /* Reads what was written as the kernel does. Fails with the kernel's errno. */
 int knob_parse(enum knob_kind kind, const char *text, int *ret);
 /* Likewise. */
-int knob_turn(struct machine *machine, struct knob knob, int value);
+int knob_turn(struct machine_state *state, struct knob knob, int value);

@@ -33,7 +33,7 @@ struct machine {
 	enum layout layout;
 	int shuffle;
 
-	/* Live knobs. */
+	/* As at boot. A run changes its own copies, in a struct machine_state. */
 	int paranoid;
 	bool nmi_watchdog;
 

@@ -114,20 +114,21 @@ bool pmu_serves(const struct topology *topology, const struct pmu *pmu, int cpu)
 	       topology->levels[pmu->def->per].of[cpu] == pmu->unit;
 }
 
-static void add_first_online(const struct topology *topology, const struct pmu *pmu, int group,
-			     struct cpuset *set)
+static void add_first_online(const struct topology *topology, const struct pmu *pmu,
+			     const struct cpuset *online, int group, struct cpuset *set)
 {
 	const struct cpu_partition *scope = &topology->levels[pmu->def->scope];
 
 	for (int32_t i = scope->start[group]; i < scope->start[group + 1]; i++)
-		if (cpuset_has(&topology->online, scope->cpus[i]) &&
+		if (cpuset_has(online, scope->cpus[i]) &&
 		    pmu_serves(topology, pmu, scope->cpus[i])) {
 			cpuset_add(set, scope->cpus[i]);
 			return;
 		}
 }
 
-bool pmu_cpumask(const struct topology *topology, const struct pmu *pmu, struct cpuset *ret)
+bool pmu_cpumask(const struct topology *topology, const struct pmu *pmu,
+		 const struct cpuset *online, struct cpuset *ret)
 {
 	const struct pmu_def *def = pmu->def;
 	const struct cpu_partition *scope = &topology->levels[def->scope];
@@ -136,31 +137,31 @@ bool pmu_cpumask(const struct topology *topology, const struct pmu *pmu, struct 
 	*ret = (struct cpuset){ 0 };
 	if (def->cpumask) {
 		CPUSET_EACH(cpu, def->cpumask)
-			if (cpuset_has(&topology->online, cpu) ||
-			    !cpuset_has(&topology->present, cpu))
+			if (cpuset_has(online, cpu) || !cpuset_has(&topology->present, cpu))
 				cpuset_add(ret, cpu);
 			else
-				add_first_online(topology, pmu, scope->of[cpu], ret);
+				add_first_online(topology, pmu, online, scope->of[cpu], ret);
 	} else if (def->has_cpumask && def->per == LEVEL_MACHINE) {
 		for (int group = 0; group < scope->count; group++)
-			add_first_online(topology, pmu, group, ret);
+			add_first_online(topology, pmu, online, group, ret);
 	} else if (def->has_cpumask) {
 		for (int32_t i = per->start[pmu->unit], last = -1; i < per->start[pmu->unit + 1];
 		     i++)
 			if (scope->of[per->cpus[i]] != last) {
 				last = scope->of[per->cpus[i]];
-				add_first_online(topology, pmu, last, ret);
+				add_first_online(topology, pmu, online, last, ret);
 			}
 	}
 	return def->has_cpumask;
 }
 
-bool pmu_cpus(const struct topology *topology, const struct pmu *pmu, struct cpuset *ret)
+bool pmu_cpus(const struct topology *topology, const struct pmu *pmu, const struct cpuset *online,
+	      struct cpuset *ret)
 {
 	struct cpuset offline = topology->present;
 
 	*ret = pmu->def->cpus ? *pmu->def->cpus : (struct cpuset){ 0 };
-	cpuset_subtract(&offline, &topology->online);
+	cpuset_subtract(&offline, online);
 	cpuset_subtract(ret, &offline);
 	return pmu->def->cpus;
 }

@@ -50,7 +50,7 @@ struct pmu {
 	int unit;    /* The group of def->per that it serves. */
 	size_t turn; /* Its place among the instances. */
 
-	/* Live knobs. */
+	/* As at boot. A run changes its own copies, in a struct pmu_state. */
 	int mux_interval_ms;
 	int rdpmc;
 };
@@ -73,9 +73,12 @@ bool pmu_lost_event(const struct pmu_def *def, const char *name);
 bool event_file_is_note(const char *name);
 
 bool pmu_serves(const struct topology *topology, const struct pmu *pmu, int cpu);
-/* The CPUs that its "cpumask" and "cpus" files list now. Each says whether it has that file. */
-bool pmu_cpumask(const struct topology *topology, const struct pmu *pmu, struct cpuset *ret);
-bool pmu_cpus(const struct topology *topology, const struct pmu *pmu, struct cpuset *ret);
+/* The CPUs that its "cpumask" and "cpus" files list while the CPUs in @online are up. Each says
+ * whether it has that file. */
+bool pmu_cpumask(const struct topology *topology, const struct pmu *pmu,
+		 const struct cpuset *online, struct cpuset *ret);
+bool pmu_cpus(const struct topology *topology, const struct pmu *pmu, const struct cpuset *online,
+	      struct cpuset *ret);
 
 /* For the placeholders of one instance. */
 struct pmu_place {

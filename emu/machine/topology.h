@@ -71,7 +71,7 @@ struct cpu_class {
 struct topology {
 	struct cpuset possible;
 	struct cpuset present;
-	struct cpuset online;                /* Hotplug changes it. */
+	struct cpuset online;                /* At boot. */
 	int cpu_limit;                       /* The highest possible CPU, plus one. */
 	struct cpu_partition levels[LEVELS]; /* Each covers every present CPU. */
 	VEC(struct cache) caches;

@@ -27,7 +27,7 @@ int64_t call_get_affinity(struct kernel *kernel, const struct call *call)
 
 	if (task < 0)
 		return task;
-	affinity_get(&kernel->affinities, &kernel->machine->topology, task, &mask);
+	affinity_get(&kernel->affinities, &kernel->state.online, task, &mask);
 	CPUSET_EACH(cpu, &mask)
 		longs[cpu / LONG_BITS] |= 1UL << cpu % LONG_BITS;
 
@@ -55,7 +55,7 @@ int64_t call_set_affinity(struct kernel *kernel, const struct call *call)
 
 	struct cpuset usable = mask;
 
-	cpuset_intersect(&usable, &topology->online);
+	cpuset_intersect(&usable, &kernel->state.online);
 	if (cpuset_next(&usable, 0) < 0)
 		return -EINVAL;
 	r = affinity_pin(&kernel->host, task, &usable);

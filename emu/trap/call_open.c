@@ -142,7 +142,7 @@ static int current_cpu(struct kernel *kernel, const struct event_spec *event)
 
 	if (event->task == NO_TASK)
 		return event->cpu;
-	affinity_get(&kernel->affinities, &kernel->machine->topology, event->task, &mask);
+	affinity_get(&kernel->affinities, &kernel->state.online, event->task, &mask);
 	return cpuset_next(&mask, 0);
 }
 
@@ -231,7 +231,7 @@ int64_t call_open(struct kernel *kernel, const struct call *call)
 		find_task(&o);
 		find_group(&o);
 		o.request.max_sample_rate = o.request.attr.perf.freq ? host_max_sample_rate() : 0;
-		passed = check_open(kernel->machine, &o.request, &o.verdict) && judge_faults(&o);
+		passed = check_open(&kernel->state, &o.request, &o.verdict) && judge_faults(&o);
 	}
 
 	const int result = passed ? deliver(&o) : -o.verdict.error;

@@ -156,7 +156,7 @@ int supervisor_check_host(void)
 	return syscall(SYS_kcmp, getpid(), getpid(), KCMP_VM, 0, 0) < 0 ? -errno : 0;
 }
 
-struct supervisor *supervisor_start(struct machine *machine,
+struct supervisor *supervisor_start(const struct machine *machine,
 				    const struct supervisor_options *options)
 {
 	struct supervisor *supervisor = xcalloc(1, sizeof(*supervisor));
@@ -167,6 +167,7 @@ struct supervisor *supervisor_start(struct machine *machine,
 
 	lineage_read(getpid(), &own);
 	kernel->machine = machine;
+	kernel->state = machine_state_at_boot(machine);
 	kernel->observer = options->observer;
 	kernel->unprivileged = options->unprivileged;
 	kernel->listener = options->listener;
@@ -186,17 +187,14 @@ struct supervisor *supervisor_start(struct machine *machine,
 	return supervisor;
 }
 
-int supervisor_turn_knob(struct supervisor *supervisor, struct knob knob, int value)
+void supervisor_turn_knob(struct supervisor *supervisor, struct knob knob, int value)
 {
 	pthread_mutex_lock(&supervisor->lock);
 	domains_update(&supervisor->kernel, NO_TASK);
-
-	const int r = knob_turn(supervisor->kernel.machine, knob, value);
-
+	knob_turn(&supervisor->kernel.state, knob, value);
 	domains_update(&supervisor->kernel, NO_TASK);
 	set_timer(supervisor);
 	pthread_mutex_unlock(&supervisor->lock);
-	return r;
 }
 
 void supervisor_stop(struct supervisor *supervisor)
@@ -223,5 +221,6 @@ void supervisor_stop(struct supervisor *supervisor)
 	map_free(&kernel->faults);
 	map_free(&kernel->notices);
 	arena_free(&kernel->arena);
+	machine_state_free(&kernel->state);
 	free(supervisor);
 }

@@ -21,9 +21,9 @@ void supervisor_pin_self(const struct machine *machine);
 int supervisor_check_host(void);
 
 /* Answers the trapped calls from a thread of its own. */
-struct supervisor *supervisor_start(struct machine *machine,
+struct supervisor *supervisor_start(const struct machine *machine,
 				    const struct supervisor_options *options);
 /* knob_turn(), with the effect on open events. It waits for the call in progress. */
-int supervisor_turn_knob(struct supervisor *supervisor, struct knob knob, int value);
+void supervisor_turn_knob(struct supervisor *supervisor, struct knob knob, int value);
 /* @supervisor may be NULL. */
 void supervisor_stop(struct supervisor *supervisor);

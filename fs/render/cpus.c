@@ -39,7 +39,7 @@ static void write_group(struct cpu_renderer *c, struct tree_node *directory, con
 		renderer_copy(c->renderer, directory, list, &printed->list);
 		return;
 	}
-	partition_cpus(groups, groups->of[cpu], &c->topology->online, &cpus);
+	partition_cpus(groups, groups->of[cpu], &c->renderer->state->online, &cpus);
 
 	const struct tree_node *mask_file = renderer_mask(c->renderer, directory, mask, &cpus);
 	const struct tree_node *list_file = renderer_list(c->renderer, directory, list, &cpus);
@@ -116,7 +116,7 @@ static void render_caches(struct cpu_renderer *c, struct tree_node *cpu_director
 static void render_cpu(struct cpu_renderer *c, struct tree_node *cpus, int cpu,
 		       struct placeholders placeholders)
 {
-	const bool online = cpuset_has(&c->topology->online, cpu);
+	const bool online = cpuset_has(&c->renderer->state->online, cpu);
 	char name[NAME_ROOM];
 
 	snprintf(name, sizeof(name), "cpu%d", cpu);
@@ -151,16 +151,16 @@ static void render_summary(struct renderer *renderer, struct tree_node *cpus)
 	struct cpuset offline = topology->possible;
 	bool active = false;
 
-	cpuset_subtract(&offline, &topology->online);
+	cpuset_subtract(&offline, &renderer->state->online);
 	renderer_list(renderer, cpus, "possible", &topology->possible);
 	renderer_list(renderer, cpus, "present", &topology->present);
-	renderer_list(renderer, cpus, "online", &topology->online);
+	renderer_list(renderer, cpus, "online", &renderer->state->online);
 	renderer_list(renderer, cpus, "offline", &offline);
 	renderer_line(renderer, cpus, "isolated", "%s", "");
 	renderer_line(renderer, cpus, "kernel_max", "%d",
 		      MAX(topology->cpu_limit - 1, USUAL_KERNEL_MAX));
-	CPUSET_EACH(cpu, &topology->online)
-		active |= partition_first(cores, cores->of[cpu], &topology->online) != cpu;
+	CPUSET_EACH(cpu, &renderer->state->online)
+		active |= partition_first(cores, cores->of[cpu], &renderer->state->online) != cpu;
 	renderer_line(renderer, cpus, "smt/active", "%d", active);
 	renderer_line(renderer, cpus, "smt/control", "%s",
 		      cores->count < cpuset_count(&topology->present) ? "on" : "notsupported");
@@ -171,7 +171,8 @@ void render_cpus(struct renderer *renderer)
 	struct cpu_renderer c = { .renderer = renderer, .topology = &renderer->machine->topology };
 	struct tree_node *cpus = renderer_directory(renderer, renderer->sys, "devices/system/cpu");
 	struct cpu_place place;
-	const struct placeholders placeholders = cpu_placeholders(c.topology, &place, &c.arena);
+	const struct placeholders placeholders =
+		cpu_placeholders(c.topology, &renderer->state->online, &place, &c.arena);
 
 	cpus->is_opaque = true;
 	c.caches = arena_alloc(&c.arena, c.topology->caches.n, sizeof(void *));

@@ -36,7 +36,7 @@ static bool render_cpus_of(struct renderer *renderer, struct tree_node *director
 		renderer_link(renderer, directory, name, tree_child(cpus, name));
 		renderer_link(renderer, tree_child(cpus, name), directory->name, directory);
 	}
-	cpuset_intersect(&set, &topology->online);
+	cpuset_intersect(&set, &renderer->state->online);
 	renderer_list(renderer, directory, "cpulist", &set);
 	renderer_mask(renderer, directory, "cpumap", &set);
 	return cpuset_next(&set, 0) >= 0;

@@ -107,11 +107,11 @@ static void render_pmu(struct renderer *renderer, struct tree_node *directory, i
 	renderer_line(renderer, directory, has_event_directories ? "event_source_id" : "type", "%u",
 		      pmu->type);
 	renderer_knob(renderer_line(renderer, directory, "perf_event_mux_interval_ms", "%d",
-				    pmu->mux_interval_ms),
+				    machine_state_of_pmu(renderer->state, pmu)->mux_interval_ms),
 		      0644, KNOB_MUX_INTERVAL, index);
-	if (pmu_cpumask(&machine->topology, pmu, &cpus))
+	if (pmu_cpumask(&machine->topology, pmu, &renderer->state->online, &cpus))
 		renderer_list(renderer, directory, "cpumask", &cpus);
-	if (pmu_cpus(&machine->topology, pmu, &cpus))
+	if (pmu_cpus(&machine->topology, pmu, &renderer->state->online, &cpus))
 		renderer_list(renderer, directory, "cpus", &cpus);
 	renderer_files(renderer, directory, &pmu->def->files, &placeholders);
 	mark_writable(directory, pmu, index);

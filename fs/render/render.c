@@ -6,25 +6,30 @@
 static void render_proc(struct renderer *renderer)
 {
 	const struct machine *machine = renderer->machine;
+	const struct machine_state *state = renderer->state;
 	struct tree_node *proc = renderer_directory(renderer, renderer->tree->root, "proc");
 
-	renderer->failure =
-		renderer->failure ?: cpuinfo_print(machine, &renderer->scratch, renderer->err);
+	renderer->failure = renderer->failure
+				    ?: cpuinfo_print(machine, &state->online, &renderer->scratch,
+						     renderer->err);
 	renderer_file(renderer, proc, "cpuinfo");
 	renderer_knob(renderer_line(renderer, proc, "sys/kernel/perf_event_paranoid", "%d",
-				    machine->paranoid),
+				    state->paranoid),
 		      0644, KNOB_PARANOID, 0);
-	renderer_knob(renderer_line(renderer, proc, "sys/kernel/nmi_watchdog", "%d",
-				    machine->nmi_watchdog),
-		      0644, KNOB_NMI_WATCHDOG, 0);
+	renderer_knob(
+		renderer_line(renderer, proc, "sys/kernel/nmi_watchdog", "%d", state->nmi_watchdog),
+		0644, KNOB_NMI_WATCHDOG, 0);
 }
 
-int tree_render(const struct machine *machine, struct tree **ret, struct error *err)
+int tree_render_state(const struct machine_state *state, struct tree **ret, struct error *err)
 {
+	const struct machine *machine = state->machine;
 	AUTO_TREE struct tree *tree = tree_new();
-	struct renderer renderer = {
-		.machine = machine, .tree = tree, .where.file = machine->name, .err = err
-	};
+	struct renderer renderer = { .machine = machine,
+				     .state = state,
+				     .tree = tree,
+				     .where.file = machine->name,
+				     .err = err };
 
 	renderer.sys = renderer_directory(&renderer, tree->root, "sys");
 	render_cpus(&renderer);
@@ -37,4 +42,11 @@ int tree_render(const struct machine *machine, struct tree **ret, struct error *
 		return renderer.failure;
 	*ret = TAKE(tree);
 	return 0;
+}
+
+int tree_render(const struct machine *machine, struct tree **ret, struct error *err)
+{
+	AUTO_MACHINE_STATE struct machine_state state = machine_state_at_boot(machine);
+
+	return tree_render_state(&state, ret, err);
 }

@@ -3,5 +3,7 @@
 
 #include "fs/tree.h"
 
-/* The machine as it is now, with "sys" and "proc" in the root. The tree does not refer to it. */
+/* The machine as it boots, with "sys" and "proc" in the root. The tree does not refer to it. */
 int tree_render(const struct machine *machine, struct tree **ret, struct error *err);
+/* The same for a machine that has been running. */
+int tree_render_state(const struct machine_state *state, struct tree **ret, struct error *err);

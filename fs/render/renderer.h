@@ -9,6 +9,7 @@
  */
 struct renderer {
 	const struct machine *machine;
+	const struct machine_state *state;
 	struct tree *tree;
 	struct tree_node *sys;
 	struct where where; /* What to blame for a failure. */

@@ -8,13 +8,13 @@
 /* Breaks the thread out of its read. */
 #define NUDGE (SIGRTMAX - 1)
 
-struct server *server_new(struct machine *machine, struct tree *tree,
+struct server *server_new(const struct machine *machine, struct tree *tree,
 			  const struct serve_options *options)
 {
 	struct server *server = xcalloc(1, sizeof(*server));
 
-	server->live = (struct live){ machine, tree, options->hooks, PTHREAD_MUTEX_INITIALIZER,
-				      PTHREAD_MUTEX_INITIALIZER };
+	server->live = (struct live){ machine_state_at_boot(machine), tree, options->hooks,
+				      PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER };
 	server->top = options->top;
 	server->cache = options->cache;
 	server->common.st_uid = geteuid();
@@ -123,5 +123,6 @@ void server_free(struct server *server)
 	}
 	free(server->all_snapshots.at);
 	map_free(&server->snapshots);
+	machine_state_free(&server->live.state);
 	free(server);
 }

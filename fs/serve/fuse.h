@@ -9,8 +9,8 @@ struct serve_options {
 	struct live_hooks hooks;
 };
 
-/* @machine and @tree must outlive the server, and nobody else may change them. */
-struct server *server_new(struct machine *machine, struct tree *tree,
+/* @machine and @tree must outlive the server, and nobody else may change @tree. */
+struct server *server_new(const struct machine *machine, struct tree *tree,
 			  const struct serve_options *options);
 /* Stops its thread and unmounts, where either applies. @server may be NULL. */
 void server_free(struct server *server);

@@ -301,7 +301,7 @@ static void on_readdir(fuse_req_t request, fuse_ino_t inode, size_t room, off_t 
 {
 	const struct server *server = fuse_req_userdata(request);
 	const struct tree_node *directory = node_of(server, inode);
-	AUTO_FREE struct listed *order = shuffled(directory, server->live.machine->shuffle);
+	AUTO_FREE struct listed *order = shuffled(directory, server->live.state.machine->shuffle);
 	AUTO_FREE char *entries = xrealloc(NULL, room, 1);
 	size_t used = 0;
 

@@ -27,7 +27,7 @@ enum {
 };
 
 struct daemon {
-	struct machine *machine;
+	const struct machine *machine;
 	struct tree *tree;
 	const char *directory;
 	const struct mount_options *options;
@@ -242,7 +242,7 @@ static int check_mount_point(const char *directory, const char *dir, struct erro
 	return 0;
 }
 
-int mount_start(struct machine *machine, struct tree *tree, const char *dir,
+int mount_start(const struct machine *machine, struct tree *tree, const char *dir,
 		const struct mount_options *options, struct error *err)
 {
 	AUTO_FREE char *directory = resolve(dir);

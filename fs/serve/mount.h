@@ -17,7 +17,7 @@ struct mount_options {
  * Serves the "sys" of @tree on @dir from a new process, and returns once it is readable. -EIO
  * means that FUSE itself failed.
  */
-int mount_start(struct machine *machine, struct tree *tree, const char *dir,
+int mount_start(const struct machine *machine, struct tree *tree, const char *dir,
 		const struct mount_options *options, struct error *err);
 /* Undoes it, and waits for that process to end. */
 int mount_stop(const char *dir, struct error *err);

@@ -44,12 +44,15 @@ static void follow(struct tree *tree, struct tree_node *node, const struct tree_
 static int turn(struct live *live, struct knob knob, int value, struct tree **fresh)
 {
 	struct error ignored;
-	const int r = live->hooks.turn ? live->hooks.turn(live->hooks.data, knob, value)
-				       : knob_turn(live->machine, knob, value);
+	const int r = knob_turn(&live->state, knob, value);
 
-	if (r < 0 || knob.kind != KNOB_CPU_ONLINE)
+	if (r < 0)
 		return r;
-	return tree_render(live->machine, fresh, &ignored) < 0 ? -EIO : 0;
+	if (live->hooks.turned)
+		live->hooks.turned(live->hooks.data, knob, value);
+	if (knob.kind != KNOB_CPU_ONLINE)
+		return 0;
+	return tree_render_state(&live->state, fresh, &ignored) < 0 ? -EIO : 0;
 }
 
 int live_write(struct live *live, struct tree_node *file, const char *text,

@@ -8,13 +8,13 @@
 struct live_hooks {
 	/* The content of a file that has a generator. It must not wait for the tree. */
 	int (*generate)(void *data, const struct tree_node *file, struct buf *out);
-	/* Stands in for knob_turn(), if it is set. */
-	int (*turn)(void *data, struct knob knob, int value);
+	/* If set, it is told of each knob that was turned. */
+	void (*turned)(void *data, struct knob knob, int value);
 	void *data;
 };
 
 struct live {
-	struct machine *machine;
+	struct machine_state state;
 	struct tree *tree;
 	struct live_hooks hooks;
 	pthread_mutex_t tree_lock;

@@ -26,6 +26,7 @@ struct group {
 static void judge_call(const struct call *call, struct group *group)
 {
 	const struct machine *machine = fuzz_machine();
+	AUTO_MACHINE_STATE struct machine_state booted = machine_state_at_boot(machine);
 	const enum group_state state =
 		call->group % (group->count ? GROUP_OF_LEADER + 1 : GROUP_BAD_FD + 1);
 	const struct open_request request = {
@@ -46,7 +47,7 @@ static void judge_call(const struct call *call, struct group *group)
 
 	if (!check_open_flags(request.flags, &verdict) ||
 	    !check_attr_size(machine, call->attr.bytes, size, &verdict) ||
-	    !check_open(machine, &request, &verdict)) {
+	    !check_open(&booted, &request, &verdict)) {
 		REQUIRE(verdict.error > 0 && *verdict.why);
 		return;
 	}

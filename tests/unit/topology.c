@@ -64,12 +64,14 @@ TEST(a_cpumask_has_one_cpu_of_each_unit_and_follows_hotplug)
 {
 	struct machine *machine = load(
 		"[machine]\nsockets = 2\nnodes = 4\n[pmu a]\n[pmu b]\nper = socket\nscope = node");
+	AUTO_MACHINE_STATE struct machine_state after = machine_state_at_boot(machine);
 	struct cpuset mask;
 
 	assert_string_equal(content_of("devices/a/cpumask"), "0,4\n");
 	assert_string_equal(content_of("devices/b_1/cpumask"), "4,6\n");
-	assert_int_equal(knob_turn(machine, (struct knob){ KNOB_CPU_ONLINE, 4 }, 0), 0);
-	assert_true(pmu_cpumask(&machine->topology, machine_find_pmu(machine, "a"), &mask));
+	assert_int_equal(knob_turn(&after, (struct knob){ KNOB_CPU_ONLINE, 4 }, 0), 0);
+	assert_true(pmu_cpumask(&machine->topology, machine_find_pmu(machine, "a"), &after.online,
+				&mask));
 	assert_int_equal(mask.words[0], 0x21);
 }
 

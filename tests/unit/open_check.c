@@ -12,7 +12,7 @@
 #define ON_CPU(number, ...) \
 	(&(struct open_request){ .task = NO_TASK, .cpu = number, .attr.perf = { __VA_ARGS__ } })
 
-static struct machine *machine;
+static struct machine_state machine_state;
 static struct verdict verdict;
 static struct event_spec group[8];
 static const struct event_spec *members[ARRAY_SIZE(group)];
@@ -20,7 +20,8 @@ static size_t group_size;
 
 static void given(const char *profile)
 {
-	machine = load(profile);
+	machine_state_free(&machine_state);
+	machine_state = machine_state_at_boot(load(profile));
 	group_size = 0;
 }
 
@@ -28,7 +29,7 @@ static int opens(const struct open_request *request)
 {
 	verdict = (struct verdict){ 0 };
 
-	const bool passed = check_open(machine, request, &verdict);
+	const bool passed = check_open(&machine_state, request, &verdict);
 
 	assert_int_equal(passed, !verdict.error);
 	assert_int_equal(!verdict.error, !verdict.why[0]);
@@ -216,7 +217,7 @@ static void paranoid_binds_only_the_unprivileged(void **state)
 	assert_int_equal(opens(request), ENOENT);
 	request->attr.perf.type = 4;
 	assert_int_equal(opens(request), EACCES);
-	machine->paranoid = 0;
+	machine_state.paranoid = 0;
 	assert_int_equal(opens(request), 0);
 }
 
