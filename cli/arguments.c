@@ -1,151 +1,214 @@
-#include <assert.h>
+#include "cli/arguments.h"
+
 #include <getopt.h>
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/load.h"
+#include "cli/print.h"
 
 enum {
-	FIRST_LONG_CODE = 256
+	OPERAND_CODE = 1,     /* What getopt_long() gives for an operand. */
+	FIRST_LONG_CODE = 256 /* The long options' codes lie above every letter. */
 };
 
 static const struct command_option profile_options[] = {
-	{ "with", 0, "PROFILE", "Lay another profile over it; repeats" },
-	{ "set", 0, "SECTION:KEY=VALUE", "Set one key; repeats" },
-	{ "events", 0, "[PMU=]FILE", "Read a vendor's event list; repeats" },
+	{ .name = "with", .argument = "PROFILE", .help = "Lay another profile over it; repeats" },
+	{ .name = "set", .argument = "SECTION:KEY=VALUE", .help = "Set one key; repeats" },
+	{ .name = "events",
+	  .argument = "[PMU=]FILE",
+	  .help = "Read a vendor's event list; repeats" },
+	{ 0 }
 };
 
-struct options {
-	struct command_option *at;
+static const struct command_option common_options[] = {
+	{ .name = "help", .letter = 'h', .help = "Show this help" }, { 0 }
+};
+
+struct given_option {
+	const struct command_option *option;
+	int long_code;
+	struct strings values; /* An option that takes no value has "" for each use. */
+};
+
+/* Every option that a command has, whether it was given or not. */
+struct given_options {
+	struct given_option *at;
 	size_t n;
 	size_t room;
 };
 
-/* The command's own come first, and --help is the last. */
-static struct options all_options(const struct command *command)
+static void add_options(struct given_options *all, const struct command_option *options,
+			struct arena *arena)
 {
-	struct options all = { 0 };
+	for (const struct command_option *option = options; option && option->name; option++) {
+		const struct given_option given = { .option = option,
+						    .long_code = FIRST_LONG_CODE + (int)all->n };
 
-	for (const struct command_option *option = command->options; option && option->name;
-	     option++)
-		VEC_PUSH(&all, *option);
-	for (size_t i = 0; command->takes_profile && i < ARRAY_SIZE(profile_options); i++)
-		VEC_PUSH(&all, profile_options[i]);
-	VEC_PUSH(&all, (struct command_option){ "help", 'h', NULL, "Show this help" });
+		ARENA_PUSH(arena, all, given);
+	}
+}
+
+static struct given_options *list_options(const struct command *command, struct arena *arena)
+{
+	struct given_options *all = arena_alloc(arena, 1, sizeof(*all));
+
+	add_options(all, command->options, arena);
+	if (command->takes_profile)
+		add_options(all, profile_options, arena);
+	add_options(all, common_options, arena);
 	return all;
+}
+
+static void print_option_help(const struct command_option *option)
+{
+	AUTO_BUF struct buf name = { 0 };
+
+	buf_printf(&name, "--%s", option->name);
+	if (option->argument)
+		buf_printf(&name, " %s", option->argument);
+	if (option->letter)
+		print("  -%c, ", option->letter);
+	else
+		print("      ");
+	print("%-25s %s\n", name.data, option->help);
 }
 
 void print_command_help(const struct command *command)
 {
-	AUTO_VEC struct options all = all_options(command);
+	struct arena arena = { 0 };
+	const struct given_options *all = list_options(command, &arena);
 
 	print("usage: pmufs %s %s\n\n%s.\n\nOptions:\n", command->name, command->usage,
 	      command->summary);
-	VEC_EACH(option, &all) {
-		AUTO_FREE char *name = xasprintf("--%s %s", option->name, option->argument ?: "");
-
-		print(option->letter ? "  -%c, " : "      ", option->letter);
-		print("%-25s %s\n", name, option->help);
-	}
+	VEC_EACH(given, all)
+		print_option_help(given->option);
 	print("\nExample:\n  %s\n", command->example);
+	arena_free(&arena);
 }
 
-static int refuse_option(const struct command *command, const struct options *all, int code,
-			 const char *word)
+/* A word that the command doesn't know may have been meant for the program that it runs. */
+static const char *program_hint(const struct command *command)
 {
+	return command->takes_program ? "; put '--' before the program to run" : "";
+}
+
+static void refuse_option(const struct arguments *arguments, const char *word)
+{
+	const struct command *command = arguments->command;
 	AUTO_FREE char *name = xstrndup(word, strcspn(word, "="));
 	struct suggestion suggestion = { .word = name + strspn(name, "-") };
 
-	if (code == ':')
-		return fail_usage(command, "%s needs a value", word);
-	if (optopt > 0 && optopt < FIRST_LONG_CODE)
-		return fail_usage(command, "unknown option '-%c'%s", optopt,
-				  command->takes_program ? "; put '--' before the program to run"
-							 : "");
-	if (optopt)
-		return fail_usage(command, "%s takes no value", name);
-	VEC_EACH(option, all)
-		suggestion_offer(&suggestion, option->name);
-	if (suggestion.best)
-		return fail_usage(command, "unknown option '%s'; did you mean '--%s'?", name,
-				  suggestion.best);
-	return fail_usage(command, "unknown option '%s'%s", name,
-			  command->takes_program ? "; put '--' before the program to run" : "");
+	VEC_EACH(given, arguments->options)
+		suggestion_offer(&suggestion, given->option->name);
+	if (optopt >= FIRST_LONG_CODE)
+		fail_usage(command, "%s takes no value", name);
+	else if (optopt)
+		fail_usage(command, "unknown option '-%c'%s", optopt, program_hint(command));
+	else if (suggestion.best)
+		fail_usage(command, "unknown option '%s'; did you mean '--%s'?", name,
+			   suggestion.best);
+	else
+		fail_usage(command, "unknown option '%s'%s", name, program_hint(command));
 }
 
-static int read_options(const struct options *all, int argc, char **argv, struct arguments *ret)
+static struct option *describe_for_getopt(struct arguments *arguments, struct buf *letters)
 {
-	struct option *longs = arena_alloc(&ret->arena, all->n + 1, sizeof(*longs));
-	AUTO_BUF struct buf letters = { 0 };
+	struct option *longs =
+		arena_alloc(&arguments->arena, arguments->options->n + 1, sizeof(*longs));
+	struct option *next = longs;
 
 	/* The dash hands operands over in their order, whatever POSIXLY_CORRECT says. */
-	buf_puts(&letters, "-:");
-	for (size_t i = 0; i < all->n; i++) {
-		longs[i] = (struct option){ all->at[i].name, all->at[i].argument != NULL, NULL,
-					    FIRST_LONG_CODE + (int)i };
-		if (all->at[i].letter)
-			buf_printf(&letters, "%c%s", all->at[i].letter,
-				   all->at[i].argument ? ":" : "");
-	}
-	for (int code; (code = getopt_long(argc, argv, letters.data, longs, NULL)) != -1;) {
-		struct strings *list = &ret->operands;
+	buf_puts(letters, "-:");
+	VEC_EACH(given, arguments->options) {
+		const struct command_option *option = given->option;
 
-		if (code == '?' || code == ':')
-			return refuse_option(ret->command, all, code, argv[optind - 1]);
-		for (size_t i = 0; i < all->n; i++)
-			if (code == longs[i].val || code == all->at[i].letter)
-				list = &ret->given[i];
-		ARENA_PUSH(&ret->arena, list, optarg ?: "");
+		*next++ = (struct option){
+			.name = option->name,
+			.has_arg = option->argument ? required_argument : no_argument,
+			.val = given->long_code,
+		};
+		if (option->letter)
+			buf_printf(letters, "%c%s", option->letter, option->argument ? ":" : "");
 	}
-	return -1;
+	return longs;
 }
 
-int arguments_parse(const struct command *command, int argc, char **argv, struct arguments *ret)
+static bool read_options(struct arguments *arguments, int argc, char **argv)
 {
-	AUTO_VEC struct options all = all_options(command);
+	AUTO_BUF struct buf letters = { 0 };
+	const struct option *longs = describe_for_getopt(arguments, &letters);
+	int code;
 
+	while ((code = getopt_long(argc, argv, letters.data, longs, NULL)) != -1) {
+		if (code == ':') {
+			fail_usage(arguments->command, "%s needs a value", argv[optind - 1]);
+			return false;
+		}
+		if (code == '?') {
+			refuse_option(arguments, argv[optind - 1]);
+			return false;
+		}
+		if (code == OPERAND_CODE)
+			ARENA_PUSH(&arguments->arena, &arguments->operands, optarg);
+		VEC_EACH(given, arguments->options)
+			if (code == given->long_code || code == given->option->letter)
+				ARENA_PUSH(&arguments->arena, &given->values, optarg ? optarg : "");
+	}
+	return true;
+}
+
+static bool check_operands(const struct arguments *arguments)
+{
+	const struct command *command = arguments->command;
+	const struct strings *operands = &arguments->operands;
+
+	if (operands->n < (size_t)command->min_operands) {
+		fail_usage(command, "too few arguments");
+		return false;
+	}
+	if (command->max_operands >= 0 && operands->n > (size_t)command->max_operands) {
+		fail_usage(command, "unexpected argument '%s'%s",
+			   operands->at[command->max_operands], program_hint(command));
+		return false;
+	}
+	return true;
+}
+
+bool arguments_parse(const struct command *command, int argc, char **argv, struct arguments *ret)
+{
 	ret->command = command;
-	ret->given = arena_alloc(&ret->arena, all.n, sizeof(*ret->given));
+	ret->options = list_options(command, &ret->arena);
+	if (!read_options(ret, argc, argv))
+		return false;
+	if (option_given(ret, "help"))
+		return true;
 
-	const int status = read_options(&all, argc, argv, ret);
-
-	if (status >= 0)
-		return status;
-	if (ret->given[all.n - 1].n) {
-		print_command_help(command);
-		return 0;
-	}
-	if (command->takes_program && optind < argc)
+	/* What is left follows "--". */
+	if (!command->takes_program) {
+		for (int i = optind; i < argc; i++)
+			ARENA_PUSH(&ret->arena, &ret->operands, argv[i]);
+	} else if (optind < argc) {
 		ret->program = argv + optind;
-	for (int i = optind; !command->takes_program && i < argc; i++)
-		ARENA_PUSH(&ret->arena, &ret->operands, argv[i]);
-	if (command->takes_profile) {
-		const struct strings *layers = &ret->given[all.n - 1 - ARRAY_SIZE(profile_options)];
-
-		ret->request = (struct profile_request){ .with = layers[0],
-							 .set = layers[1],
-							 .events = layers[2] };
 	}
+
 	ret->request.bundled = bundled_profiles();
-	if (ret->operands.n < (size_t)command->min_operands)
-		return fail_usage(command, "too few arguments");
-	if (command->max_operands >= 0 && ret->operands.n > (size_t)command->max_operands)
-		return fail_usage(command, "unexpected argument '%s'%s",
-				  ret->operands.at[command->max_operands],
-				  command->takes_program ? "; put '--' before the program to run"
-							 : "");
-	return -1;
+	if (command->takes_profile) {
+		ret->request.with = *option_values(ret, "with");
+		ret->request.set = *option_values(ret, "set");
+		ret->request.events = *option_values(ret, "events");
+	}
+	return check_operands(ret);
 }
 
 const struct strings *option_values(const struct arguments *arguments, const char *name)
 {
-	const struct command_option *options = arguments->command->options;
-	size_t i = 0;
-
-	while (options[i].name && !streq(options[i].name, name))
-		i++;
-	assert(options[i].name);
-	return &arguments->given[i];
+	VEC_EACH(given, arguments->options)
+		if (streq(given->option->name, name))
+			return &given->values;
+	/* A misspelt name in our own code must not pass for an option that wasn't given. */
+	abort();
 }
 
 const char *option_value(const struct arguments *arguments, const char *name)
@@ -157,7 +220,7 @@ const char *option_value(const struct arguments *arguments, const char *name)
 
 bool option_given(const struct arguments *arguments, const char *name)
 {
-	return option_value(arguments, name);
+	return option_values(arguments, name)->n > 0;
 }
 
 int option_number(const struct arguments *arguments, const char *name, uint64_t low, uint64_t high,

@@ -4,7 +4,10 @@
 
 #include "base/io.h"
 #include "base/text.h"
+#include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/load.h"
+#include "cli/print.h"
 
 static bool is_same_file(const char *a, const char *b)
 {
@@ -55,7 +58,7 @@ static int run_capture(struct arguments *arguments)
 	return 0;
 }
 
-COMMAND(capture){
+const struct command capture_command = {
 	.name = "capture",
 	.usage = "[SOURCE...] [-o FILE] [--base PROFILE] [--root PATH] | --script",
 	.summary = "Write a profile of this machine, or of dumps, pastes and perf headers",

@@ -1,6 +1,9 @@
 #include "inspect/check.h"
 
+#include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/load.h"
+#include "cli/print.h"
 
 static void print_finding(const struct finding *finding)
 {
@@ -62,7 +65,7 @@ static int run_check(struct arguments *arguments)
 	return worst;
 }
 
-COMMAND(check){
+const struct command check_command = {
 	.name = "check",
 	.usage = "PROFILE... [--json]",
 	.summary = "Report what no real kernel would show",

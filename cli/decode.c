@@ -1,7 +1,10 @@
 #include "emu/event/decode.h"
 
 #include "base/text.h"
+#include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/load.h"
+#include "cli/print.h"
 
 /* A number, which may have its label from a line of "encode": 0x3c or config=0x3c. */
 static bool parse_operand(const char *operand, const char *label, uint64_t *ret)
@@ -56,7 +59,7 @@ static int run_decode(struct arguments *arguments)
 	return 0;
 }
 
-COMMAND(decode){
+const struct command decode_command = {
 	.name = "decode",
 	.usage = "PROFILE TYPE CONFIG [CONFIG1 [CONFIG2 [CONFIG3]]] [--json]",
 	.summary = "Turn an attr into an event string, and name the event",

@@ -1,6 +1,10 @@
 #include "inspect/diff.h"
 
 #include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/load.h"
+#include "cli/print.h"
 #include "cli/show.h"
 
 enum {
@@ -109,7 +113,7 @@ static int run_diff(struct arguments *arguments)
 	return changes.n ? EXIT_FINDING : 0;
 }
 
-COMMAND(diff){
+const struct command diff_command = {
 	.name = "diff",
 	.usage = "PROFILE PROFILE [--json]",
 	.summary =

@@ -1,7 +1,9 @@
 #include "cli/doctor.h"
 
 #include "cli/advice.h"
+#include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/print.h"
 
 enum check_id {
 	CHECK_KERNEL,
@@ -141,7 +143,7 @@ static int run_doctor(struct arguments *arguments)
 	return 0;
 }
 
-COMMAND(doctor){
+const struct command doctor_command = {
 	.name = "doctor",
 	.usage = "[--json]",
 	.summary = "Say what works on this host, what leaks, and how to fix each",

@@ -1,6 +1,9 @@
 #include "emu/event/encode.h"
 
+#include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/load.h"
+#include "cli/print.h"
 
 static struct json_object *encoding_json(const char *event, const struct encoding *encoding)
 {
@@ -44,7 +47,7 @@ static int run_encode(struct arguments *arguments)
 	return 0;
 }
 
-COMMAND(encode){
+const struct command encode_command = {
 	.name = "encode",
 	.usage = "PROFILE EVENT... [--json]",
 	.summary = "Turn event strings into attrs, as perf would",

@@ -2,7 +2,10 @@
 
 #include <signal.h>
 
+#include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/load.h"
+#include "cli/print.h"
 
 static int run_export(struct arguments *arguments)
 {
@@ -28,7 +31,7 @@ static int run_export(struct arguments *arguments)
 	return r < 0 ? fail(&err) : 0;
 }
 
-COMMAND(export){
+const struct command export_command = {
 	.name = "export",
 	.usage = "PROFILE DIR [--root]",
 	.summary = "Write a machine's tree as plain files, or as a .tar or .tar.gz",

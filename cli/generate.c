@@ -1,6 +1,8 @@
 #include "verify/generate.h"
 
+#include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/print.h"
 
 static int run_generate(struct arguments *arguments)
 {
@@ -17,13 +19,13 @@ static int run_generate(struct arguments *arguments)
 	return 0;
 }
 
-COMMAND(generate){
+const struct command generate_command = {
 	.name = "generate",
 	.usage = "--seed N",
 	.summary = "Print the profile of a random, legal, awkward machine",
 	.example = "pmufs generate --seed 7 > odd.ini",
-	.options = (const struct command_option[]){ { "seed", 0, "N",
-						      "The same number gives the same machine" },
-						    { 0 } },
+	.options =
+		(const struct command_option[]){
+			{ "seed", 0, "N", "The same number gives the same machine" }, { 0 } },
 	.run = run_generate,
 };

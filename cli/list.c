@@ -1,5 +1,8 @@
 #include "base/text.h"
+#include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/print.h"
+#include "emu/machine/machine.h"
 
 static int run_list(struct arguments *arguments)
 {
@@ -38,7 +41,7 @@ static int run_list(struct arguments *arguments)
 	return 0;
 }
 
-COMMAND(list){
+const struct command list_command = {
 	.name = "list",
 	.usage = "[--json]",
 	.summary = "List the bundled machines and quirks, and those in $PMUFS_PATH",

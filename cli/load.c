@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "cli/arguments.h"
+#include "cli/load.h"
+#include "cli/print.h"
 #include "fs/render/render.h"
 
 /* A build has them beside the program, and an installation may have been moved as a whole. */
@@ -29,17 +31,21 @@ int load_profile(const struct arguments *arguments, const char *name, struct mac
 {
 	struct profile_request request = arguments->request;
 	AUTO_MACHINE struct machine *loaded = NULL;
-	AUTO_TREE struct tree *unwanted = NULL;
+	AUTO_TREE struct tree *rendered = NULL;
 
 	request.name = name;
 
-	const int r =
-		machine_load(&request, &loaded, err) ?: tree_render(loaded, tree ?: &unwanted, err);
+	int r = machine_load(&request, &loaded, err);
 
+	if (r < 0)
+		return r;
+	r = tree_render(loaded, &rendered, err);
 	if (r < 0)
 		return r;
 	VEC_EACH(warning, &loaded->warnings)
 		notice("warning: %s", *warning);
 	*machine = TAKE(loaded);
+	if (tree)
+		*tree = TAKE(rendered);
 	return 0;
 }

@@ -1,36 +1,34 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/print.h"
 
-/* The linker gathers what COMMAND() declares between these two. */
-extern const struct command *const commands_start[] __asm__("__start_pmufs_commands");
-extern const struct command *const commands_stop[] __asm__("__stop_pmufs_commands");
+/* In the order of the help. */
+static const struct command *const commands[] = {
+	&capture_command, &check_command,  &decode_command,   &diff_command,   &doctor_command,
+	&encode_command,  &export_command, &generate_command, &list_command,   &mount_command,
+	&run_command,     &show_command,   &unmount_command,  &verify_command,
+};
 
 static const struct command *find_command(const char *name)
 {
-	for (const struct command *const *command = commands_start; command < commands_stop;
-	     command++)
-		if (streq((*command)->name, name))
-			return *command;
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (streq(commands[i]->name, name))
+			return commands[i];
 	return NULL;
 }
 
 static void print_help(void)
 {
-	AUTO_VEC struct strings names = { 0 };
-
-	for (const struct command *const *command = commands_start; command < commands_stop;
-	     command++)
-		VEC_PUSH(&names, (*command)->name);
-	VEC_SORT(&names, text_compare_naturally);
 	print("usage: pmufs COMMAND [OPTION]... [ARGUMENT]...\n\n"
 	      "Gives perf tools any machine, from an INI profile.\n\nCommands:\n");
-	VEC_EACH(name, &names)
-		print("  %-9s %s\n", *name, find_command(*name)->summary);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		print("  %-9s %s\n", commands[i]->name, commands[i]->summary);
 	print("\nExamples:\n");
-	VEC_EACH(name, &names)
-		print("  %s\n", find_command(*name)->example);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		print("  %s\n", commands[i]->example);
 	print("\n'pmufs COMMAND --help' shows a command's options, and 'pmufs --version' the version.\n");
 }
 
@@ -39,13 +37,27 @@ static int refuse_command(const char *name)
 	struct suggestion suggestion = { .word = name };
 	struct error err;
 
-	for (const struct command *const *command = commands_start; command < commands_stop;
-	     command++)
-		suggestion_offer(&suggestion, (*command)->name);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		suggestion_offer(&suggestion, commands[i]->name);
 	error_write(&err, (struct where){ 0 }, "unknown command '%.80s'", name);
 	if (!error_suggest(&err, &suggestion))
 		error_append(&err, "; 'pmufs --help' lists them");
 	return fail(&err);
+}
+
+static int run_with_arguments(const struct command *command, int argc, char **argv)
+{
+	struct arguments arguments = { 0 };
+	int status = 0;
+
+	if (!arguments_parse(command, argc, argv, &arguments))
+		status = command->passes_status ? EXIT_CANNOT_START : EXIT_USAGE;
+	else if (option_given(&arguments, "help"))
+		print_command_help(command);
+	else
+		status = command->run(&arguments);
+	arena_free(&arguments.arena);
+	return status;
 }
 
 static int dispatch(int argc, char **argv)
@@ -67,19 +79,10 @@ static int dispatch(int argc, char **argv)
 	}
 
 	const struct command *command = find_command(argv[1]);
-	struct arguments arguments = { 0 };
 
 	if (!command)
 		return refuse_command(argv[1]);
-
-	int status = arguments_parse(command, argc - 1, argv + 1, &arguments);
-
-	if (status < 0)
-		status = command->run(&arguments);
-	else if (status == EXIT_USAGE && command->passes_status)
-		status = EXIT_CANNOT_START;
-	arena_free(&arguments.arena);
-	return status;
+	return run_with_arguments(command, argc - 1, argv + 1);
 }
 
 int main(int argc, char **argv)

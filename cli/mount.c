@@ -3,7 +3,10 @@
 #include <unistd.h>
 
 #include "cli/advice.h"
+#include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/load.h"
+#include "cli/print.h"
 #include "emu/backing/count_file.h"
 
 static void warn_if_clocked(void)
@@ -39,7 +42,7 @@ static int run_mount(struct arguments *arguments)
 	return 0;
 }
 
-COMMAND(mount){
+const struct command mount_command = {
 	.name = "mount",
 	.usage = "PROFILE DIR [-f] [--cache]",
 	.summary = "Serve a machine's tree through FUSE, with DIR standing for /sys",

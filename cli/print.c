@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/print.h"
 
 static PRINTF_LIKE(4, 0) void print_safely(FILE *stream, const char *before, const char *after,
 					   const char *format, va_list args)

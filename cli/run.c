@@ -6,6 +6,10 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/load.h"
+#include "cli/print.h"
 #include "run/session.h"
 #include "run/trace.h"
 
@@ -102,7 +106,7 @@ static int run_run(struct arguments *arguments)
 	return EXIT_CANNOT_START;
 }
 
-COMMAND(run){
+const struct command run_command = {
 	.name = "run",
 	.usage = "PROFILE [OPTION]... -- PROGRAM [ARGUMENT]...",
 	.summary = "Run a program on a machine: its /sys, its CPUs, its perf_event_open",

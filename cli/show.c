@@ -1,6 +1,10 @@
 #include "cli/show.h"
 
 #include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/load.h"
+#include "cli/print.h"
 #include "emu/event/encode.h"
 
 /* By its name; or the first that perf would take for @name, if all those are identical. */
@@ -52,7 +56,7 @@ static int run_show(struct arguments *arguments)
 	return 0;
 }
 
-COMMAND(show){
+const struct command show_command = {
 	.name = "show",
 	.usage = "PROFILE [PMU] [--json]",
 	.summary = "Draw a machine, or one PMU's fields with its events and rules",

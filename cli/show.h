@@ -1,7 +1,8 @@
 /* The parts of "show", and the forms of text that it shares with "diff". */
 #pragma once
 
-#include "cli/command.h"
+#include "base/json.h"
+#include "emu/machine/machine.h"
 
 void show_machine(const struct machine *machine);
 struct json_object *machine_to_json(const struct machine *machine);

@@ -1,5 +1,6 @@
 /* The picture of a machine: a box for each socket, and in it one for each node. */
 #include "base/text.h"
+#include "cli/print.h"
 #include "cli/show.h"
 #include "inspect/property.h"
 

@@ -1,5 +1,6 @@
 /* One PMU: a diagram of its fields, then its events, files and rules. */
 #include "base/text.h"
+#include "cli/print.h"
 #include "cli/show.h"
 #include "inspect/property.h"
 

@@ -1,4 +1,6 @@
+#include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/print.h"
 #include "fs/serve/mount.h"
 
 static int run_unmount(struct arguments *arguments)
@@ -8,7 +10,7 @@ static int run_unmount(struct arguments *arguments)
 	return mount_stop(arguments->operands.at[0], &err) < 0 ? fail(&err) : 0;
 }
 
-COMMAND(unmount){
+const struct command unmount_command = {
 	.name = "unmount",
 	.usage = "DIR",
 	.summary = "Undo a mount",

@@ -4,6 +4,9 @@
 
 #include "base/io.h"
 #include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/print.h"
 #include "verify/child.h"
 #include "verify/pattern.h"
 #include "verify/pool.h"
@@ -200,7 +203,7 @@ static const struct command_option options[] = {
 	{ 0 }
 };
 
-COMMAND(verify){
+const struct command verify_command = {
 	.name = "verify",
 	.usage = "[PROFILE...] [OPTION]... -- CMD...",
 	.summary = "Test CMD's event parser; {}, or {pmu} and {terms}, stand for each case",

@@ -11,6 +11,7 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "cli/doctor.h"
+#include "cli/load.h"
 #include "emu/backing/host.h"
 #include "emu/trap/supervisor.h"
 #include "fs/render/render.h"

@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "cli/advice.h"
+#include "cli/print.h"
 #include "emu/backing/host.h"
 #include "emu/trap/supervisor.h"
 #include "fs/render/proc_stat.h"

@@ -1,8 +1,9 @@
 /* Running a program on a machine: where the tree and the emulated kernel meet. */
 #pragma once
 
-#include "cli/command.h"
 #include "emu/kernel/observer.h"
+#include "emu/machine/machine.h"
+#include "fs/tree.h"
 
 struct session_options {
 	/* Runs in a child process that is on the machine. Its result is that child's exit status.

@@ -2,7 +2,7 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/print.h"
 #include "emu/event/decode.h"
 
 static struct json_object *attr_json(const union attr *attr)

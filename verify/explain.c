@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 
 #include "base/text.h"
+#include "base/json.h"
+#include "cli/arguments.h"
 #include "emu/event/encode.h"
 #include "verify/pattern.h"
 

@@ -3,6 +3,9 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/load.h"
+#include "cli/print.h"
 #include "fs/render/render.h"
 #include "verify/generate.h"
 #include "verify/pattern.h"

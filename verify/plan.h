@@ -1,7 +1,9 @@
 /* What a run of verify is asked to do: its settings, its machines and their cases. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/arguments.h"
+#include "emu/machine/machine.h"
+#include "fs/tree.h"
 #include "verify/cases.h"
 
 struct settings {

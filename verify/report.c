@@ -6,6 +6,8 @@
 
 #include "base/io.h"
 #include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/print.h"
 #include "verify/pattern.h"
 
 enum {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/arguments.h"
 #include "verify/child.h"
 
 void trials_observe(struct trials *trials, const struct open_record *record)
