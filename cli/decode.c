@@ -43,7 +43,7 @@ static int run_decode(struct arguments *arguments)
 
 	if (load_profile(arguments, arguments->operands.at[0], &machine, NULL, &err) < 0 ||
 	    read_attr(&arguments->operands, machine, &type, &config, &err) < 0 ||
-	    decode(machine, type, &config, &decoded, &err) < 0)
+	    decode(&machine->sources, type, &config, &decoded, &err) < 0)
 		return fail(&err);
 	if (!option_given(arguments, "json")) {
 		const bool named = decoded.name.size && decoded.pmu;

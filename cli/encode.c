@@ -4,18 +4,15 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/print.h"
+#include "emu/event/attr_json.h"
 
 static struct json_object *encoding_json(const char *event, const struct encoding *encoding)
 {
 	struct json_object *object = json_object_new_object();
-	const struct config config = attr_config(&encoding->attr);
 
 	json_set_text(object, "event", event);
 	json_set_text(object, "pmu", encoding->pmu ? encoding->pmu->name : NULL);
-	attr_words_to_json(encoding->attr.perf.type, &config, object);
-	for (const struct attr_member *member = attr_members; member->name; member++)
-		if (encoding_member_is_extra(member))
-			attr_member_to_json(member, &encoding->attr, object);
+	attr_to_json(&encoding->attr, object);
 	return object;
 }
 
@@ -31,7 +28,7 @@ static int run_encode(struct arguments *arguments)
 	for (size_t i = 1; i < arguments->operands.n; i++) {
 		AUTO_VEC struct encodings encodings = { 0 };
 
-		if (encode(machine, arguments->operands.at[i], &encodings, &err) < 0)
+		if (encode(&machine->sources, arguments->operands.at[i], &encodings, &err) < 0)
 			return fail(&err);
 		VEC_EACH(encoding, &encodings) {
 			json_object_array_add(all,

@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/print.h"
-#include "emu/event/encode.h"
+#include "emu/event/source.h"
 
 /* By its name; or the first that perf would take for @name, if all those are identical. */
 static int find_pmu(const struct machine *machine, const char *name, const struct pmu **ret,

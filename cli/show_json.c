@@ -85,7 +85,7 @@ struct json_object *machine_to_json(const struct machine *machine)
 
 static void add_fields(struct json_object *array, const struct pmu_def *def)
 {
-	VEC_EACH(field, &def->fields) {
+	VEC_EACH(field, &def->catalog.fields) {
 		struct json_object *item = add_item(array);
 
 		json_set_text(item, "name", field->name);
@@ -96,7 +96,7 @@ static void add_fields(struct json_object *array, const struct pmu_def *def)
 
 static void add_events(struct json_object *array, const struct pmu_def *def)
 {
-	VEC_EACH(event, &def->events) {
+	VEC_EACH(event, &def->catalog.events) {
 		struct json_object *item = add_item(array);
 		AUTO_FREE char *terms = xstrdup(event->terms);
 

@@ -61,7 +61,7 @@ static void print_word(const struct pmu_def *def, int word, int width)
 	AUTO_VEC VEC(struct field) fields = { 0 };
 	uint64_t used = 0;
 
-	VEC_EACH(field, &def->fields)
+	VEC_EACH(field, &def->catalog.fields)
 		if (field->bits && field->word == word) {
 			VEC_PUSH(&fields, *field);
 			used |= field->bits;
@@ -82,11 +82,11 @@ static void print_fields(const struct pmu_def *def)
 	const char *heading = "\nmalformed fields\n";
 	int width = (int)strlen("config1");
 
-	VEC_EACH(field, &def->fields)
+	VEC_EACH(field, &def->catalog.fields)
 		width = widen(width, field->name);
 	for (int word = 0; word < CONFIG_WORDS; word++)
 		print_word(def, word, width);
-	VEC_EACH(field, &def->fields)
+	VEC_EACH(field, &def->catalog.fields)
 		if (!field->bits) {
 			print("%s", heading);
 			print_row(width, field->name, "");

@@ -63,7 +63,8 @@ static bool uses_broken_field(const struct pmu_def *def, const char *text)
 	char *rest = copy;
 
 	for (char *term; (term = text_next(&rest, ","));) {
-		const struct field *field = pmu_find_field(def, text_trim(strsep(&term, "=")));
+		const struct field *field =
+			catalog_find_field(&def->catalog, text_trim(strsep(&term, "=")));
 
 		if (field && !field->bits)
 			return true;
@@ -76,7 +77,7 @@ static int judge_event(struct checker *c, const char *text, struct error *err)
 	const struct named_event event = { .name = strchr(c->path, '/') + 1, .terms = text };
 	const struct pmu_def *def = c->pmu->def;
 
-	return uses_broken_field(def, text) ? 0 : terms_check_event(def, &event, err);
+	return uses_broken_field(def, text) ? 0 : terms_check_event(&def->catalog, &event, err);
 }
 
 static int refuse_cpus(const struct cpuset *listed, const struct cpuset *allowed, const char *word,

@@ -134,9 +134,10 @@ static void diff_pairing(struct differ *d, const struct pairing *pairing)
 	AUTO_MAP struct map shared = { 0 };
 
 	if (!pairing->defs[0] || !pairing->defs[1]) {
-		const char *size = arena_printf(d->arena, "%zu field%s, %zu event%s",
-						only->fields.n, only->fields.n == 1 ? "" : "s",
-						only->events.n, only->events.n == 1 ? "" : "s");
+		const char *size =
+			arena_printf(d->arena, "%zu field%s, %zu event%s", only->catalog.fields.n,
+				     only->catalog.fields.n == 1 ? "" : "s", only->catalog.events.n,
+				     only->catalog.events.n == 1 ? "" : "s");
 
 		ARENA_PUSH(d->arena, d->out,
 			   (struct change){ PROPERTY_PMU, &pairing->names, NULL,

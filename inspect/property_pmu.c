@@ -55,7 +55,7 @@ static void print_period(const struct pmu_def *def, const struct named_event *ev
 	struct error ignored;
 
 	if ((strstr(event->terms, "period") || strstr(event->terms, "freq")) &&
-	    terms_encode(def, event->terms, &encoded, &ignored) == 0 && encoded.period)
+	    terms_encode(&def->catalog, event->terms, &encoded, &ignored) == 0 && encoded.period)
 		buf_printf(out, ",%s=%" PRIu64, encoded.freq ? "freq" : "period", encoded.period);
 }
 
@@ -211,7 +211,7 @@ static void add_generic_events(const struct driver *driver, struct properties *o
 static const char *count_key(const struct pmu_def *def, const struct rate *count,
 			     struct arena *arena)
 {
-	const struct named_event *event = pmu_find_event(def, count->event);
+	const struct named_event *event = catalog_find_event(&def->catalog, count->event);
 	AUTO_BUF struct buf name = { 0 };
 	struct generic_id id;
 
@@ -279,9 +279,9 @@ void properties_of_driver_keys(const struct driver *driver, struct properties *o
 
 void properties_of_def(const struct pmu_def *def, struct properties *out)
 {
-	VEC_EACH(field, &def->fields)
+	VEC_EACH(field, &def->catalog.fields)
 		add_field(def, field, out);
-	VEC_EACH(event, &def->events)
+	VEC_EACH(event, &def->catalog.events)
 		add_event(def, event, out);
 	properties_of_driver_keys(&def->driver, out);
 	add_generic_events(&def->driver, out);

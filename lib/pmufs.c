@@ -156,7 +156,7 @@ int pmufs_encode(const struct pmufs *machine, const char *event, struct pmufs_en
 {
 	AUTO_VEC struct encodings all = { 0 };
 	struct error err;
-	const int r = encode(machine->machine, event, &all, &err);
+	const int r = encode(&machine->machine->sources, event, &all, &err);
 
 	if (r < 0)
 		return report(r, &err, error);
@@ -174,7 +174,7 @@ int pmufs_decode(const struct pmufs *machine, uint32_t type, const uint64_t conf
 
 	memcpy(words.words, config, sizeof(words.words));
 
-	const int r = decode(machine->machine, type, &words, &decoded, &err);
+	const int r = decode(&machine->machine->sources, type, &words, &decoded, &err);
 
 	if (event)
 		*event = r < 0 ? NULL : xstrdup(buf_text(&decoded.text));

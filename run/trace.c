@@ -3,16 +3,14 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "cli/print.h"
+#include "emu/event/attr_json.h"
 #include "emu/event/decode.h"
 
 static struct json_object *attr_json(const union attr *attr)
 {
 	struct json_object *object = json_object_new_object();
-	const struct config config = attr_config(attr);
 
-	attr_words_to_json(attr->perf.type, &config, object);
-	for (const struct attr_member *member = attr_members; member->name; member++)
-		attr_member_to_json(member, attr, object);
+	attr_to_json(attr, object);
 	return object;
 }
 
@@ -24,15 +22,16 @@ static void describe(const struct trace *trace, const struct open_record *record
 	struct error ignored;
 
 	if (record->pmu && (record->result >= 0 || !type_is_generic(attr->type))) {
-		decode_on(record->pmu, &record->config, ret);
+		decode_on(record->pmu->source, &record->config, ret);
 		return;
 	}
 	if (record->pmu)
 		config.words[0] = (uint32_t)attr->config | (uint64_t)record->pmu->type << 32;
 	/* An attr that could not be read is all zero, and no request for cycles. */
 	if (record->result != -EFAULT)
-		decode(trace->machine, attr->type, &config, ret, &ignored);
-	ret->pmu = record->pmu ?: ret->pmu;
+		decode(&trace->machine->sources, attr->type, &config, ret, &ignored);
+	if (record->pmu)
+		ret->pmu = record->pmu->source;
 }
 
 static void write_line(struct trace *trace, const struct open_record *record)

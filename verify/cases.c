@@ -31,8 +31,9 @@ static bool find_answer(const struct machine *machine, const char *terms, struct
 	AUTO_VEC struct encodings found = { 0 };
 	struct error ignored;
 
-	if (encode(machine, text, &found, &ignored) < 0 || found.n != 1 ||
-	    found.at->pmu != test->pmu || (test->kind == CASE_EVENT) != (found.at->event != NULL))
+	if (encode(&machine->sources, text, &found, &ignored) < 0 || found.n != 1 ||
+	    found.at->pmu != test->pmu->source ||
+	    (test->kind == CASE_EVENT) != (found.at->event != NULL))
 		return false;
 	test->type = found.at->attr.perf.type;
 	test->config = attr_config(&found.at->attr);
@@ -45,7 +46,7 @@ static bool is_refused(const struct machine *machine, const char *event)
 	AUTO_VEC struct encodings found = { 0 };
 	struct error ignored;
 
-	return encode(machine, event, &found, &ignored) < 0;
+	return encode(&machine->sources, event, &found, &ignored) < 0;
 }
 
 bool case_make(const struct machine *machine, const struct pmu *pmu, enum case_kind kind,
@@ -114,7 +115,7 @@ static void add_field(struct lister *lister, const struct field *field)
 /* Read as hex, 19 still fits five bits, so that mistake shows as a value and not as a refusal. */
 static void add_decimal(struct lister *lister)
 {
-	VEC_EACH(field, &lister->def->fields)
+	VEC_EACH(field, &lister->def->catalog.fields)
 		if (is_usable(field) && field_width(field) >= 5) {
 			AUTO_FREE char *terms = xasprintf("%s=19", field->name);
 
@@ -130,7 +131,7 @@ static void add_combinations(struct lister *lister)
 	AUTO_BUF struct buf combined = { 0 };
 	AUTO_BUF struct buf overlap = { 0 };
 
-	VEC_EACH(field, &lister->def->fields) {
+	VEC_EACH(field, &lister->def->catalog.fields) {
 		const struct field *rival = NULL;
 
 		if (!is_usable(field))
@@ -162,7 +163,7 @@ static void name_event(const struct pmu_def *def, const struct named_event *even
 	buf_puts(terms, event->name);
 	terms_parameters(event, &arena, &parameters);
 	VEC_EACH(name, &parameters) {
-		const struct field *field = pmu_find_field(def, *name);
+		const struct field *field = catalog_find_field(&def->catalog, *name);
 
 		if (field && field->bits)
 			append_term(terms, field, pattern(field));
@@ -173,20 +174,21 @@ static size_t add_definition(struct lister *lister)
 {
 	size_t left_out = 0;
 
-	VEC_EACH(field, &lister->def->fields)
+	VEC_EACH(field, &lister->def->catalog.fields)
 		if (is_usable(field))
 			add_field(lister, field);
 		else
 			left_out++;
 	add_decimal(lister);
 	add_combinations(lister);
-	VEC_EACH(event, &lister->def->events) {
+	VEC_EACH(event, &lister->def->catalog.events) {
 		AUTO_BUF struct buf terms = { 0 };
 
 		name_event(lister->def, event, &terms);
 		left_out += !add(lister, CASE_EVENT, terms.data);
 	}
-	return lister->turn ? left_out : lister->def->fields.n + lister->def->events.n;
+	return lister->turn ? left_out
+			    : lister->def->catalog.fields.n + lister->def->catalog.events.n;
 }
 
 size_t cases_list(const struct machine *machine, struct arena *arena, struct cases *out)
@@ -210,13 +212,14 @@ bool case_control(const struct machine *machine, const struct test_case *of, str
 
 		return case_make(machine, of->pmu, CASE_ONE, one, arena, ret);
 	}
-	for (size_t i = 0; i < 2 * def->fields.n + def->events.n; i++) {
-		const bool is_event = i >= 2 * def->fields.n;
-		const struct field *field = is_event ? NULL : &def->fields.at[i / 2];
+	for (size_t i = 0; i < 2 * def->catalog.fields.n + def->catalog.events.n; i++) {
+		const bool is_event = i >= 2 * def->catalog.fields.n;
+		const struct field *field = is_event ? NULL : &def->catalog.fields.at[i / 2];
 		AUTO_BUF struct buf terms = { 0 };
 
 		if (is_event)
-			name_event(def, &def->events.at[i - 2 * def->fields.n], &terms);
+			name_event(def, &def->catalog.events.at[i - 2 * def->catalog.fields.n],
+				   &terms);
 		else if (is_usable(field))
 			append_term(&terms, field, i % 2 ? pattern(field) : 1);
 		if (terms.size &&
@@ -232,7 +235,7 @@ static void add_assignment(const struct pmu_def *def, char *term, struct arena *
 			   struct assignments *out)
 {
 	const char *name = text_trim(strsep(&term, "="));
-	struct assignment assignment = { .field = pmu_term_field(def, name),
+	struct assignment assignment = { .field = catalog_term_field(&def->catalog, name),
 					 .text = term ? text_trim(term) : "1" };
 
 	if (assignment.field.bits && parse_u64(assignment.text, &assignment.value))
@@ -246,7 +249,8 @@ struct assignments case_assignments(const struct test_case *test, struct arena *
 	char *rest = arena_strdup(arena, test->terms);
 
 	if (test->kind == CASE_EVENT) {
-		const struct named_event *event = pmu_find_event(def, strsep(&rest, ","));
+		const struct named_event *event =
+			catalog_find_event(&def->catalog, strsep(&rest, ","));
 		const char *own = event ? text_trim(arena_strdup(arena, event->terms)) : "";
 		uint64_t number;
 

@@ -3,9 +3,10 @@
 #include <inttypes.h>
 #include <sys/wait.h>
 
-#include "base/text.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "cli/arguments.h"
+#include "emu/event/attr_json.h"
 #include "emu/event/encode.h"
 #include "verify/pattern.h"
 
@@ -16,8 +17,10 @@ enum {
 static void explain_attr(const struct pmu *pmu, uint64_t type, const struct config *config,
 			 struct buf *out)
 {
-	struct encoding encoding = { .pmu = pmu, .attr.perf.type = (uint32_t)type };
+	struct encoding encoding = { .attr.perf.type = (uint32_t)type };
 
+	if (pmu)
+		encoding.pmu = pmu->source;
 	attr_set_config(&encoding.attr, config);
 	encoding_print(&encoding, out);
 }
@@ -51,7 +54,7 @@ static void explain_fields(const struct test_case *test, const struct config *ac
 {
 	struct config stray = *actual;
 
-	VEC_EACH(field, &test->pmu->def->fields) {
+	VEC_EACH(field, &test->pmu->def->catalog.fields) {
 		explain_field(field, &test->config, actual, out);
 		stray.words[field->word] &= ~field->bits;
 	}

@@ -37,15 +37,16 @@ static void review_files(struct lift *lift, const struct pmu_def *def)
 {
 	const char *name = def->section;
 
-	VEC_EACH(field, &def->fields)
+	VEC_EACH(field, &def->catalog.fields)
 		if (!field->bits)
 			dump_note(lift->dump,
 				  "warning: %.80s/format/%.80s is malformed; kept as it is", name,
 				  field->name);
-	VEC_EACH(event, &def->events) {
+	VEC_EACH(event, &def->catalog.events) {
 		struct error why;
 
-		if (event->state == EVENT_BROKEN && terms_check_event(def, event, &why) < 0)
+		if (event->state == EVENT_BROKEN &&
+		    terms_check_event(&def->catalog, event, &why) < 0)
 			dump_note(
 				lift->dump,
 				"warning: %.80s/events/%.80s does not encode (%.200s); kept as it is",

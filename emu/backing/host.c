@@ -114,7 +114,7 @@ static const struct host_pmu *find_pmu(struct host *host, const char *name)
 		      files_build(&files, &host->arena, &pmu->def.files, &ignored) == 0;
 	pmu->type = (uint32_t)type;
 	if (pmu->exists)
-		pmu_index_files(&pmu->def, &host->arena);
+		catalog_read_files(&pmu->def.files, &host->arena, &pmu->def.catalog);
 	return pmu;
 }
 
@@ -160,12 +160,12 @@ static int find_on_pmu(struct host *host, const char *name, const char *terms, s
 
 	if (!pmu->exists)
 		return error_set(err, -ENOENT, "the host has no PMU '%.80s'", name);
-	if (terms && terms_encode(&pmu->def, terms, &encoded, err) < 0)
+	if (terms && terms_encode(&pmu->def.catalog, terms, &encoded, err) < 0)
 		return error_set(err, -ENOENT, "the host's %.80s: %s", name, err->text);
 	ret->type = pmu->type;
 	ret->config = encoded.config;
-	ret->is_probe = !terms && pmu_find_field(&pmu->def, "retprobe");
-	ret->probes_file = pmu_find_field(&pmu->def, "ref_ctr_offset");
+	ret->is_probe = !terms && catalog_find_field(&pmu->def.catalog, "retprobe");
+	ret->probes_file = catalog_find_field(&pmu->def.catalog, "ref_ctr_offset");
 	return 0;
 }
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/json.h"
 #include "base/text.h"
 
 const char *const config_names[CONFIG_WORDS] = { "config", "config1", "config2", "config3" };
@@ -51,24 +50,6 @@ const struct attr_member attr_members[] = {
 	{ NULL, NULL, false }
 };
 /* clang-format on */
-
-void attr_member_to_json(const struct attr_member *member, const union attr *attr,
-			 struct json_object *object)
-{
-	const uint64_t value = member->get(attr);
-
-	if (value && member->is_wide)
-		json_set_hex(object, member->name, value);
-	else if (value)
-		json_set_int(object, member->name, (int64_t)value);
-}
-
-void attr_words_to_json(uint32_t type, const struct config *config, struct json_object *object)
-{
-	json_set_int(object, "type", type);
-	for (int word = 0; word < CONFIG_WORDS; word++)
-		json_set_hex(object, config_names[word], config->words[word]);
-}
 
 struct config attr_config(const union attr *attr)
 {

@@ -41,15 +41,6 @@ struct attr_member {
 /* Ends in one with no name. */
 extern const struct attr_member attr_members[];
 
-struct json_object;
-
-/* Adds the member to @object, unless it is zero. */
-void attr_member_to_json(const struct attr_member *member, const union attr *attr,
-			 struct json_object *object);
-
-/* Adds "type", and "config" to "config3". */
-void attr_words_to_json(uint32_t type, const struct config *config, struct json_object *object);
-
 struct config attr_config(const union attr *attr);
 void attr_set_config(union attr *attr, const struct config *config);
 bool config_equal(const struct config *a, const struct config *b);

@@ -5,12 +5,13 @@
 #include "emu/event/terms.h"
 
 /* The field that explains most of the bits @left; of two such, the narrower. */
-static const struct field *best_field(const struct pmu_def *def, const struct config *left)
+static const struct field *best_field(const struct event_catalog *catalog,
+				      const struct config *left)
 {
 	const struct field *best = NULL;
 	int most = 0;
 
-	VEC_EACH(field, &def->fields) {
+	VEC_EACH(field, &catalog->fields) {
 		const int covered = __builtin_popcountll(field->bits & left->words[field->word]);
 
 		if (!covered || term_is_reserved(field->name))
@@ -33,13 +34,13 @@ static int compare_positions(const void *a, const void *b)
 		       ?: __builtin_ctzll(left->bits) - __builtin_ctzll(right->bits);
 }
 
-void terms_decode(const struct pmu_def *def, const struct config *config, struct buf *out)
+void terms_decode(const struct event_catalog *catalog, const struct config *config, struct buf *out)
 {
 	AUTO_VEC VEC(struct field) used = { 0 };
 	struct config left = *config;
 	const char *separator = "";
 
-	for (const struct field *field; (field = best_field(def, &left));) {
+	for (const struct field *field; (field = best_field(catalog, &left));) {
 		left.words[field->word] &= ~field->bits;
 		VEC_PUSH(&used, *field);
 	}
@@ -65,36 +66,38 @@ void decoded_free(struct decoded *decoded)
 	buf_free(&decoded->name);
 }
 
-void decode_on(const struct pmu *pmu, const struct config *config, struct decoded *ret)
+void decode_on(const struct event_source *pmu, const struct config *config, struct decoded *ret)
 {
-	const struct named_event *event = pmu_find_config(pmu->def, config);
+	const struct named_event *event = catalog_find_config(pmu->catalog, config);
 
 	ret->pmu = pmu;
 	buf_printf(&ret->text, "%s/", pmu->name);
-	terms_decode(pmu->def, config, &ret->text);
+	terms_decode(pmu->catalog, config, &ret->text);
 	buf_putc(&ret->text, '/');
 	if (event)
 		buf_puts(&ret->name, event->name);
 	else if (pmu->type == PERF_TYPE_SOFTWARE)
 		generic_print((struct generic_id){ pmu->type, config->words[0] }, &ret->name);
-	VEC_EACH(mapping, &pmu->def->driver.generic)
+	if (!source_is_core(pmu))
+		return;
+	VEC_EACH(mapping, pmu->generic)
 		if (!ret->name.size && !mapping->error && config_equal(&mapping->config, config))
 			generic_print(mapping->id, &ret->name);
 }
 
-static int decode_generic(const struct machine *machine, uint32_t type, uint64_t config,
+static int decode_generic(const struct event_sources *sources, uint32_t type, uint64_t config,
 			  struct decoded *ret, struct error *err)
 {
 	const struct generic_id id = { type, (uint32_t)config };
 	const uint32_t named = (uint32_t)(config >> 32);
-	const struct pmu *pmu = machine_find_type(machine, named ?: PERF_TYPE_RAW);
+	const struct event_source *pmu = sources_find_type(sources, named ?: PERF_TYPE_RAW);
 
 	if (!generic_exists(id))
 		return error_set(err, -ENOENT, "type %u has no event %#" PRIx64, type, id.config);
-	if (!pmu || !pmu->def->driver.takes_generic)
-		pmu = machine_first_core_pmu(machine);
+	if (!pmu || !source_is_core(pmu))
+		pmu = sources_first_core(sources);
 
-	const struct mapping *mapping = pmu ? driver_find_mapping(&pmu->def->driver, id) : NULL;
+	const struct mapping *mapping = pmu ? mappings_find(pmu->generic, id) : NULL;
 
 	if (mapping && !mapping->error)
 		decode_on(pmu, &mapping->config, ret);
@@ -105,15 +108,15 @@ static int decode_generic(const struct machine *machine, uint32_t type, uint64_t
 	return 0;
 }
 
-int decode(const struct machine *machine, uint32_t type, const struct config *config,
+int decode(const struct event_sources *sources, uint32_t type, const struct config *config,
 	   struct decoded *ret, struct error *err)
 {
-	const struct pmu *pmu = machine_find_type(machine, type);
+	const struct event_source *pmu = sources_find_type(sources, type);
 
 	if (!pmu && type_is_generic(type))
-		return decode_generic(machine, type, config->words[0], ret, err);
+		return decode_generic(sources, type, config->words[0], ret, err);
 	if (!pmu && type == PERF_TYPE_RAW)
-		pmu = machine_first_core_pmu(machine);
+		pmu = sources_first_core(sources);
 	if (!pmu)
 		return error_set(err, -ENOENT, "no PMU has type %u; 'pmufs show' lists the types",
 				 type);

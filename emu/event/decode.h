@@ -1,12 +1,12 @@
 /* From an attr's type and config words back to an event string. */
 #pragma once
 
-#include "emu/machine/machine.h"
+#include "emu/event/source.h"
 
 struct decoded {
-	const struct pmu *pmu; /* NULL for a generic event that no PMU takes. */
-	struct buf text;       /* "cpu/event=0x3c/" */
-	struct buf name;       /* Empty if the event has none. */
+	const struct event_source *pmu; /* NULL for a generic event that no PMU takes. */
+	struct buf text;                /* "cpu/event=0x3c/" */
+	struct buf name;                /* Empty if the event has none. */
 };
 
 #define AUTO_DECODED AUTO(decoded_free)
@@ -14,7 +14,7 @@ struct decoded {
 void decoded_free(struct decoded *decoded);
 
 /* Fills the zeroed @ret with the event that @config is on @pmu. */
-void decode_on(const struct pmu *pmu, const struct config *config, struct decoded *ret);
+void decode_on(const struct event_source *pmu, const struct config *config, struct decoded *ret);
 /* The same for an attr's words, generic and cache events included. */
-int decode(const struct machine *machine, uint32_t type, const struct config *config,
+int decode(const struct event_sources *sources, uint32_t type, const struct config *config,
 	   struct decoded *ret, struct error *err);

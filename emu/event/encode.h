@@ -1,10 +1,11 @@
 /* From perf's event strings to attrs, in the dialect of perf 7. */
 #pragma once
 
-#include "emu/machine/machine.h"
+#include "emu/event/source.h"
 
 struct encoding {
-	const struct pmu *pmu; /* NULL for a generic or raw event on a machine with no core PMU. */
+	const struct event_source
+		*pmu; /* NULL for a generic or raw event on a machine with no core PMU. */
 	const struct named_event *event; /* If the string names one. */
 	union attr attr;                 /* Only the members that the string sets. */
 };
@@ -18,15 +19,10 @@ struct encodings {
 
 /*
  * Appends an encoding for each PMU that @text matches and that accepts its terms. @text may be a
- * list of events and {groups}. The results live as long as @machine.
+ * list of events and {groups}. The results live as long as @sources.
  */
-int encode(const struct machine *machine, const char *text, struct encodings *out,
+int encode(const struct event_sources *sources, const char *text, struct encodings *out,
 	   struct error *err);
 
 /* Appends "cpu type=4 config=0x3c config1=0x0 config2=0x0 config3=0x0" and any other members. */
 void encoding_print(const struct encoding *encoding, struct buf *out);
-/* Whether encoding_print() shows the member after the config words, when it is not zero. */
-bool encoding_member_is_extra(const struct attr_member *member);
-
-/* Whether @typed, which is no PMU's exact name, selects the PMU called @name. */
-bool pmu_name_matches(const char *name, const char *typed);

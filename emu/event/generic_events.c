@@ -120,3 +120,11 @@ const char *generic_file_name(uint64_t hardware_id)
 {
 	return hardware[hardware_id][0];
 }
+
+const struct mapping *mappings_find(const struct mappings *mappings, struct generic_id id)
+{
+	VEC_EACH(mapping, mappings)
+		if (mapping->id.type == id.type && mapping->id.config == id.config)
+			return mapping;
+	return NULL;
+}

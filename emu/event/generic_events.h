@@ -2,11 +2,28 @@
 #pragma once
 
 #include "base/buf.h"
+#include "emu/event/attr.h"
 
 struct generic_id {
 	uint32_t type; /* PERF_TYPE_HARDWARE, _HW_CACHE or _SOFTWARE. */
 	uint64_t config;
 };
+
+/* What a core PMU makes of a generic or cache event. */
+struct mapping {
+	struct generic_id id;
+	int error; /* The errno that refuses it, or 0 if it counts @config. */
+	struct config config;
+};
+
+struct mappings {
+	struct mapping *at;
+	size_t n;
+	size_t room;
+};
+
+/* NULL if there is none. */
+const struct mapping *mappings_find(const struct mappings *mappings, struct generic_id id);
 
 enum {
 	GENERIC_HARDWARE_EVENTS = 10

@@ -17,9 +17,10 @@ struct terms {
 };
 
 struct encoder {
-	const struct pmu_def *def;
+	const struct event_catalog *catalog;
 	struct terms terms;
 	char *texts[2]; /* The terms point into the user's text and the event's. */
+	bool is_core;
 	bool allows_parameters;
 	bool has_parameters;
 	struct encoded_terms result;
@@ -95,17 +96,18 @@ static int add_event(struct encoder *e, const struct named_event *event)
 /* Adds a term of the user's, or what it stands for if it names an event. */
 static int add_term(struct encoder *e, struct term term)
 {
-	const bool is_bare =
-		!term.value && !term_is_reserved(term.name) && !pmu_find_field(e->def, term.name);
+	const bool is_bare = !term.value && !term_is_reserved(term.name) &&
+			     !catalog_find_field(e->catalog, term.name);
 	uint64_t number;
 	const bool is_given =
 		term.value && strcaseeq(term.name, "event") && !parse_value(term.value, &number);
 	const char *name = is_given ? term.value : term.name;
-	const struct named_event *event = is_bare || is_given ? pmu_find_event(e->def, name) : NULL;
+	const struct named_event *event =
+		is_bare || is_given ? catalog_find_event(e->catalog, name) : NULL;
 
 	if (event)
 		return add_event(e, event);
-	if (is_bare && e->def->driver.takes_generic && !e->result.event && !e->result.is_generic &&
+	if (is_bare && e->is_core && !e->result.event && !e->result.is_generic &&
 	    generic_by_name(name, &e->result.generic) && type_is_generic(e->result.generic.type))
 		e->result.is_generic = true;
 	else
@@ -126,7 +128,7 @@ static int term_number(const struct encoder *e, const struct term *term, uint64_
 
 static bool is_raw(const struct encoder *e, const struct term *term, uint64_t *ret)
 {
-	return !term->value && *term->name == 'r' && !pmu_find_field(e->def, term->name) &&
+	return !term->value && *term->name == 'r' && !catalog_find_field(e->catalog, term->name) &&
 	       parse_digits(startswith(term->name, "r0x") ?: term->name + 1, 16, ret);
 }
 
@@ -157,12 +159,12 @@ static int refuse_term(const struct encoder *e, const struct term *term)
 	if (term->from_event)
 		return error_set(e->err, -EINVAL, "event '%s' uses '%.80s', which format/ lacks",
 				 e->result.event->name, term->name);
-	if (pmu_find_event(e->def, term->name))
+	if (catalog_find_event(e->catalog, term->name))
 		return error_set(e->err, -EINVAL, "'%s' is an event's name, and takes no value",
 				 term->name);
-	VEC_EACH(field, &e->def->fields)
+	VEC_EACH(field, &e->catalog->fields)
 		suggestion_offer(&suggestion, field->name);
-	VEC_EACH(event, &e->def->events)
+	VEC_EACH(event, &e->catalog->events)
 		if (!term->value)
 			suggestion_offer(&suggestion, event->name);
 	error_write(e->err, (struct where){ 0 }, "unknown %s '%.80s'",
@@ -174,7 +176,7 @@ static int refuse_term(const struct encoder *e, const struct term *term)
 static int refuse_field(const struct encoder *e, const struct field *field)
 {
 	AUTO_FREE char *path = xasprintf("format/%s", field->name);
-	const struct file *file = files_find(&e->def->files, path);
+	const struct file *file = files_find(&e->catalog->files, path);
 	struct field ignored;
 
 	field_parse(file->data, &ignored, e->err);
@@ -196,7 +198,7 @@ static int check_parameter(struct encoder *e, const struct term *parameter)
 
 static int apply_field(struct encoder *e, const struct term *term)
 {
-	const struct field *field = pmu_find_field(e->def, term->name);
+	const struct field *field = catalog_find_field(e->catalog, term->name);
 	uint64_t value;
 
 	if (term_is_reserved(term->name) || is_raw(e, term, &value))
@@ -233,11 +235,14 @@ static int apply_terms(struct encoder *e)
 	return r;
 }
 
-int terms_encode(const struct pmu_def *def, const char *text, struct encoded_terms *ret,
-		 struct error *err)
+int terms_encode_for(const struct event_source *pmu, const char *text, struct encoded_terms *ret,
+		     struct error *err)
 {
 	AUTO(encoder_free)
-	struct encoder e = { .def = def, .texts = { xstrdup(text) }, .err = err };
+	struct encoder e = { .catalog = pmu->catalog,
+			     .is_core = source_is_core(pmu),
+			     .texts = { xstrdup(text) },
+			     .err = err };
 	char *rest = text_trim(e.texts[0]);
 	int r = 0;
 
@@ -248,10 +253,20 @@ int terms_encode(const struct pmu_def *def, const char *text, struct encoded_ter
 	return r;
 }
 
-static enum event_state encode_event(const struct pmu_def *def, const struct named_event *event,
-				     struct config *ret, struct error *err)
+int terms_encode(const struct event_catalog *catalog, const char *text, struct encoded_terms *ret,
+		 struct error *err)
 {
-	AUTO(encoder_free) struct encoder e = { .def = def, .allows_parameters = true, .err = err };
+	const struct event_source plain = { .catalog = catalog };
+
+	return terms_encode_for(&plain, text, ret, err);
+}
+
+static enum event_state encode_event(const struct event_catalog *catalog,
+				     const struct named_event *event, struct config *ret,
+				     struct error *err)
+{
+	AUTO(encoder_free)
+	struct encoder e = { .catalog = catalog, .allows_parameters = true, .err = err };
 	const int r = add_event(&e, event) ?: apply_terms(&e);
 
 	*ret = e.result.config;
@@ -260,19 +275,20 @@ static enum event_state encode_event(const struct pmu_def *def, const struct nam
 	return e.has_parameters ? EVENT_HAS_PARAMETERS : EVENT_COMPLETE;
 }
 
-enum event_state terms_encode_event(const struct pmu_def *def, const struct named_event *event,
-				    struct config *ret)
+enum event_state terms_encode_event(const struct event_catalog *catalog,
+				    const struct named_event *event, struct config *ret)
 {
 	struct error ignored;
 
-	return encode_event(def, event, ret, &ignored);
+	return encode_event(catalog, event, ret, &ignored);
 }
 
-int terms_check_event(const struct pmu_def *def, const struct named_event *event, struct error *err)
+int terms_check_event(const struct event_catalog *catalog, const struct named_event *event,
+		      struct error *err)
 {
 	struct config ignored;
 
-	return encode_event(def, event, &ignored, err) == EVENT_BROKEN ? -EINVAL : 0;
+	return encode_event(catalog, event, &ignored, err) == EVENT_BROKEN ? -EINVAL : 0;
 }
 
 void terms_parameters(const struct named_event *event, struct arena *arena, struct strings *names)

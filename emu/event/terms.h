@@ -1,7 +1,7 @@
 /* What stands between the slashes of an event string, and in an event's file. */
 #pragma once
 
-#include "emu/machine/pmu.h"
+#include "emu/event/source.h"
 
 struct encoded_terms {
 	struct config config;
@@ -13,13 +13,16 @@ struct encoded_terms {
 };
 
 /* Encodes @text as perf does: "event=0x3c,edge", "mem-loads,ldlat=30", "r1c0", "". */
-int terms_encode(const struct pmu_def *def, const char *text, struct encoded_terms *ret,
+int terms_encode(const struct event_catalog *catalog, const char *text, struct encoded_terms *ret,
 		 struct error *err);
+/* The same for a PMU that also knows generic events by name, if it is a core PMU. */
+int terms_encode_for(const struct event_source *pmu, const char *text, struct encoded_terms *ret,
+		     struct error *err);
 /* Encodes an event's own terms, taking 0 for a parameter. */
-enum event_state terms_encode_event(const struct pmu_def *def, const struct named_event *event,
-				    struct config *ret);
+enum event_state terms_encode_event(const struct event_catalog *catalog,
+				    const struct named_event *event, struct config *ret);
 /* Why an EVENT_BROKEN event does not encode. */
-int terms_check_event(const struct pmu_def *def, const struct named_event *event,
+int terms_check_event(const struct event_catalog *catalog, const struct named_event *event,
 		      struct error *err);
 /* Appends to @names the fields that an event leaves to the user ("core=?"). */
 void terms_parameters(const struct named_event *event, struct arena *arena, struct strings *names);
@@ -27,4 +30,5 @@ void terms_parameters(const struct named_event *event, struct arena *arena, stru
 bool term_is_reserved(const char *name);
 
 /* Appends terms that encode to @config, with as few fields as will do. */
-void terms_decode(const struct pmu_def *def, const struct config *config, struct buf *out);
+void terms_decode(const struct event_catalog *catalog, const struct config *config,
+		  struct buf *out);

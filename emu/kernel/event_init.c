@@ -101,7 +101,7 @@ static bool judge_listed(const struct hearing *h)
 
 	if (h->driver->unlisted == ALLOWED)
 		return true;
-	VEC_EACH(event, &h->pmu->def->events)
+	VEC_EACH(event, &h->pmu->def->catalog.events)
 		if (event->state != EVENT_BROKEN && event->config.words[0] == config)
 			return true;
 	return refuse(h->v, h->driver->unlisted,
@@ -131,7 +131,7 @@ struct placement placement_of(const struct pmu_def *def, const struct subject *s
 		rule ? rule->placement : (struct placement){ GENERAL_COUNTERS, false };
 
 	/* A vendor's list narrows the general counters, and may name a fixed one. */
-	VEC_EACH(event, &def->events)
+	VEC_EACH(event, &def->catalog.events)
 		if (event->counters && placement.counters &&
 		    config_equal(&event->config, &subject->config)) {
 			placement.counters =

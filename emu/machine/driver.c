@@ -75,7 +75,7 @@ static void add_mapping(struct driver *driver, struct mapping mapping, struct ar
 static void map_to_event(struct pmu_def *def, struct generic_id id, const char *name,
 			 struct arena *arena)
 {
-	const struct named_event *event = pmu_find_event(def, name);
+	const struct named_event *event = catalog_find_event(&def->catalog, name);
 
 	if (event && event->state == EVENT_COMPLETE)
 		add_mapping(&def->driver, (struct mapping){ id, 0, event->config }, arena);
@@ -203,8 +203,5 @@ int driver_build(const struct section *keys, struct pmu_def *def, struct arena *
 
 const struct mapping *driver_find_mapping(const struct driver *driver, struct generic_id id)
 {
-	VEC_EACH(mapping, &driver->generic)
-		if (mapping->id.type == id.type && mapping->id.config == id.config)
-			return mapping;
-	return NULL;
+	return mappings_find(&driver->generic, id);
 }

@@ -1,7 +1,7 @@
 /* The rules of a PMU's driver, and what its events count. */
 #pragma once
 
-#include "base/limits.h"
+#include "emu/event/catalog.h"
 #include "emu/event/generic_events.h"
 #include "emu/machine/match.h"
 #include "emu/profile/document.h"
@@ -32,10 +32,6 @@ extern const char *const group_check_names[];
 
 /* "user" to "guest", as in attr.exclude_user. */
 extern const char *const exclude_names[EXCLUDE_BITS];
-
-/* In a mask of counters, general counter N is bit N. */
-#define GENERAL_COUNTERS (BIT(MAX_GENERAL_COUNTERS) - 1)
-#define FIXED_COUNTER(n) BIT(MAX_GENERAL_COUNTERS + (n))
 
 struct placement {
 	uint64_t counters; /* Any one of these. 0 needs none. */
@@ -77,12 +73,6 @@ struct rules {
 	size_t room;
 };
 
-struct mapping {
-	struct generic_id id;
-	int error; /* Or else: */
-	struct config config;
-};
-
 /* A count. key. */
 struct rate {
 	const char *event;
@@ -103,8 +93,8 @@ struct driver {
 	unsigned int exclude_mask; /* By the index in exclude_names. */
 	bool takes_generic;        /* It is a core PMU. */
 	bool extended_type;
-	VEC(struct mapping) generic; /* Each id once. */
-	int generic_error;           /* For the other ids. */
+	struct mappings generic; /* Each id once. */
+	int generic_error;       /* For the other ids. */
 	int max_precise;
 	int counters;
 	int fixed;

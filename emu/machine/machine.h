@@ -40,8 +40,9 @@ struct machine {
 	struct topology topology;
 	VEC(struct cpuinfo_line) cpuinfo;
 	struct files sys;
-	VEC(struct pmu_def *) defs; /* In the order of their sections. */
-	VEC(struct pmu) pmus;       /* Likewise, which is the order of registration. */
+	VEC(struct pmu_def *) defs;   /* In the order of their sections. */
+	VEC(struct pmu) pmus;         /* Likewise, which is the order of registration. */
+	struct event_sources sources; /* The same PMUs, for encode() and decode(). */
 	VEC(struct driver_match) matches;
 	struct strings warnings; /* For the user, from loading. */
 

@@ -11,7 +11,7 @@ static const char *const fact_names[FACTS] = {
 static int parse_operand(const char *name, const struct pmu_def *def, struct condition *condition,
 			 struct error *err)
 {
-	const struct field *field = pmu_find_field(def, name);
+	const struct field *field = catalog_find_field(&def->catalog, name);
 	const char *member = startswith_nocase(name, "attr.");
 	struct suggestion suggestion = { .word = member ?: name };
 
@@ -37,7 +37,7 @@ static int parse_operand(const char *name, const struct pmu_def *def, struct con
 		if (strcaseeq(member, condition->member->name))
 			return 0;
 	}
-	VEC_EACH(known, &def->fields)
+	VEC_EACH(known, &def->catalog.fields)
 		if (!member && known->bits)
 			suggestion_offer(&suggestion, known->name);
 	error_write(err, (struct where){ 0 },

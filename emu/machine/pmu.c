@@ -1,110 +1,12 @@
 #include "emu/machine/pmu.h"
 
 #include "base/text.h"
-#include "emu/event/terms.h"
-
-bool event_file_is_note(const char *name)
-{
-	return endswith(name, ".scale") || endswith(name, ".unit") || endswith(name, ".per-pkg") ||
-	       endswith(name, ".snapshot");
-}
-
-/* The name of a readable file directly in @directory, or NULL. */
-static const char *name_in(const struct file *file, const char *directory)
-{
-	return file->kind == FILE_BYTES ? file_name_in(file, directory) : NULL;
-}
-
-void pmu_index_files(struct pmu_def *def, struct arena *arena)
-{
-	def->events.at = arena_alloc(arena, def->files.n, sizeof(*def->events.at));
-	def->events.room = def->files.n;
-	VEC_EACH(file, &def->files) {
-		struct field field = { .name = name_in(file, "format/") };
-		const char *event = name_in(file, "events/");
-		struct error ignored;
-
-		if (field.name) {
-			field_parse(file->data, &field, &ignored);
-			ARENA_PUSH(arena, &def->fields, field);
-		} else if (event && !event_file_is_note(event)) {
-			ARENA_PUSH(arena, &def->events,
-				   (struct named_event){
-					   .name = event, .terms = file->data, .file = file });
-		}
-	}
-	pmu_index_events(def);
-}
-
-static int compare_names(const void *a, const void *b)
-{
-	return strcasecmp(((const struct named_event *)a)->name,
-			  ((const struct named_event *)b)->name);
-}
-
-static int compare_events(const void *a, const void *b)
-{
-	return compare_names(a, b)
-		       ?: strcmp(((const struct named_event *)a)->name,
-				 ((const struct named_event *)b)->name);
-}
-
-void pmu_index_events(struct pmu_def *def)
-{
-	VEC_SORT(&def->events, compare_events);
-	VEC_EACH(event, &def->events)
-		event->state = terms_encode_event(def, event, &event->config);
-}
-
-static int compare_fields(const void *a, const void *b)
-{
-	return strcmp(((const struct field *)a)->name, ((const struct field *)b)->name);
-}
-
-const struct field *pmu_find_field(const struct pmu_def *def, const char *name)
-{
-	const struct field key = { .name = name };
-
-	return VEC_SEARCH(&def->fields, &key, compare_fields);
-}
-
-struct field pmu_term_field(const struct pmu_def *def, const char *name)
-{
-	const struct field *field = pmu_find_field(def, name);
-	const int word = config_word(name);
-
-	if (word >= 0)
-		return (struct field){ config_names[word], UINT64_MAX, word };
-	return field ? *field : (struct field){ 0 };
-}
-
-const struct named_event *pmu_find_event(const struct pmu_def *def, const char *name)
-{
-	const struct named_event key = { .name = name };
-
-	return VEC_SEARCH(&def->events, &key, compare_events)
-		       ?: VEC_SEARCH(&def->events, &key, compare_names);
-}
-
-const struct named_event *pmu_find_config(const struct pmu_def *def, const struct config *config)
-{
-	const struct named_event *found = NULL;
-
-	VEC_EACH(event, &def->events) {
-		if (event->state != EVENT_COMPLETE || !config_equal(&event->config, config))
-			continue;
-		if (event->file)
-			return event;
-		found = found ?: event;
-	}
-	return found;
-}
 
 bool pmu_lost_event(const struct pmu_def *def, const char *name)
 {
 	AUTO_FREE char *path = xasprintf("events/%s", name);
 
-	return pmu_find_event(def, name) || files_find_any(&def->files, path) ||
+	return catalog_find_event(&def->catalog, name) || files_find_any(&def->files, path) ||
 	       files_find_any(&def->files, "events");
 }
 

@@ -1,10 +1,10 @@
 #include "emu/machine/pmus.h"
 
 #include "base/text.h"
+#include "emu/machine/event_sources.h"
 #include "emu/machine/instance.h"
 #include "emu/profile/inherit.h"
 #include "emu/profile/value.h"
-#include "emu/vendor/vendor.h"
 
 /* By machine->defs. */
 struct flat_sections {
@@ -36,7 +36,7 @@ static int add_def(const struct section *keys, struct machine *machine, struct e
 
 	if (r < 0)
 		return r;
-	pmu_index_files(def, arena);
+	catalog_read_files(&def->files, arena, &def->catalog);
 	return driver_build(keys, def, arena, err) ?: instances_add(keys, def, machine, err);
 }
 
@@ -120,9 +120,11 @@ int pmus_build(const struct document *document, const struct profile_request *re
 	VEC_EACH(flat, &sections)
 		VEC_PUSH(&keys, &flat->section);
 	r = r ?: instances_finish(keys.at, machine, err);
-	r = r
-		    ?: vendor_lists_load(document_find(document, SECTION_MACHINE, ""),
-					 &request->events, machine, err);
+	if (r < 0)
+		return r;
+	event_sources_build(machine);
+	r = event_lists_load(document_find(document, SECTION_MACHINE, ""), &request->events,
+			     machine, err);
 	for (size_t i = 0; r == 0 && i < sections.n; i++)
 		r = check_forwards(machine, machine->defs.at[i], err)
 			    ?: rates_build(&sections.at[i].section, sections.at[i].own_layer,

@@ -8,7 +8,7 @@ static const double largest_factor = 1e12;
 
 static bool find_config(const struct pmu_def *def, const char *name, struct config *ret)
 {
-	const struct named_event *event = pmu_find_event(def, name);
+	const struct named_event *event = catalog_find_event(&def->catalog, name);
 	const struct mapping *mapping = NULL;
 	struct generic_id id;
 
@@ -61,7 +61,7 @@ static int refuse_event(const struct entry *entry, const char *name, const struc
 {
 	struct suggestion suggestion = { .word = name };
 
-	VEC_EACH(event, &def->events)
+	VEC_EACH(event, &def->catalog.events)
 		if (event->state != EVENT_BROKEN)
 			suggestion_offer(&suggestion, event->name);
 	error_write(err, entry->where, "%.80s: %.80s has no event '%.80s' that can be encoded",

@@ -82,7 +82,7 @@ static void fold_events(struct renderer *renderer, struct tree_node *directory,
 	if (!events || events->kind != TREE_DIRECTORY)
 		return;
 	if (pmu == first) {
-		VEC_EACH(event, &pmu->def->events)
+		VEC_EACH(event, &pmu->def->catalog.events)
 			fold_event(renderer, events, event);
 		return;
 	}

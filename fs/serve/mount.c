@@ -39,7 +39,7 @@ static int generate_count(void *data, const struct tree_node *file, struct buf *
 	const struct pmu *pmu = &daemon->machine->pmus.at[file->knob.index];
 
 	return daemon->options->read_count(daemon->options->data, pmu,
-					   pmu_find_event(pmu->def, file->name), out);
+					   catalog_find_event(&pmu->def->catalog, file->name), out);
 }
 
 static void add_own_directory(const struct daemon *daemon, struct tree_node *sys)
@@ -59,7 +59,7 @@ static void add_own_directory(const struct daemon *daemon, struct tree_node *sys
 			tree_make(tree, tree_make(tree, own, "counts", TREE_DIRECTORY), pmu->name,
 				  TREE_DIRECTORY);
 
-		VEC_EACH(event, &pmu->def->events) {
+		VEC_EACH(event, &pmu->def->catalog.events) {
 			struct error ignored;
 			struct tree_node *file =
 				event->state == EVENT_COMPLETE &&

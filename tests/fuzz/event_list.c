@@ -1,7 +1,7 @@
 /* The target for vendors' event lists. */
 #include <string.h>
 
-#include "emu/vendor/vendor.h"
+#include "emu/machine/event_sources.h"
 #include "tests/fuzz/fuzz.h"
 
 static const char profile[] =
@@ -21,11 +21,15 @@ void fuzz_event_list(const char *data, size_t size)
 
 	REQUIRE(machine_load(&(struct profile_request){ .name = "p", .text = profile }, &machine,
 			     &err) == 0);
-	if (vendor_list_add(machine, NULL, "input", exact, size, &err) < 0) {
+
+	const struct vendor_import import = event_lists_import(machine);
+
+	if (vendor_import_text(&import, NULL, "input", exact, size, &err) < 0) {
 		REQUIRE(*err.text);
 		return;
 	}
 	VEC_EACH(def, &machine->defs)
-		VEC_EACH(event, &(*def)->events)
-			REQUIRE(pmu_find_event(*def, event->name) && event->state != EVENT_BROKEN);
+		VEC_EACH(event, &(*def)->catalog.events)
+			REQUIRE(catalog_find_event(&(*def)->catalog, event->name) &&
+				event->state != EVENT_BROKEN);
 }

@@ -83,7 +83,7 @@ void fuzz_event(const char *data, size_t size)
 	struct error err = { 0 };
 
 	(void)size;
-	if (encode(fuzz_machine(), data, &encodings, &err) < 0) {
+	if (encode(&fuzz_machine()->sources, data, &encodings, &err) < 0) {
 		REQUIRE(*err.text && !encodings.n);
 		return;
 	}
@@ -94,8 +94,8 @@ void fuzz_event(const char *data, size_t size)
 
 		if (!encoding->pmu)
 			continue;
-		terms_decode(encoding->pmu->def, &config, &terms);
-		REQUIRE(terms_encode(encoding->pmu->def, terms.data, &again, &err) == 0);
+		terms_decode(encoding->pmu->catalog, &config, &terms);
+		REQUIRE(terms_encode(encoding->pmu->catalog, terms.data, &again, &err) == 0);
 		REQUIRE(config_equal(&again.config, &config));
 	}
 }

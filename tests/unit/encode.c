@@ -28,7 +28,7 @@ static union attr attr_of(const char *event)
 {
 	AUTO_VEC struct encodings all = { 0 };
 
-	if (encode(load(profile), event, &all, &err) < 0)
+	if (encode(&load(profile)->sources, event, &all, &err) < 0)
 		fail_msg("%s", err.text);
 	assert_int_equal(all.n, 1);
 	return all.at[0].attr;
@@ -39,7 +39,7 @@ static int count_of(const char *event)
 {
 	AUTO_VEC struct encodings all = { 0 };
 
-	return encode(load(profile), event, &all, &err) < 0 ? -1 : (int)all.n;
+	return encode(&load(profile)->sources, event, &all, &err) < 0 ? -1 : (int)all.n;
 }
 
 TEST(terms_fill_their_fields)
@@ -112,13 +112,17 @@ TEST(decoding_names_the_event_and_keeps_stray_bits)
 	AUTO_DECODED struct decoded known = { 0 };
 	AUTO_DECODED struct decoded stray = { 0 };
 
-	assert_int_equal(decode(load(profile), 4, &(struct config){ { 0x1cd, 3 } }, &known, &err),
-			 0);
+	assert_int_equal(
+		decode(&load(profile)->sources, 4, &(struct config){ { 0x1cd, 3 } }, &known, &err),
+		0);
 	assert_string_equal(known.text.data, "cpu/event=0xcd,umask=0x1,ldlat=0x3/");
 	assert_string_equal(known.name.data, "mem-loads");
-	assert_int_equal(decode(load(profile), 30, &(struct config){ { 0x101 } }, &stray, &err), 0);
+	assert_int_equal(
+		decode(&load(profile)->sources, 30, &(struct config){ { 0x101 } }, &stray, &err),
+		0);
 	assert_string_equal(stray.text.data, "hv/config=0x100,domain=0x1/");
-	assert_int_equal(decode(load(profile), 99, &(struct config){ 0 }, &stray, &err), -ENOENT);
+	assert_int_equal(decode(&load(profile)->sources, 99, &(struct config){ 0 }, &stray, &err),
+			 -ENOENT);
 }
 
 int main(void)
