@@ -61,7 +61,7 @@ static int run_decode(struct arguments *arguments)
 
 const struct command decode_command = {
 	.name = "decode",
-	.usage = "PROFILE TYPE CONFIG [CONFIG1 [CONFIG2 [CONFIG3]]] [--json]",
+	.usage = "PROFILE TYPE CONFIG [CONFIG1 ... CONFIG4] [--json]",
 	.summary = "Turn an attr into an event string, and name the event",
 	.example = "pmufs decode skylake-sp 4 0x1cd 3",
 	.options = (const struct command_option[]){ OPTION_JSON, { 0 } },

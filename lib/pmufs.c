@@ -148,7 +148,17 @@ static void publish(const struct encoding *encoding, struct pmufs_encoding *ret)
 	memcpy(ret->config, config.words, sizeof(ret->config));
 	memcpy(ret->reserved, &encoding->attr, sizeof(encoding->attr));
 	/* An older kernel takes this size too, as long as the members that it lacks are zero. */
-	ret->attr.size = ATTR_SIZE_MAX;
+	ret->attr.size = ATTR_CONFIG4_OFFSET + sizeof(encoding->attr.config4);
+}
+
+uint64_t pmufs_encoding_config(const struct pmufs_encoding *encoding, unsigned int word)
+{
+	union attr attr;
+
+	if (word >= CONFIG_WORDS)
+		return 0;
+	memcpy(&attr, encoding->reserved, sizeof(attr));
+	return attr_config(&attr).words[word];
 }
 
 int pmufs_encode(const struct pmufs *machine, const char *event, struct pmufs_encoding *encodings,
@@ -168,14 +178,31 @@ int pmufs_encode(const struct pmufs *machine, const char *event, struct pmufs_en
 int pmufs_decode(const struct pmufs *machine, uint32_t type, const uint64_t config[4], char **event,
 		 char **name, struct pmufs_error *error)
 {
+	return pmufs_decode_words(machine, type, config, 4, event, name, error);
+}
+
+static int read_words(const uint64_t *words, size_t count, struct config *ret, struct error *err)
+{
+	for (size_t word = 0; word < count; word++) {
+		if (word < CONFIG_WORDS)
+			ret->words[word] = words[word];
+		else if (words[word])
+			return error_set(err, -E2BIG, "there is no config%zu; the last word is %s",
+					 word, config_names[CONFIG_WORDS - 1]);
+	}
+	return 0;
+}
+
+int pmufs_decode_words(const struct pmufs *machine, uint32_t type, const uint64_t *words,
+		       size_t count, char **event, char **name, struct pmufs_error *error)
+{
 	AUTO_DECODED struct decoded decoded = { 0 };
-	struct config words;
+	struct config config = { 0 };
 	struct error err;
+	int r = read_words(words, count, &config, &err);
 
-	memcpy(words.words, config, sizeof(words.words));
-
-	const int r = decode(&machine->machine->sources, type, &words, &decoded, &err);
-
+	if (r == 0)
+		r = decode(&machine->machine->sources, type, &config, &decoded, &err);
 	if (event)
 		*event = r < 0 ? NULL : xstrdup(buf_text(&decoded.text));
 	if (name)

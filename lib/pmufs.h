@@ -80,12 +80,18 @@ struct pmufs_encoding {
 int pmufs_encode(const struct pmufs *machine, const char *event, struct pmufs_encoding *encodings,
 		 size_t room, struct pmufs_error *error);
 
+/* Word 0 is config and word 4 is config4, which encoding->config has no room for. Others are 0. */
+uint64_t pmufs_encoding_config(const struct pmufs_encoding *encoding, unsigned int word);
+
 /*
  * Turns an attr's type and config words into "pmu/terms/" and the event's name, which is NULL if
  * it has none. Either of @event and @name may be NULL. The caller frees both strings.
  */
 int pmufs_decode(const struct pmufs *machine, uint32_t type, const uint64_t config[4], char **event,
 		 char **name, struct pmufs_error *error);
+/* The same for @count config words: 5 reach config4. Those that are left out are 0. */
+int pmufs_decode_words(const struct pmufs *machine, uint32_t type, const uint64_t *words,
+		       size_t count, char **event, char **name, struct pmufs_error *error);
 
 #ifdef __cplusplus
 }

@@ -15,6 +15,7 @@ const struct fault_text fault_texts[FAULTS] = {
 	[FAULT_CONFIG1_IGNORED] = { "config1-ignored", "config1 was left at zero" },
 	[FAULT_CONFIG2_IGNORED] = { "config2-ignored", "config2 was left at zero" },
 	[FAULT_CONFIG3_IGNORED] = { "config3-ignored", "config3 was left at zero" },
+	[FAULT_CONFIG4_IGNORED] = { "config4-ignored", "config4 was left at zero" },
 	[FAULT_WRONG_WORD] = { "wrong-word", "the right bits went to another config word" },
 	[FAULT_OVERWRITTEN] = { "overwritten",
 				"a term cleared the bits of another; they are ORed" },

@@ -129,7 +129,7 @@ template, a cache or a node.
 	The sysctls. Defaults: 2 and 0.
 
 *attr_size*
-	The size of the kernel's perf_event_attr: 64 to 144. The default, 136, holds
+	The size of the kernel's perf_event_attr: 64 to 176. The default, 136, holds
 	config3; 128 is Linux 6.1's.
 
 *layout*
@@ -296,7 +296,7 @@ A MATCH is *any*, or conditions joined by commas, all of which must hold. Each
 is OPERAND[&MASK], one of *=*, *!=*, *<* and *>*, and a number; or a bare operand
 (not zero), or *!* and one. An operand is one of:
 
-- a format field, or *config* to *config3*, after generic events are mapped;
+- a format field, or *config* to *config4*, after generic events are mapped;
 - *attr.NAME*, a member of perf_event_attr as it was requested, such as
   *attr.precise_ip*, *attr.sample_type* or *attr.type*;
 - *is.task*, *is.sampling*, *is.unprivileged*, *is.generic* (type 0 or 3),

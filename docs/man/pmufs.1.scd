@@ -118,7 +118,7 @@ nobody has changed.
 Turn event strings into attrs as perf 7 does, with a line for each PMU that
 matches.
 
-## decode PROFILE TYPE CONFIG [CONFIG1 [CONFIG2 [CONFIG3]]]
+## decode PROFILE TYPE CONFIG [CONFIG1 ... CONFIG4]
 
 Turn an attr into _pmu/terms/_, with the event's name if it has one. _TYPE_ is a
 number, or a PMU's name.

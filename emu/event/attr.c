@@ -4,7 +4,12 @@
 
 #include "base/text.h"
 
-const char *const config_names[CONFIG_WORDS] = { "config", "config1", "config2", "config3" };
+_Static_assert(sizeof(union attr) == ATTR_SIZE_MAX, "the attr must have Linux's size");
+_Static_assert(offsetof(union attr, config3) == ATTR_CONFIG3_OFFSET, "config3 is misplaced");
+_Static_assert(offsetof(union attr, config4) == ATTR_CONFIG4_OFFSET, "config4 is misplaced");
+
+const char *const config_names[CONFIG_WORDS] = { "config", "config1", "config2", "config3",
+						 "config4" };
 
 int config_word(const char *name)
 {
@@ -15,7 +20,7 @@ int config_word(const char *name)
 }
 
 /* clang-format off */
-#define MEMBERS(X) \
+#define HEADER_MEMBERS(X) \
 	X(type, false) X(size, false) X(config, true) X(config1, true) X(config2, true) \
 	X(sample_period, true) X(sample_type, true) X(read_format, true) X(disabled, false) \
 	X(inherit, false) X(pinned, false) X(exclusive, false) X(exclude_user, false) \
@@ -33,28 +38,33 @@ int config_word(const char *name)
 	X(aux_watermark, false) X(sample_max_stack, false) X(aux_sample_size, false) \
 	X(sig_data, true)
 
-#define GETTER(member, is_wide) \
+#define NEWER_MEMBERS(X) \
+	X(config3, true) X(config4, true) X(defer_callchain, false) X(defer_output, false) \
+	X(aux_action, false) X(sample_simd_regs_enabled, false) \
+	X(sample_simd_pred_reg_qwords, false) X(sample_simd_vec_reg_qwords, false) \
+	X(sample_simd_pred_reg_intr, false) X(sample_simd_pred_reg_user, false) \
+	X(sample_simd_vec_reg_intr, true) X(sample_simd_vec_reg_user, true)
+
+#define HEADER_GETTER(member, wide) \
 	static uint64_t get_##member(const union attr *attr) { return attr->perf.member; }
-#define ROW(member, is_wide) { #member, get_##member, is_wide },
+#define NEWER_GETTER(member, wide) \
+	static uint64_t get_##member(const union attr *attr) { return attr->member; }
+#define ROW(member, wide) { .name = #member, .get = get_##member, .is_wide = (wide) },
 
-MEMBERS(GETTER)
-
-static uint64_t get_config3(const union attr *attr)
-{
-	return attr->config3;
-}
+HEADER_MEMBERS(HEADER_GETTER)
+NEWER_MEMBERS(NEWER_GETTER)
 
 const struct attr_member attr_members[] = {
-	MEMBERS(ROW)
-	ROW(config3, true)
-	{ NULL, NULL, false }
+	HEADER_MEMBERS(ROW)
+	NEWER_MEMBERS(ROW)
+	{ .name = NULL }
 };
 /* clang-format on */
 
 struct config attr_config(const union attr *attr)
 {
-	return (struct config){ { attr->perf.config, attr->perf.config1, attr->perf.config2,
-				  attr->config3 } };
+	return (struct config){ .words = { attr->perf.config, attr->perf.config1,
+					   attr->perf.config2, attr->config3, attr->config4 } };
 }
 
 void attr_set_config(union attr *attr, const struct config *config)
@@ -63,6 +73,7 @@ void attr_set_config(union attr *attr, const struct config *config)
 	attr->perf.config1 = config->words[1];
 	attr->perf.config2 = config->words[2];
 	attr->config3 = config->words[3];
+	attr->config4 = config->words[4];
 }
 
 bool config_equal(const struct config *a, const struct config *b)

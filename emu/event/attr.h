@@ -6,13 +6,14 @@
 #include "base/mem.h"
 
 enum {
-	CONFIG_WORDS = 4,
+	CONFIG_WORDS = 5,
 	ATTR_SIZE_MIN = 64,
-	ATTR_SIZE_MAX = 144,
+	ATTR_SIZE_MAX = 176, /* Linux 7.3's. */
 	ATTR_CONFIG3_OFFSET = 128,
+	ATTR_CONFIG4_OFFSET = 136,
 };
 
-/* config to config3. */
+/* config to config4. */
 struct config {
 	uint64_t words[CONFIG_WORDS];
 };
@@ -24,10 +25,26 @@ int config_word(const char *name);
 union attr {
 	uint8_t bytes[ATTR_SIZE_MAX];
 	struct perf_event_attr perf;
+	/* The members that Linux 6.1's header lacks, each at its offset. */
 	struct {
-		uint8_t older[ATTR_CONFIG3_OFFSET];
+		uint8_t before_flags[40];
+		uint64_t older_flags : 38;
+		uint64_t defer_callchain : 1;
+		uint64_t defer_output : 1;
+		uint64_t reserved_flags : 24;
+		uint8_t before_aux_action[68];
+		uint32_t aux_action;
+		uint8_t before_config3[8];
 		uint64_t config3;
 		uint64_t config4;
+		uint16_t sample_simd_regs_enabled;
+		uint16_t sample_simd_pred_reg_qwords;
+		uint16_t sample_simd_vec_reg_qwords;
+		uint16_t reserved_4;
+		uint32_t sample_simd_pred_reg_intr;
+		uint32_t sample_simd_pred_reg_user;
+		uint64_t sample_simd_vec_reg_intr;
+		uint64_t sample_simd_vec_reg_user;
 	};
 };
 

@@ -257,8 +257,11 @@ void encoding_print(const struct encoding *encoding, struct buf *out)
 
 	buf_printf(out, "%s type=%u", encoding->pmu ? encoding->pmu->name : "-",
 		   encoding->attr.perf.type);
+	/* Scripts compare whole lines, so config4, which came later, is only shown when it is set.
+	 */
 	for (int word = 0; word < CONFIG_WORDS; word++)
-		buf_printf(out, " %s=0x%" PRIx64, config_names[word], config.words[word]);
+		if (word <= 3 || config.words[word])
+			buf_printf(out, " %s=0x%" PRIx64, config_names[word], config.words[word]);
 	for (const struct attr_member *member = attr_members; member->name; member++)
 		if (encoding_member_is_extra(member) && member->get(&encoding->attr))
 			buf_printf(out, " %s=%" PRIu64, member->name, member->get(&encoding->attr));

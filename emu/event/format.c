@@ -39,7 +39,7 @@ int field_parse(const char *text, struct field *field, struct error *err)
 	if (index < 0 || !rest)
 		return error_set(
 			err, -EINVAL,
-			"'%.40s' is no format; write config, config1, config2 or config3, a colon and bits, as in config:0-7",
+			"'%.40s' is no format; write config or config1 to config4, a colon and bits, as in config:0-7",
 			word);
 	while (rest) {
 		const int r = parse_range(strsep(&rest, ","), &bits, err);

@@ -22,6 +22,17 @@ load helpers
 	assert_output branch-misses
 }
 
+@test "a field in config4 is encoded, decoded and traced" {
+	local wide=(--set machine:attr_size=176 --set cpu:format/filter=config4:4-11)
+	run -0 pmufs encode wire-speed "${wide[@]}" cpu/event=1,filter=3/
+	assert_output "cpu type=4 config=0x1 config1=0x0 config2=0x0 config3=0x0 config4=0x30"
+	run -0 pmufs decode wire-speed "${wide[@]}" 4 1 0 0 0 0x30
+	assert_output "cpu/event=0x1,filter=0x3/"
+	pmufs run wire-speed "${wide[@]}" --trace trace -- probe 'try type=4 config=1 size=144 config4=0x30'
+	run -0 jq -r '[.attr.config4, .event, .result] | join(" ")' trace
+	assert_output "0x30 cpu/event=0x1,filter=0x3/ ok"
+}
+
 @test "one bad event or number gives exit 2 and no result" {
 	run -2 pmufs encode wire-speed cpu/event=1/ cpu/evnt=1/
 	assert_output --regexp "^pmufs: cpu/evnt=1/: .*did you mean 'event'\?$"

@@ -42,7 +42,7 @@ TEST(a_malformed_format_has_no_bits)
 	static const char *const bad[] = { "",
 					   "config",
 					   "config:",
-					   "config4:0",
+					   "config5:0",
 					   "config:64",
 					   "config:7-0",
 					   "config:1,",

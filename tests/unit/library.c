@@ -82,6 +82,22 @@ static void decodes_and_names(void **state)
 	assert_string_equal(name, "reads");
 }
 
+static void reaches_config4(void **state)
+{
+	const uint64_t words[6] = { [4] = 7, [5] = 1 };
+	struct pmufs_encoding found;
+	AUTO_FREE char *event = NULL;
+
+	(void)state;
+	assert_int_equal(pmufs_encode(machine, "box_0/config4=7/", &found, 1, &error), 1);
+	assert_int_equal(pmufs_encoding_config(&found, 4), 7);
+	assert_int_equal(found.reserved[136 / 8], 7);
+	assert_true(found.attr.size >= 144);
+	assert_int_equal(pmufs_decode_words(machine, 20, words, 5, &event, NULL, &error), 0);
+	assert_string_equal(event, "box_0/config4=0x7/");
+	assert_true(pmufs_decode_words(machine, 20, words, 6, NULL, NULL, &error) < 0);
+}
+
 static void decodes_no_name_and_no_unknown_type(void **state)
 {
 	const uint64_t config[4] = { 1 };
@@ -193,6 +209,7 @@ int main(void)
 		cmocka_unit_test(stores_no_more_than_there_is_room_for),
 		cmocka_unit_test(refuses_a_value_that_does_not_fit),
 		cmocka_unit_test(decodes_and_names),
+		cmocka_unit_test(reaches_config4),
 		cmocka_unit_test(decodes_no_name_and_no_unknown_type),
 		cmocka_unit_test(exports_sys_or_the_root),
 		cmocka_unit_test(refuses_a_bad_mount_point),

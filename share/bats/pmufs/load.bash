@@ -67,7 +67,9 @@ _pmufs_is_field() {
 		exclude_callchain_user mmap2 comm_exec use_clockid context_switch write_backward
 		namespaces ksymbol bpf_event aux_output cgroup text_poke build_id inherit_thread
 		remove_on_exec sigtrap wakeup_events bp_type branch_sample_type sample_regs_user
-		sample_stack_user sample_regs_intr aux_watermark sample_max_stack aux_sample_size sig_data)
+		sample_stack_user sample_regs_intr aux_watermark sample_max_stack aux_sample_size sig_data
+		config4 defer_callchain defer_output aux_action sample_simd_regs_enabled
+		sample_simd_{pred,vec}_reg_{qwords,intr,user})
 	for member in pmu event name caller pid cpu group_fd flags fd result why synthetic \
 		"${members[@]/#/attr.}"; do
 		[ "$1" != "$member" ] || return 0
