@@ -10,7 +10,7 @@ AM_LIBTOOLFLAGS = --tag=disable-static
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
-EXTRA_DIST = LICENSE README.md dev docs .clang-format .clang-tidy
+EXTRA_DIST = LICENSE README.md dev docs .clang-format .clang-tidy .flake8
 CLEANFILES =
 
 include $(srcdir)/am/program.am
@@ -19,4 +19,5 @@ include $(srcdir)/am/profiles.am
 include $(srcdir)/am/install.am
 include $(srcdir)/am/tests.am
 include $(srcdir)/am/fuzz.am
+include $(srcdir)/am/sanitize.am
 include $(srcdir)/am/bench.am
