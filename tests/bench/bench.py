@@ -1,4 +1,4 @@
-"""Measures pmufs beside a yardstick, in one run. Use "make bench [ROWS='file counter']".
+"""Measures pmufs beside a baseline, in one run. Use "make bench [ROWS='file counter']".
 
 The two sides of a ratio take turns, and each side's median counts. It needs FUSE, perf, a C
 compiler and umockdev-run. A missed target is marked, and only a row that can't run is a failure.
@@ -37,18 +37,26 @@ def medians(turns: int, *sides: Callable[[], float]) -> list[float]:
 
 
 def spell(seconds: float) -> str:
-    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
-    return f"{seconds * scale:.3g} {unit}"
+    if seconds >= 1:
+        return f"{seconds:.3g} s"
+    if seconds >= 1e-3:
+        return f"{seconds * 1e3:.3g} ms"
+    return f"{seconds * 1e6:.3g} us"
 
 
 def report(work: str, figures: str, result: str, target: str = "", met: bool = True) -> None:
-    verdict = f"{target:<9}{'met' if met else 'MISSED'}" if target else "none"
+    if not target:
+        verdict = "none"
+    elif met:
+        verdict = f"{target:<9}met"
+    else:
+        verdict = f"{target:<9}MISSED"
     print(f"{work:<37}{figures:<21}{result:>8}  {verdict}", flush=True)
 
 
-def report_ratio(work: str, ours: float, yardstick: float, most: float) -> None:
-    ratio = ours / yardstick
-    report(work, f"{spell(ours)} / {spell(yardstick)}", f"{ratio:.2f}", f"<= {most}", ratio <= most)
+def report_ratio(work: str, ours: float, baseline: float, most: float) -> None:
+    ratio = ours / baseline
+    report(work, f"{spell(ours)} / {spell(baseline)}", f"{ratio:.2f}", f"<= {most}", ratio <= most)
 
 
 def write_profile(name: str, cpus: int, pmus: int, events: int) -> str:
@@ -63,7 +71,7 @@ def write_profile(name: str, cpus: int, pmus: int, events: int) -> str:
 
 @contextlib.contextmanager
 def mounted(profile: str) -> Iterator[Path]:
-    """Mounts on "mnt", and gives the server's folder in /proc."""
+    """Mounts on "mnt", and gives the server's directory in /proc."""
     os.makedirs("mnt", exist_ok=True)
     with subprocess.Popen(["pmufs", "mount", "-f", profile, "mnt"]) as server:
         try:
@@ -125,7 +133,7 @@ def row_counter() -> None:
 
 def row_compile() -> None:
     """A shared host's speed drifts by more than the target allows, so the middle turn counts."""
-    sources = map(str, [*SOURCE.glob("base/[bemt]*.c"), *SOURCE.glob("fs/render*.c")])
+    sources = map(str, [*SOURCE.glob("base/[bemt]*.c"), *SOURCE.glob("fs/render/*.c")])
     job = ("cc", "-O2", "-D_GNU_SOURCE", f"-I{SOURCE}", "-c", *sources)
     turns = [(seconds_of("pmufs", "run", "skylake-sp", "--", *job), seconds_of(*job)) for _ in range(61)]
     inside, outside = sorted(turns, key=lambda turn: turn[0] / turn[1])[len(turns) // 2]
@@ -134,9 +142,9 @@ def row_compile() -> None:
 
 def walk(top: str) -> None:
     """Reads every file, but for those whose read fails in sysfs too."""
-    for folder, _, files in os.walk(top):
+    for directory, _, files in os.walk(top):
         for name in set(files) - {"autosuspend_delay_ms", "drivers_probe", "uevent"}:
-            fd = os.open(f"{folder}/{name}", os.O_RDONLY)
+            fd = os.open(f"{directory}/{name}", os.O_RDONLY)
             os.read(fd, 4096)
             os.close(fd)
 
@@ -231,8 +239,8 @@ def main(names: list[str]) -> int:
         return 2
     status = 0
     print(f"{'Work':<37}{'Times':<21}{'Result':>8}  Target")
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+    with tempfile.TemporaryDirectory() as directory:
+        os.chdir(directory)
         for name in names or list(ROWS):
             try:
                 ROWS[name]()

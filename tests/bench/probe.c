@@ -16,10 +16,10 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/time.h"
 
 enum {
 	BATCHES = 11,
@@ -73,7 +73,7 @@ static void start_listener(bool wakes_in_place)
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
-	const struct sock_fprog filter = { ARRAY_SIZE(steps), steps };
+	const struct sock_fprog filter = { .len = ARRAY_SIZE(steps), .filter = steps };
 
 	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 
@@ -97,37 +97,36 @@ static void start_listener(bool wakes_in_place)
 	}
 }
 
-static int64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 static int compare_times(const void *a, const void *b)
 {
-	return (*(const int64_t *)a > *(const int64_t *)b) -
-	       (*(const int64_t *)a < *(const int64_t *)b);
+	const uint64_t first = *(const uint64_t *)a;
+	const uint64_t second = *(const uint64_t *)b;
+
+	if (first < second)
+		return -1;
+	if (first > second)
+		return 1;
+	return 0;
 }
 
 /* The median batch leaves out the cold start and a busy moment alike. */
 static int report(void (*operation)(void))
 {
-	int64_t times[BATCHES];
+	uint64_t times[BATCHES];
 
 	for (int batch = 0; batch < BATCHES; batch++) {
-		const int64_t start = now_ns();
+		const uint64_t start = monotonic_ns();
 
 		for (int i = 0; i < BATCH_SIZE; i++)
 			operation();
-		times[batch] = now_ns() - start;
+		times[batch] = monotonic_ns() - start;
 	}
 	qsort(times, BATCHES, sizeof(*times), compare_times);
 
-	const int64_t median = times[BATCHES / 2];
+	const uint64_t median = times[BATCHES / 2];
 
-	return printf("%.1f\n", (double)median / BATCH_SIZE) < 0;
+	printf("%.1f\n", (double)median / BATCH_SIZE);
+	return 0;
 }
 
 int main(int argc, char **argv)

@@ -8,7 +8,7 @@ enum {
 	MOST_CALLS = 12
 };
 
-struct call {
+struct fuzzed_call {
 	union attr attr;
 	int8_t task;
 	int8_t cpu;
@@ -17,18 +17,26 @@ struct call {
 	uint8_t circumstances;
 };
 
-struct group {
+struct fuzzed_group {
 	struct event_spec events[MOST_CALLS];
 	const struct event_spec *members[MOST_CALLS];
 	size_t count;
 };
 
-static void judge_call(const struct call *call, struct group *group)
+/* A call can only join a group once an earlier call has opened its leader. */
+static enum group_state choose_group(const struct fuzzed_call *call,
+				     const struct fuzzed_group *group)
+{
+	if (group->count == 0)
+		return call->group % (GROUP_BAD_FD + 1);
+	return call->group % (GROUP_OF_LEADER + 1);
+}
+
+static void check_call(const struct fuzzed_call *call, struct fuzzed_group *group)
 {
 	const struct machine *machine = fuzz_machine();
 	AUTO_MACHINE_STATE struct machine_state booted = machine_state_at_boot(machine);
-	const enum group_state state =
-		call->group % (group->count ? GROUP_OF_LEADER + 1 : GROUP_BAD_FD + 1);
+	const enum group_state state = choose_group(call, group);
 	const struct open_request request = {
 		.attr = call->attr,
 		.task = MAX(call->task, NO_TASK),
@@ -63,13 +71,13 @@ static void judge_call(const struct call *call, struct group *group)
 
 void fuzz_attr(const char *data, size_t size)
 {
-	struct group group = { 0 };
+	struct fuzzed_group group = { 0 };
 
-	for (size_t at = 0; at < MIN(size, MOST_CALLS * sizeof(struct call));
-	     at += sizeof(struct call)) {
-		struct call call = { 0 };
+	for (size_t at = 0; at < MIN(size, MOST_CALLS * sizeof(struct fuzzed_call));
+	     at += sizeof(struct fuzzed_call)) {
+		struct fuzzed_call call = { 0 };
 
 		memcpy(&call, data + at, MIN(size - at, sizeof(call)));
-		judge_call(&call, &group);
+		check_call(&call, &group);
 	}
 }

@@ -1,5 +1,4 @@
-/* The targets for what capture reads as text. Whatever it takes must become a profile that loads.
- */
+/* The targets for the text that capture reads. What it takes must become a profile that loads. */
 #include "capture/capture.h"
 
 #include "base/text.h"
@@ -20,9 +19,11 @@ static void capture_with(int (*reader)(struct dump *, const char *, size_t, stru
 	AUTO_BUF struct buf text = { 0 };
 	struct error err;
 
-	if (reader(dump, exact, size, &err) <= 0 ||
-	    (!fuzz_is_thorough && text_hash(data, size) % WRITE_ONE_IN) ||
-	    capture_write(dump, NULL, bundled, &text, &err) < 0)
+	if (reader(dump, exact, size, &err) <= 0)
+		return;
+	if (!fuzz_is_thorough && text_hash(data, size) % WRITE_ONE_IN != 0)
+		return;
+	if (capture_write(dump, NULL, bundled, &text, &err) < 0)
 		return;
 
 	const struct profile_request request = { .name = "output",

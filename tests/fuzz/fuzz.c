@@ -19,7 +19,11 @@ void fuzz_fail(const char *file, int line, const char *condition)
 
 char *fuzz_source_path(const char *path)
 {
-	return xasprintf("%s/%s", getenv("PMUFS_SOURCE") ?: ".", path);
+	const char *source = getenv("PMUFS_SOURCE");
+
+	if (!source)
+		source = ".";
+	return xasprintf("%s/%s", source, path);
 }
 
 const struct machine *fuzz_machine(void)

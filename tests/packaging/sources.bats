@@ -8,7 +8,7 @@ does_its_job() {
 	assert [ -s "$(find "$1/share/man" -name 'pmufs.1*')" ]
 }
 
-# Builds in the folder given, installs into ./prefix, and removes that folder.
+# Builds in the directory given, installs into ./prefix, and removes that directory.
 install_from() {
 	(cd "$1" && ./configure -q --prefix="$BATS_TEST_TMPDIR/prefix" CFLAGS=-O0 &&
 		make -s -j"$(nproc)" install)

@@ -13,7 +13,7 @@ for name in "${names[@]}"; do
 	listed[${name%%,*}]=yes
 done
 
-# Sorts the events of the PMU in folder $1 into one batch for each first CPU.
+# Sorts the events of the PMU in directory $1 into one batch for each first CPU.
 add_events() {
 	local pmu=${1##*/} cpu=0 file event terms term
 	for file in "$1"/cpu{s,mask}; do
@@ -31,8 +31,8 @@ add_events() {
 	done
 }
 
-for folder in /sys/bus/event_source/devices/*; do
-	add_events "$folder"
+for directory in /sys/bus/event_source/devices/*; do
+	add_events "$directory"
 done
 
 for cpu in "${!batches[@]}"; do

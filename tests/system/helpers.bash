@@ -1,4 +1,4 @@
-# What every system test shares. Each test starts in an empty folder of its own.
+# What every system test shares. Each test starts in an empty directory of its own.
 bats_require_minimum_version 1.5.0
 bats_load_library bats-support
 bats_load_library bats-assert

@@ -10,13 +10,13 @@ setup_file() {
 	assert_output --partial "$STAGE"
 	run -0 pmufs encode skylake-sp --with quirks/config3 wide/requests/
 	assert_output --regexp '^wide type=[0-9]+ config=0x1 '
-	diff -r "$PMUFS_SOURCE/profiles" "$(staged_folder -name skylake-sp.ini)" --exclude='*.md'
+	diff -r "$PMUFS_SOURCE/profiles" "$(staged_directory -name skylake-sp.ini)" --exclude='*.md'
 }
 
 @test "both manual pages are installed, and format with no warning" {
 	local page
 	for page in pmufs pmufs-profile; do
-		run -0 --separate-stderr man --warnings -M "$(staged_folder -name man1)" "$page"
+		run -0 --separate-stderr man --warnings -M "$(staged_directory -name man1)" "$page"
 		assert_line --regexp "^ +$page - "
 		assert_equal "${stderr?}" ''
 	done

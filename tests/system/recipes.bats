@@ -15,7 +15,7 @@ setup_file() {
 @test "C" {
 	# shellcheck disable=SC2046
 	cc "$PMUFS_SOURCE/examples/c/example.c" $(pkg-config --cflags --libs libpmufs cmocka)
-	PMUFS_PATH=$(staged_folder -name skylake-sp.ini) run -0 ./a.out
+	PMUFS_PATH=$(staged_directory -name skylake-sp.ini) run -0 ./a.out
 	assert_line '[  PASSED  ] 1 test(s).'
 }
 

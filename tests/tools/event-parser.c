@@ -31,8 +31,11 @@ static _Noreturn void refuse(const char *why, const char *what)
 /* The file's first line, or NULL. */
 static char *read_file(const char *directory, const char *name, char line[static 4096])
 {
-	snprintf(line, 4096, "%s/bus/event_source/devices/%s/%s%s", getenv("SYSFS_PATH") ?: "/sys",
-		 pmu, directory, name);
+	const char *sysfs = getenv("SYSFS_PATH");
+
+	if (!sysfs)
+		sysfs = "/sys";
+	snprintf(line, 4096, "%s/bus/event_source/devices/%s/%s%s", sysfs, pmu, directory, name);
 
 	FILE *file = fopen(line, "r");
 
@@ -47,32 +50,58 @@ static char *read_file(const char *directory, const char *name, char line[static
 
 static uint64_t read_number(const char *text)
 {
+	int base = 10;
 	char *end;
 
+	if (has("decimal-as-hex") || !strncmp(text, "0x", 2))
+		base = 16;
 	errno = 0;
 
-	const uint64_t value =
-		strtoull(text, &end, has("decimal-as-hex") || !strncmp(text, "0x", 2) ? 16 : 10);
+	const uint64_t value = strtoull(text, &end, base);
 
 	if (errno || *end)
 		refuse("bad number", text);
-	return has("32-bit-values") ? (uint32_t)value : value;
+	if (has("32-bit-values"))
+		return (uint32_t)value;
+	return value;
+}
+
+/* Gives 0 for "config", 1 for "config1", and so on. */
+static int word_index(const char *name)
+{
+	const char digit = name[strlen("config")];
+
+	if (!digit)
+		return 0;
+	return digit - '0';
+}
+
+/* Takes one range off the list, which becomes NULL with the last. */
+static char *next_range(char **ranges)
+{
+	char *last_comma = strrchr(*ranges, ',');
+
+	if (!has("last-range-first") || !last_comma)
+		return strsep(ranges, ",");
+	*last_comma = '\0';
+	return last_comma + 1;
 }
 
 static void deposit(char *format, uint64_t value)
 {
 	const char *word_name = strsep(&format, ":");
-	const int word = word_name[6] ? word_name[6] - '0' : 0;
-	uint64_t *target = &config[has("one-word") ? 0 : word];
+	const int word = word_index(word_name);
+	uint64_t *target = &config[word];
 
+	if (has("one-word"))
+		target = &config[0];
 	for (int ranges = 0; format; ranges++) {
-		char *last = has("last-range-first") ? strrchr(format, ',') : NULL;
-		char *range = last ? last + 1 : strsep(&format, ",");
+		char *range = next_range(&format);
 		const long low = strtol(range, &range, 10);
-		const long high = *range ? strtol(range + 1, NULL, 10) : low;
+		long high = low;
 
-		if (last)
-			*last = '\0';
+		if (*range)
+			high = strtol(range + 1, NULL, 10);
 		for (long bit = low; bit <= high; bit++, value >>= 1) {
 			if (has("last-wins"))
 				*target &= ~(UINT64_C(1) << bit);
@@ -94,7 +123,7 @@ static void apply_terms(char *terms)
 		if (value && *value == '?')
 			continue;
 		if (value && !strncmp(name, "config", 6) && strlen(name) <= 7)
-			config[name[6] ? name[6] - '0' : 0] = read_number(value);
+			config[word_index(name)] = read_number(value);
 		else if (read_file("format/", name, line))
 			deposit(line, value ? read_number(value) : 1);
 		else if (read_file("events/", name, line))
@@ -134,7 +163,7 @@ int main(int argc, char **argv)
 {
 	const bool prints = argc == 4 && strcmp(argv[1], "--print") == 0;
 
-	if (argc != 3 + prints)
+	if (argc != 3 && !prints)
 		refuse("usage", "event-parser [--print] HABIT pmu/terms/");
 
 	char *rest = argv[argc - 1];

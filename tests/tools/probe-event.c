@@ -28,7 +28,7 @@ static bool is_null(const char *argument)
 
 static void do_open(arguments args)
 {
-	struct named_event *event = event_named(args[0]);
+	struct probe_event *event = event_named(args[0]);
 
 	event->fd = open_request(args + 1);
 	if (event->fd >= 0)
@@ -48,16 +48,25 @@ static void do_try(arguments args)
 static void read_values(arguments args, bool is_exact)
 {
 	static char text[MAX_VALUES * sizeof(" 18446744073709551615")];
-	size_t room = args[1] && !is_null(args[1]) ? number(args[1]) : sizeof(values);
-	long size = syscall(SYS_read, fd_of(args[0]), is_null(args[1]) ? NULL : values, room);
+	uint64_t *destination = values;
+	size_t room = sizeof(values);
 	char *end = text;
+	long size;
 
+	if (is_null(args[1]))
+		destination = NULL;
+	else if (args[1])
+		room = number(args[1]);
+	size = syscall(SYS_read, fd_of(args[0]), destination, room);
 	if (failed(size))
 		return;
 	*end = '\0';
-	for (long i = 0; i < size / 8; i++)
-		end += is_exact || !values[i] ? sprintf(end, " %" PRIu64, values[i])
-					      : sprintf(end, " +");
+	for (long i = 0; i < size / 8; i++) {
+		if (is_exact || !values[i])
+			end += sprintf(end, " %" PRIu64, values[i]);
+		else
+			end += sprintf(end, " +");
+	}
 	say("%ld%s", size, text);
 }
 
@@ -82,10 +91,14 @@ static void do_share(arguments args)
 		say("eof");
 	else if (size < 24)
 		die("'share' needs read_format=3", args[0]);
+	else if (!running && !enabled)
+		say("off");
 	else if (!running)
-		say(enabled ? "never" : "off");
+		say("never");
+	else if (running < enabled)
+		say("partly");
 	else
-		say(running < enabled ? "partly" : "always");
+		say("always");
 }
 
 static unsigned long ioctl_request(const char *name)
@@ -124,8 +137,12 @@ static uintptr_t ioctl_argument(unsigned long request, const char *text, uint64_
 		return (uintptr_t)fd_of(text);
 	if (request == PERF_EVENT_IOC_SET_FILTER)
 		return (uintptr_t)text;
-	*word = is(text, "group") ? PERF_IOC_FLAG_GROUP : number(text);
-	return request == PERF_EVENT_IOC_PERIOD ? (uintptr_t)word : *word;
+	if (is(text, "group"))
+		return PERF_IOC_FLAG_GROUP;
+	*word = number(text);
+	if (request == PERF_EVENT_IOC_PERIOD)
+		return (uintptr_t)word;
+	return *word;
 }
 
 static void do_ioctl(arguments args)
@@ -148,8 +165,12 @@ static void do_close(arguments args)
 
 static void do_dup(arguments args)
 {
-	int fd = args[2] ? dup2(fd_of(args[0]), (int)number(args[2])) : dup(fd_of(args[0]));
+	int fd;
 
+	if (args[2])
+		fd = dup2(fd_of(args[0]), (int)number(args[2]));
+	else
+		fd = dup(fd_of(args[0]));
 	say_status(fd);
 	event_named(args[1])->fd = fd;
 }
@@ -163,8 +184,14 @@ static void do_poll(arguments args)
 {
 	struct pollfd watch = { .fd = fd_of(args[0]), .events = POLLIN };
 
-	if (!failed(poll(&watch, 1, 0)))
-		say("%s", watch.revents & POLLHUP ? "hup" : watch.revents & POLLIN ? "in" : "idle");
+	if (failed(poll(&watch, 1, 0)))
+		return;
+	if (watch.revents & POLLHUP)
+		say("hup");
+	else if (watch.revents & POLLIN)
+		say("in");
+	else
+		say("idle");
 }
 
 static void do_link(arguments args)
@@ -186,12 +213,14 @@ static void do_cloexec(arguments args)
 
 static void do_mmap(arguments args)
 {
-	struct named_event *event = event_named(args[0]);
+	struct probe_event *event = event_named(args[0]);
 	void *page = mmap(NULL, number(args[1]) * (size_t)getpagesize(), PROT_READ | PROT_WRITE,
 			  MAP_SHARED, event->fd, 0);
 
-	if (failed(page == MAP_FAILED ? -1 : 0))
+	if (page == MAP_FAILED) {
+		say_status(-1);
 		return;
+	}
 	event->page = page;
 	say("ok index=%u rdpmc=%d", event->page->index, event->page->cap_user_rdpmc);
 }
@@ -209,13 +238,14 @@ static void do_samples(arguments args)
 		const struct perf_event_header *record =
 			(const void *)((const char *)page + page->data_offset + offset);
 
-		count += record->type == PERF_RECORD_SAMPLE;
+		if (record->type == PERF_RECORD_SAMPLE)
+			count++;
 		offset += record->size;
 	}
 	say("%" PRIu64, count);
 }
 
-const struct verb event_verbs[] = {
+const struct probe_verb event_verbs[] = {
 	{ "open", 1, do_open },       { "try", 0, do_try },         { "read", 1, do_read },
 	{ "share", 1, do_share },     { "ioctl", 2, do_ioctl },     { "close", 1, do_close },
 	{ "dup", 2, do_dup },         { "write", 1, do_write },     { "poll", 1, do_poll },

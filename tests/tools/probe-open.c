@@ -16,7 +16,7 @@ enum {
 	AREA = 65536,
 };
 
-struct open_request {
+struct probe_request {
 	union {
 		struct perf_event_attr attr;
 		uint8_t bytes[AREA];
@@ -29,7 +29,7 @@ struct open_request {
 };
 
 /* By offset, since the installed headers may be older than the kernel. */
-static const struct member {
+static const struct probe_member {
 	const char *name;
 	size_t offset, size;
 } members[] = {
@@ -112,16 +112,31 @@ static uint32_t pmu_type(const char *name)
 	return (uint32_t)number(text);
 }
 
-static void set_member(struct open_request *request, const char *name, uint64_t value)
+static void store_member(uint8_t *attr, const struct probe_member *member, uint64_t value)
 {
-	const bool is_little = BYTE_ORDER == LITTLE_ENDIAN;
+	const char *low_bytes = (const char *)&value;
 
-	for (const struct member *member = members; member < members + LENGTH(members); member++) {
+	if (BYTE_ORDER == BIG_ENDIAN)
+		low_bytes += sizeof(value) - member->size;
+	memcpy(attr + member->offset, low_bytes, member->size);
+}
+
+static void set_bit(uint8_t *attr, size_t bit)
+{
+	size_t shift = bit % 8;
+
+	if (BYTE_ORDER == BIG_ENDIAN)
+		shift = 7 - shift;
+	attr[FLAGS_OFFSET + bit / 8] |= (uint8_t)(1 << shift);
+}
+
+static void set_member(struct probe_request *request, const char *name, uint64_t value)
+{
+	for (const struct probe_member *member = members; member < members + LENGTH(members);
+	     member++) {
 		if (!is(member->name, name))
 			continue;
-		memcpy(request->bytes + member->offset,
-		       (char *)&value + (is_little ? 0 : sizeof(value) - member->size),
-		       member->size);
+		store_member(request->bytes, member, value);
 		return;
 	}
 	if (is(name, "precise_ip")) {
@@ -131,21 +146,23 @@ static void set_member(struct open_request *request, const char *name, uint64_t 
 	for (size_t bit = 0; bit < LENGTH(bits); bit++) {
 		if (!is(bits[bit], name))
 			continue;
-		request->bytes[FLAGS_OFFSET + bit / 8] |=
-			(uint8_t)((value & 1) << (is_little ? bit % 8 : 7 - bit % 8));
+		if (value & 1)
+			set_bit(request->bytes, bit);
 		return;
 	}
 	die("unknown key", name);
 }
 
-static void set_key(struct open_request *request, const char *key, const char *value)
+static void set_key(struct probe_request *request, const char *key, const char *value)
 {
 	if (is(key, "pmu"))
 		request->attr.type = pmu_type(value);
 	else if (is(key, "extended"))
 		request->extended_type = pmu_type(value);
+	else if (is(key, "pid") && is(value, "child"))
+		request->pid = last_child;
 	else if (is(key, "pid"))
-		request->pid = is(value, "child") ? last_child : (pid_t)number(value);
+		request->pid = (pid_t)number(value);
 	else if (is(key, "cpu"))
 		request->cpu = (int)number(value);
 	else if (is(key, "group"))
@@ -161,7 +178,7 @@ static void set_key(struct open_request *request, const char *key, const char *v
 }
 
 /* Copies the attr to @area, which an unreadable one follows, and returns its address. */
-static uint8_t *place_attr(const struct open_request *request, uint8_t *area)
+static uint8_t *place_attr(const struct probe_request *request, uint8_t *area)
 {
 	size_t size = AREA;
 
@@ -178,7 +195,7 @@ static uint8_t *place_attr(const struct open_request *request, uint8_t *area)
 
 int open_request(arguments args)
 {
-	struct open_request request = { .attr.size = DEFAULT_SIZE, .cpu = -1, .group = -1 };
+	struct probe_request request = { .attr.size = DEFAULT_SIZE, .cpu = -1, .group = -1 };
 	uint8_t *area = mmap(NULL, 2 * AREA, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *attr;
 	uint32_t size;
 	long fd;
@@ -189,7 +206,9 @@ int open_request(arguments args)
 		char *value = *args;
 		const char *key = strsep(&value, "=");
 
-		set_key(&request, key, value ?: "1");
+		if (!value)
+			value = "1";
+		set_key(&request, key, value);
 		if (is(key, "config3"))
 			request.attr.size = DEFAULT_SIZE + 8;
 	}

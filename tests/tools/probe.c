@@ -58,14 +58,14 @@ enum {
 };
 
 /* Some lines of the script. */
-struct block {
+struct probe_block {
 	size_t first, end;
 };
 
 pid_t last_child;
 static char *lines[MAX_LINES];
 static size_t line_count;
-static struct named_event events[MAX_EVENTS];
+static struct probe_event events[MAX_EVENTS];
 static size_t event_count;
 static char label[1024];
 
@@ -109,9 +109,9 @@ void say_status(long result)
 		say("ok");
 }
 
-struct named_event *event_named(const char *name)
+struct probe_event *event_named(const char *name)
 {
-	struct named_event *event;
+	struct probe_event *event;
 
 	for (event = events; event < events + event_count; event++)
 		if (is(event->name, name))
@@ -119,7 +119,9 @@ struct named_event *event_named(const char *name)
 	if (event_count++ == MAX_EVENTS || strlen(name) >= sizeof(event->name))
 		die("too many names, or too long a name", name);
 	strcpy(event->name, name);
-	event->fd = strchr("-0123456789", name[0]) ? (int)number(name) : -1;
+	event->fd = -1;
+	if (strchr("-0123456789", name[0]))
+		event->fd = (int)number(name);
 	return event;
 }
 
@@ -216,7 +218,7 @@ static void do_name(arguments args)
 	event_named(args[0])->fd = (int)number(args[1]);
 }
 
-static const struct verb process_verbs[] = {
+static const struct probe_verb process_verbs[] = {
 	{ "spin", 1, do_spin },   { "sleep", 1, do_sleep },
 	{ "touch", 1, do_touch }, { "affinity", 0, do_affinity },
 	{ "wait", 0, do_wait },   { "put", 2, do_put },
@@ -224,7 +226,7 @@ static const struct verb process_verbs[] = {
 	{ "name", 2, do_name },   { NULL, 0, NULL },
 };
 
-static const struct verb *find_verb(const struct verb *verb, const char *name)
+static const struct probe_verb *find_verb(const struct probe_verb *verb, const char *name)
 {
 	for (; verb->name; verb++)
 		if (is(verb->name, name))
@@ -235,7 +237,7 @@ static const struct verb *find_verb(const struct verb *verb, const char *name)
 static void run_command(const char *line)
 {
 	char *words[MAX_WORDS + 1] = { 0 }, *copy = strdupa(line);
-	const struct verb *verb;
+	const struct probe_verb *verb;
 	size_t count = 0;
 
 	for (char *word = strtok(copy, " \t"); word && count < MAX_WORDS;
@@ -243,7 +245,9 @@ static void run_command(const char *line)
 		words[count++] = word;
 	if (!count || words[0][0] == '#')
 		return;
-	verb = find_verb(event_verbs, words[0]) ?: find_verb(process_verbs, words[0]);
+	verb = find_verb(event_verbs, words[0]);
+	if (!verb)
+		verb = find_verb(process_verbs, words[0]);
 	if (!verb || count <= verb->required)
 		die("unknown or incomplete command", line);
 	if (count == 1 || is(words[0], "try"))
@@ -263,17 +267,20 @@ static bool opens_block(const char *line)
 	return is(line, "fork") || is(line, "thread") || starts_with(line, "repeat ");
 }
 
-static struct block block_after(size_t head)
+static struct probe_block block_after(size_t head)
 {
 	for (size_t i = head, depth = 0; i < line_count; i++) {
-		depth += opens_block(lines[i]);
-		if (is(lines[i], "end") && !--depth)
-			return (struct block){ head + 1, i };
+		if (opens_block(lines[i]))
+			depth++;
+		else if (is(lines[i], "end"))
+			depth--;
+		if (depth == 0)
+			return (struct probe_block){ .first = head + 1, .end = i };
 	}
 	die("no 'end'", lines[head]);
 }
 
-static void exec_self(struct block rest)
+static void exec_self(struct probe_block rest)
 {
 	static char *argv[MAX_EVENTS + MAX_LINES + 2] = { "probe" };
 	char **next = argv + 1;
@@ -288,7 +295,7 @@ static void exec_self(struct block rest)
 
 static void *run_block(void *block);
 
-static void run_nested(const char *head, struct block *body)
+static void run_nested(const char *head, struct probe_block *body)
 {
 	pthread_t thread;
 
@@ -311,16 +318,16 @@ static void run_nested(const char *head, struct block *body)
 
 static void *run_block(void *block)
 {
-	const struct block *self = block;
+	const struct probe_block *self = block;
 
 	for (size_t i = self->first; i < self->end; i++) {
 		if (opens_block(lines[i])) {
-			struct block body = block_after(i);
+			struct probe_block body = block_after(i);
 
 			run_nested(lines[i], &body);
 			i = body.end;
 		} else if (is(lines[i], "exec")) {
-			exec_self((struct block){ i + 1, self->end });
+			exec_self((struct probe_block){ .first = i + 1, .end = self->end });
 		} else if (starts_with(lines[i], "echo ")) {
 			puts(lines[i] + strlen("echo "));
 		} else {
@@ -350,6 +357,6 @@ int main(int argc, char **argv)
 	while (argc == 1 && getline(&line, &size, stdin) > 0)
 		add_line(line);
 	free(line);
-	run_block(&(struct block){ 0, line_count });
+	run_block(&(struct probe_block){ .first = 0, .end = line_count });
 	return 0;
 }

@@ -11,7 +11,7 @@
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* A name in the script, and the descriptor that it stands for. */
-struct named_event {
+struct probe_event {
 	char name[32];
 	int fd;
 	struct perf_event_mmap_page *page;
@@ -20,17 +20,17 @@ struct named_event {
 /* The words of a line after its verb. They end in NULL. */
 typedef char *const *arguments;
 
-struct verb {
+struct probe_verb {
 	const char *name;
 	size_t required; /* Arguments. */
 	void (*run)(arguments args);
 };
 
 /* Ends in one with no name. */
-extern const struct verb event_verbs[];
+extern const struct probe_verb event_verbs[];
 
 /* Made at its first mention, with no descriptor. A number stands for that descriptor. */
-struct named_event *event_named(const char *name);
+struct probe_event *event_named(const char *name);
 /* The process that the last "fork" made. */
 extern pid_t last_child;
 

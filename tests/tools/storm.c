@@ -39,8 +39,10 @@ static void use_event_and_file(void)
 	char type[8] = { 0 };
 	uint64_t count = 0;
 
-	if (file < 0 || event < 0)
-		err(1, "can't open the %s", file < 0 ? "file" : "event");
+	if (file < 0)
+		err(1, "can't open the file");
+	if (event < 0)
+		err(1, "can't open the event");
 	if (TEMP_FAILURE_RETRY(read(event, &count, sizeof(count))) != sizeof(count) ||
 	    count != CYCLES)
 		err(1, "the event reads %llu", (unsigned long long)count);
@@ -64,7 +66,8 @@ static int count_descriptors(void)
 	int count = 0;
 
 	for (int fd = 0; fd < MIN(getdtablesize(), 1 << 16); fd++)
-		count += fcntl(fd, F_GETFD) >= 0;
+		if (fcntl(fd, F_GETFD) >= 0)
+			count++;
 	return count;
 }
 
