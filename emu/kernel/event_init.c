@@ -1,135 +1,185 @@
-/* Finding a request's PMU, and the rules of its driver. */
+#include "emu/kernel/event_init.h"
+
 #include <inttypes.h>
 
-#include "emu/kernel/open_check.h"
 #include "emu/kernel/schedule.h"
 
-/* One PMU's look at a request. */
-struct hearing {
-	const struct machine *machine;
+/* A request, as it is offered to one PMU. */
+struct init_attempt {
 	const struct machine_state *state;
 	const struct open_request *request;
+	struct verdict *verdict;
 	const struct pmu *pmu;
 	const struct driver *driver;
-	size_t members; /* Of the group that it joins. */
-	struct verdict *v;
+	bool is_generic; /* Its config is a generic or cache event, which the driver must map. */
 };
 
-static bool apply_rule(const struct hearing *h, const struct rule *rule, const char *key)
+static bool refuse_by_rule(const struct init_attempt *a, const struct rule *rule, const char *key)
 {
 	if (*rule->why)
-		return refuse(h->v, rule->error, "%s: %s", h->pmu->name, rule->why);
-	return refuse(h->v, rule->error, "%s has the rule '%s = %s'", h->pmu->name, key,
+		return refuse(a->verdict, rule->error, "%s: %s", a->pmu->name, rule->why);
+	return refuse(a->verdict, rule->error, "%s has the rule '%s = %s'", a->pmu->name, key,
 		      rule->text);
 }
 
-static bool move_to_cpumask(const struct hearing *h, const struct cpuset *listed)
+static bool check_context(const struct init_attempt *a)
 {
-	const struct topology *topology = &h->machine->topology;
-	const int32_t *unit_of = topology->levels[h->pmu->def->scope].of;
-	int *cpu = &h->v->event.cpu;
+	if (a->driver->context == CONTEXT_CPU && a->request->cpu == ANY_CPU)
+		return refuse(a->verdict, EINVAL, "%s counts per CPU, not per task", a->pmu->name);
+	return true;
+}
+
+/* Moves the event to the @listed CPU that is in its own socket, or other unit of the PMU's scope.
+ */
+static bool move_to_listed_cpu(const struct init_attempt *a, const struct cpuset *listed)
+{
+	const struct topology *topology = &a->state->machine->topology;
+	const int32_t *unit_of = topology->levels[a->pmu->def->scope].of;
 	int target = cpuset_next(listed, 0);
 
-	CPUSET_EACH(candidate, listed)
-		if (candidate < topology->cpu_limit && unit_of[candidate] == unit_of[*cpu]) {
-			target = candidate;
+	CPUSET_EACH(cpu, listed)
+		if (cpu < topology->cpu_limit && unit_of[cpu] == unit_of[a->request->cpu]) {
+			target = cpu;
 			break;
 		}
 	if (target < 0 || target >= topology->cpu_limit)
-		return refuse(h->v, ENODEV, "%s has no online CPU", h->pmu->name);
-	*cpu = target;
+		return refuse(a->verdict, ENODEV, "%s has no online CPU", a->pmu->name);
+	a->verdict->event.cpu = target;
 	return true;
 }
 
-static bool judge_cpu(const struct hearing *h)
+static bool check_cpu(const struct init_attempt *a)
 {
-	const struct topology *topology = &h->machine->topology;
-	const int cpu = h->request->cpu;
+	const struct topology *topology = &a->state->machine->topology;
+	const int cpu = a->request->cpu;
 	struct cpuset listed;
 
-	if (cpu == ANY_CPU ||
-	    (!pmu_cpus(topology, h->pmu, &h->state->online, &listed) &&
-	     !pmu_cpumask(topology, h->pmu, &h->state->online, &listed)) ||
-	    cpuset_has(&listed, cpu))
+	if (cpu == ANY_CPU)
 		return true;
-	if (h->driver->other_cpu == ALLOWED)
-		return move_to_cpumask(h, &listed);
-	return refuse(h->v, h->driver->other_cpu, "%s does not count on CPU %d", h->pmu->name, cpu);
+	if (!pmu_cpus(topology, a->pmu, &a->state->online, &listed) &&
+	    !pmu_cpumask(topology, a->pmu, &a->state->online, &listed))
+		return true;
+	if (cpuset_has(&listed, cpu))
+		return true;
+	if (a->driver->other_cpu == ALLOWED)
+		return move_to_listed_cpu(a, &listed);
+	return refuse(a->verdict, a->driver->other_cpu, "%s does not count on CPU %d", a->pmu->name,
+		      cpu);
 }
 
-static bool judge_sampling(const struct hearing *h)
+static bool check_sampling(const struct init_attempt *a)
 {
-	const struct driver *driver = h->driver;
-	const bool samples = attr_is_sampling(&h->request->attr);
+	const struct driver *driver = a->driver;
+	const bool samples = attr_is_sampling(&a->request->attr);
 
-	if ((int)h->request->attr.perf.precise_ip > driver->max_precise)
-		return refuse(h->v, EOPNOTSUPP, "%s allows precise_ip up to %d", h->pmu->name,
+	if ((int)a->request->attr.perf.precise_ip > driver->max_precise)
+		return refuse(a->verdict, EOPNOTSUPP, "%s allows precise_ip up to %d", a->pmu->name,
 			      driver->max_precise);
 	if (!samples && driver->sampling == SAMPLING_REQUIRED)
-		return refuse(h->v, EINVAL, "%s only samples, so it needs a period", h->pmu->name);
+		return refuse(a->verdict, EINVAL, "%s only samples, so it needs a period",
+			      a->pmu->name);
+	/* EOPNOTSUPP stands for a missing interrupt, which Linux notices only after the driver. */
 	if (samples && driver->sampling > 0 && driver->sampling != EOPNOTSUPP)
-		return refuse(h->v, driver->sampling, "%s counts, and can't sample", h->pmu->name);
+		return refuse(a->verdict, driver->sampling, "%s counts, and can't sample",
+			      a->pmu->name);
 	return true;
 }
 
-static bool map_generic(const struct hearing *h)
+static struct generic_id generic_id_of(const union attr *attr)
 {
-	const struct perf_event_attr *attr = &h->request->attr.perf;
-	const struct generic_id id = { attr->type, (uint32_t)attr->config };
-	const struct mapping *mapping = driver_find_mapping(h->driver, id);
+	/* The upper half of config holds the PMU's type. */
+	return (struct generic_id){ .type = attr->perf.type,
+				    .config = (uint32_t)attr->perf.config };
+}
+
+static bool refuse_unmapped(const struct init_attempt *a, int error)
+{
+	const struct generic_id id = generic_id_of(&a->request->attr);
 	AUTO_BUF struct buf name = { 0 };
 
-	if (mapping && !mapping->error) {
-		h->v->subject.config.words[0] = 0;
-		for (int word = 0; word < CONFIG_WORDS; word++)
-			h->v->subject.config.words[word] |= mapping->config.words[word];
-		h->v->event.config = h->v->subject.config;
-		return true;
-	}
-	VEC_EACH(rule, &h->driver->rules[RULE_REJECT])
-		if (!rule->match.reads_config && match_holds(&rule->match, &h->v->subject))
-			return apply_rule(h, rule, "reject");
+	/* A driver looks at the attr's other members before it looks the event up. */
+	VEC_EACH(rule, &a->driver->rules[RULE_REJECT])
+		if (!rule->match.reads_config && match_holds(&rule->match, &a->verdict->subject))
+			return refuse_by_rule(a, rule, "reject");
 	if (!generic_print(id, &name))
-		return refuse(h->v, EINVAL, "type %u has no event %#" PRIx64, id.type, id.config);
-	return refuse(h->v, mapping ? mapping->error : h->driver->generic_error,
-		      "%s has no event for %s", h->pmu->name, buf_text(&name));
+		return refuse(a->verdict, EINVAL, "type %u has no event %#" PRIx64, id.type,
+			      id.config);
+	return refuse(a->verdict, error, "%s has no event for %s", a->pmu->name, buf_text(&name));
 }
 
-static bool judge_listed(const struct hearing *h)
+static bool map_generic_event(const struct init_attempt *a)
 {
-	const uint64_t config = h->v->event.config.words[0];
+	struct config *config = &a->verdict->subject.config;
 
-	if (h->driver->unlisted == ALLOWED)
+	if (!a->is_generic)
 		return true;
-	VEC_EACH(event, &h->pmu->def->catalog.events)
+
+	const struct mapping *mapping =
+		driver_find_mapping(a->driver, generic_id_of(&a->request->attr));
+
+	if (!mapping)
+		return refuse_unmapped(a, a->driver->generic_error);
+	if (mapping->error)
+		return refuse_unmapped(a, mapping->error);
+	config->words[0] = 0;
+	for (int word = 0; word < CONFIG_WORDS; word++)
+		config->words[word] |= mapping->config.words[word];
+	a->verdict->event.config = *config;
+	return true;
+}
+
+static bool check_reject_rules(const struct init_attempt *a)
+{
+	const struct rule *rule = driver_find_rule(a->driver, RULE_REJECT, &a->verdict->subject);
+
+	if (rule)
+		return refuse_by_rule(a, rule, "reject");
+	return true;
+}
+
+static bool check_event_is_listed(const struct init_attempt *a)
+{
+	const uint64_t config = a->verdict->event.config.words[0];
+
+	if (a->driver->unlisted == ALLOWED)
+		return true;
+	VEC_EACH(event, &a->pmu->def->catalog.events)
 		if (event->state != EVENT_BROKEN && event->config.words[0] == config)
 			return true;
-	return refuse(h->v, h->driver->unlisted,
+	return refuse(a->verdict, a->driver->unlisted,
 		      "%s takes only the events that it lists, and %#" PRIx64 " is none",
-		      h->pmu->name, config);
+		      a->pmu->name, config);
 }
 
-static bool judge_needs(const struct hearing *h)
+static bool group_has_needed_event(const struct init_attempt *a, const struct rule *rule)
 {
-	VEC_EACH(rule, &h->driver->rules[RULE_NEEDS]) {
-		const size_t candidates = rule->needs_leader ? MIN(h->members, 1) : h->members;
-		bool met = !match_holds(&rule->match, &h->v->subject);
+	for (size_t i = 0; i < joined_members(a->request); i++) {
+		const struct event_spec *member = a->request->members[i];
 
-		for (size_t i = 0; !met && i < candidates; i++)
-			met = h->request->members[i]->pmu == h->pmu &&
-			      h->request->members[i]->config.words[0] == rule->config;
-		if (!met)
-			return apply_rule(h, rule, "needs");
+		if (member->pmu == a->pmu && member->config.words[0] == rule->config)
+			return true;
+		if (rule->needs_leader)
+			break;
 	}
+	return false;
+}
+
+static bool check_needs_rules(const struct init_attempt *a)
+{
+	VEC_EACH(rule, &a->driver->rules[RULE_NEEDS])
+		if (match_holds(&rule->match, &a->verdict->subject) &&
+		    !group_has_needed_event(a, rule))
+			return refuse_by_rule(a, rule, "needs");
 	return true;
 }
 
 struct placement placement_of(const struct pmu_def *def, const struct subject *subject)
 {
 	const struct rule *rule = driver_find_rule(&def->driver, RULE_PLACE, subject);
-	struct placement placement =
-		rule ? rule->placement : (struct placement){ GENERAL_COUNTERS, false };
+	struct placement placement = { .counters = GENERAL_COUNTERS };
 
+	if (rule)
+		placement = rule->placement;
 	/* A vendor's list narrows the general counters, and may name a fixed one. */
 	VEC_EACH(event, &def->catalog.events)
 		if (event->counters && placement.counters &&
@@ -141,176 +191,222 @@ struct placement placement_of(const struct pmu_def *def, const struct subject *s
 	return placement;
 }
 
-static bool counts_in_group_check(const struct hearing *h, const struct event_spec *member,
-				  bool is_sibling)
+/* Whether the driver makes sure that there is a counter for this member of a new group. */
+static bool is_in_group_check(const struct init_attempt *a, const struct event_spec *member,
+			      bool is_sibling)
 {
-	if (member->pmu != h->pmu)
+	if (member->pmu != a->pmu)
 		return false;
-	if (h->driver->group_check == GROUP_CHECK_ENABLED)
+	if (a->driver->group_check == GROUP_CHECK_ENABLED)
 		return member->enabled || member->awaits_exec;
 	return member->enabled || !is_sibling;
 }
 
-static bool judge_counters(const struct hearing *h)
+static bool place_event(const struct init_attempt *a)
 {
-	struct event_spec *event = &h->v->event;
-	AUTO_VEC VEC(struct placement) group = { 0 };
+	struct event_spec *event = &a->verdict->event;
 
-	event->placement = placement_of(h->pmu->def, &h->v->subject);
-	if (!counters_fit(h->driver, &event->placement, 1))
-		return refuse(h->v, EINVAL, "no counter of %s can take this event", h->pmu->name);
-	if (h->driver->group_check == GROUP_CHECK_NONE)
-		return true;
-	for (size_t i = 0; i <= h->members; i++) {
-		const struct event_spec *member = i < h->members ? h->request->members[i] : event;
-
-		if (counts_in_group_check(h, member, i > 0 && i < h->members))
-			VEC_PUSH(&group, member->placement);
-	}
-	return counters_fit(h->driver, group.at, group.n) ||
-	       refuse(h->v, EINVAL,
-		      "a group of these %zu events does not fit the %d general and %d fixed counters of %s",
-		      group.n, h->driver->counters, h->driver->fixed, h->pmu->name);
-}
-
-static bool judge_exclusions(const struct hearing *h)
-{
-	const struct perf_event_attr *attr = &h->request->attr.perf;
-	const bool bits[EXCLUDE_BITS] = { attr->exclude_user, attr->exclude_kernel,
-					  attr->exclude_hv,   attr->exclude_idle,
-					  attr->exclude_host, attr->exclude_guest };
-
-	for (unsigned int i = 0; h->driver->exclude != ALLOWED && i < EXCLUDE_BITS; i++)
-		if (bits[i] && (h->driver->exclude_mask >> i & 1))
-			return refuse(h->v, h->driver->exclude, "%s does not take exclude_%s",
-				      h->pmu->name, exclude_names[i]);
+	event->placement = placement_of(a->pmu->def, &a->verdict->subject);
+	if (!counters_fit(a->driver, &event->placement, 1))
+		return refuse(a->verdict, EINVAL, "no counter of %s can take this event",
+			      a->pmu->name);
 	return true;
 }
 
-static void describe(const struct hearing *h, struct config config)
+static bool check_group_fits(const struct init_attempt *a)
 {
-	const struct open_request *request = h->request;
-	struct verdict *v = h->v;
+	const struct event_spec *event = &a->verdict->event;
+	AUTO_VEC VEC(struct placement) group = { 0 };
 
-	v->error = 0;
-	v->why[0] = '\0';
-	v->event.pmu = h->pmu;
-	v->event.cpu = request->cpu;
-	v->event.config = config;
-	v->subject = (struct subject){
-		.attr = &request->attr,
-		.config = config,
-		.facts = {
-			[FACT_TASK] = request->task != NO_TASK,
-			[FACT_SAMPLING] = attr_is_sampling(&request->attr),
-			[FACT_UNPRIVILEGED] = request->unprivileged,
-			[FACT_GENERIC] = type_is_generic(request->attr.perf.type),
-			[FACT_LEADER] = !h->members,
-			[FACT_LEADER_SAMPLING] = attr_is_sampling(h->members ? &request->members[0]->attr : &request->attr),
-			[FACT_FOREIGN] = request->cpu != ANY_CPU && !pmu_serves(&h->machine->topology, h->pmu, request->cpu),
-			[FACT_PARANOID] = (uint64_t)MAX(h->state->paranoid, 0),
-		},
-	};
+	if (a->driver->group_check == GROUP_CHECK_NONE)
+		return true;
+	for (size_t i = 0; i < joined_members(a->request); i++)
+		if (is_in_group_check(a, a->request->members[i], i > 0))
+			VEC_PUSH(&group, a->request->members[i]->placement);
+	if (is_in_group_check(a, event, false))
+		VEC_PUSH(&group, event->placement);
+	if (counters_fit(a->driver, group.at, group.n))
+		return true;
+	return refuse(
+		a->verdict, EINVAL,
+		"a group of these %zu events does not fit the %d general and %d fixed counters of %s",
+		group.n, a->driver->counters, a->driver->fixed, a->pmu->name);
 }
 
-static bool judge_rejects(const struct hearing *h)
+static bool check_exclude_bits(const struct init_attempt *a)
 {
-	const struct rule *rule = driver_find_rule(h->driver, RULE_REJECT, &h->v->subject);
+	const struct perf_event_attr *attr = &a->request->attr.perf;
+	const bool is_set[EXCLUDE_BITS] = { attr->exclude_user, attr->exclude_kernel,
+					    attr->exclude_hv,   attr->exclude_idle,
+					    attr->exclude_host, attr->exclude_guest };
 
-	return !rule || apply_rule(h, rule, "reject");
+	if (a->driver->exclude == ALLOWED)
+		return true;
+	for (unsigned int i = 0; i < EXCLUDE_BITS; i++)
+		if (is_set[i] && (a->driver->exclude_mask & BIT(i)))
+			return refuse(a->verdict, a->driver->exclude, "%s does not take exclude_%s",
+				      a->pmu->name, exclude_names[i]);
+	return true;
 }
 
-/* A rule sees a generic event as the config that it maps to. */
-static const struct rule *find_forward(const struct hearing *h, bool is_generic)
-{
-	const struct perf_event_attr *attr = &h->request->attr.perf;
-	const struct mapping *mapping = driver_find_mapping(
-		h->driver, (struct generic_id){ attr->type, (uint32_t)attr->config });
-	struct subject subject = h->v->subject;
+/* What a driver's event_init() does, in its order. */
+static bool (*const driver_steps[])(const struct init_attempt *a) = {
+	check_context,      check_cpu,          check_sampling,
+	map_generic_event,  check_reject_rules, check_event_is_listed,
+	check_needs_rules,  place_event,        check_group_fits,
+	check_exclude_bits,
+};
 
-	if (is_generic && (!mapping || mapping->error))
-		return NULL;
-	if (is_generic)
+/* Forgets what another PMU said, and describes the request for this PMU's rules. */
+static void start_attempt(const struct init_attempt *a, struct config config)
+{
+	const struct open_request *request = a->request;
+	const bool is_leader = joined_members(request) == 0;
+	const union attr *leader = is_leader ? &request->attr : &request->members[0]->attr;
+	struct verdict *verdict = a->verdict;
+	uint64_t *facts = verdict->subject.facts;
+
+	verdict->error = 0;
+	verdict->why[0] = '\0';
+	verdict->event.pmu = a->pmu;
+	verdict->event.cpu = request->cpu;
+	verdict->event.config = config;
+	verdict->subject = (struct subject){ .attr = &request->attr, .config = config };
+	facts[FACT_TASK] = request->task != NO_TASK;
+	facts[FACT_SAMPLING] = attr_is_sampling(&request->attr);
+	facts[FACT_UNPRIVILEGED] = request->unprivileged;
+	facts[FACT_GENERIC] = type_is_generic(request->attr.perf.type);
+	facts[FACT_LEADER] = is_leader;
+	facts[FACT_LEADER_SAMPLING] = attr_is_sampling(leader);
+	facts[FACT_FOREIGN] = request->cpu != ANY_CPU &&
+			      !pmu_serves(&a->state->machine->topology, a->pmu, request->cpu);
+	facts[FACT_PARANOID] = (uint64_t)MAX(a->state->paranoid, 0);
+}
+
+/* The rule that hands the event to another PMU, or NULL. */
+static const struct rule *find_forward_rule(const struct init_attempt *a)
+{
+	struct subject subject = a->verdict->subject;
+
+	/* A rule sees a generic event as the config that it maps to. */
+	if (a->is_generic) {
+		const struct mapping *mapping =
+			driver_find_mapping(a->driver, generic_id_of(&a->request->attr));
+
+		if (!mapping || mapping->error)
+			return NULL;
 		subject.config = mapping->config;
-	return driver_find_rule(h->driver, RULE_FORWARD, &subject);
+	}
+	return driver_find_rule(a->driver, RULE_FORWARD, &subject);
 }
 
-static bool hear(struct hearing h, const struct pmu *pmu, struct config config, bool is_generic)
+/* Linux's perf_try_init_event(): offers the event, with this config, to one PMU. */
+static bool try_init_event(const struct init_attempt *offer, const struct pmu *pmu,
+			   struct config config)
 {
-	h.pmu = pmu;
-	h.driver = &pmu->def->driver;
-	describe(&h, config);
-	if (h.driver->host)
-		return judge_rejects(&h);
+	struct init_attempt a = *offer;
 
-	const struct rule *forward = find_forward(&h, is_generic);
+	a.pmu = pmu;
+	a.driver = &pmu->def->driver;
+	start_attempt(&a, config);
+	if (a.driver->host)
+		return check_reject_rules(&a);
+
+	const struct rule *forward = find_forward_rule(&a);
 
 	if (forward) {
-		const struct pmu *target = machine_find_pmu(h.machine, forward->target);
+		const struct pmu *target = machine_find_pmu(a.state->machine, forward->target);
 
 		if (!target)
-			return refuse(h.v, EOPNOTSUPP,
+			return refuse(a.verdict, EOPNOTSUPP,
 				      "%s hands this event to %s, which the machine lacks",
 				      pmu->name, forward->target);
-		return hear(h, target, (struct config){ { forward->config } }, false);
+		a.is_generic = false;
+		return try_init_event(&a, target, (struct config){ .words = { forward->config } });
 	}
-	if (h.driver->context == CONTEXT_CPU && h.request->cpu == ANY_CPU)
-		return refuse(h.v, EINVAL, "%s counts per CPU, not per task", pmu->name);
-	return judge_cpu(&h) && judge_sampling(&h) && (!is_generic || map_generic(&h)) &&
-	       judge_rejects(&h) && judge_listed(&h) && judge_needs(&h) && judge_counters(&h) &&
-	       judge_exclusions(&h);
+	for (size_t i = 0; i < ARRAY_SIZE(driver_steps); i++)
+		if (!driver_steps[i](&a))
+			return false;
+	return true;
 }
 
-/* Asks each core PMU in turn. The first answer other than ENOENT stands. */
-static bool walk(const struct hearing *h, const struct pmu *asked, struct config config)
+/*
+ * Offers the event to each core PMU in turn, except the one that has refused it already, if any.
+ * The first answer other than ENOENT stands.
+ */
+static bool try_core_pmus(const struct init_attempt *a, const struct pmu *refused_by,
+			  struct config config)
 {
-	const uint32_t type = h->request->attr.perf.type;
+	const uint32_t type = a->request->attr.perf.type;
 
 	if (!type_is_generic(type) && type != PERF_TYPE_RAW)
-		return refuse(h->v, ENOENT, "no PMU has type %u", type);
-	if (!asked)
-		refuse(h->v, ENOENT,
+		return refuse(a->verdict, ENOENT, "no PMU has type %u", type);
+	if (!refused_by)
+		refuse(a->verdict, ENOENT,
 		       "the machine has no core PMU for generic, cache or raw events");
-	VEC_EACH(pmu, &h->machine->pmus) {
-		const struct verdict before = *h->v;
-
-		if (pmu == asked || !pmu->def->driver.takes_generic)
+	VEC_EACH(pmu, &a->state->machine->pmus) {
+		if (pmu == refused_by || !pmu->def->driver.takes_generic)
 			continue;
-		if (hear(*h, pmu, config, type_is_generic(type)) || h->v->error != ENOENT)
-			return !h->v->error;
-		/* The first PMU's reason is the one to tell. */
+
+		const struct verdict before = *a->verdict;
+
+		if (try_init_event(a, pmu, config))
+			return true;
+		if (a->verdict->error != ENOENT)
+			return false;
+		/* If no PMU takes the event, the user is told why the first one did not. */
 		if (before.event.pmu)
-			*h->v = before;
+			*a->verdict = before;
 	}
 	return false;
+}
+
+/* A generic or cache event may name its PMU in the upper half of config: the extended type. */
+static bool init_generic_event(const struct init_attempt *a, struct config config)
+{
+	const uint32_t extended_type = (uint32_t)(config.words[0] >> 32);
+	const struct pmu *pmu =
+		machine_find_type(a->state->machine, extended_type ? extended_type : PERF_TYPE_RAW);
+
+	config.words[0] = (uint32_t)config.words[0];
+	if (!pmu)
+		return try_core_pmus(a, NULL, config);
+
+	const struct driver *driver = &pmu->def->driver;
+
+	if (extended_type) {
+		if (!driver->takes_generic ||
+		    (!driver->extended_type && extended_type != PERF_TYPE_RAW))
+			return refuse(a->verdict, ENOENT,
+				      "%s takes no generic event by its extended type", pmu->name);
+		return try_init_event(a, pmu, config);
+	}
+	if (!driver->takes_generic)
+		return try_core_pmus(a, NULL, config);
+	if (try_init_event(a, pmu, config))
+		return true;
+	if (a->verdict->error != ENOENT)
+		return false;
+	return try_core_pmus(a, pmu, config);
 }
 
 bool init_event(const struct machine_state *state, const struct open_request *request,
 		struct verdict *verdict)
 {
-	const uint32_t type = request->attr.perf.type;
-	const bool is_generic = type_is_generic(type);
+	const struct config config = attr_config(&request->attr);
+	const struct init_attempt a = {
+		.state = state,
+		.request = request,
+		.verdict = verdict,
+		.is_generic = type_is_generic(request->attr.perf.type),
+	};
 
-	const struct hearing h = { .machine = state->machine,
-				   .state = state,
-				   .request = request,
-				   .members = joins_group(request) ? request->member_count : 0,
-				   .v = verdict };
-	struct config config = attr_config(&request->attr);
-	const uint32_t named = is_generic ? (uint32_t)(config.words[0] >> 32) : 0;
-	const struct pmu *pmu =
-		machine_find_type(state->machine, is_generic ? named ?: PERF_TYPE_RAW : type);
+	if (a.is_generic)
+		return init_generic_event(&a, config);
 
-	if (is_generic)
-		config.words[0] = (uint32_t)config.words[0];
-	if (pmu && named &&
-	    (!pmu->def->driver.takes_generic ||
-	     (!pmu->def->driver.extended_type && named != PERF_TYPE_RAW)))
-		return refuse(verdict, ENOENT, "%s takes no generic event by its extended type",
-			      pmu->name);
-	if (!pmu || (is_generic && !pmu->def->driver.takes_generic))
-		return walk(&h, NULL, config);
-	if (hear(h, pmu, config, is_generic))
-		return true;
-	return is_generic && !named && verdict->error == ENOENT && walk(&h, pmu, config);
+	const struct pmu *pmu = machine_find_type(state->machine, request->attr.perf.type);
+
+	if (!pmu)
+		return try_core_pmus(&a, NULL, config);
+	return try_init_event(&a, pmu, config);
 }

@@ -1,8 +1,5 @@
-/* The checks that are the same for every PMU. */
 #include "emu/kernel/open_check.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,25 +12,29 @@ enum {
 	KNOWN_BRANCH_BITS = 19,
 	KNOWN_ATTR_FLAG_BITS = 38,
 	ATTR_FLAGS_OFFSET = 40,
-	BRANCH_LEVELS = PERF_SAMPLE_BRANCH_PLM_ALL,
 	LARGEST_USER_STACK = 65534,
 };
 
-bool refuse(struct verdict *verdict, int error, const char *format, ...)
-{
-	va_list args;
+/* The lowest perf_event_paranoid at which each of these needs privilege. */
+enum paranoid_level {
+	PARANOID_CPU_WIDE = 1,
+	PARANOID_KERNEL = 2,
+	PARANOID_ANY_EVENT = 3,
+};
 
-	va_start(args, format);
-	vsnprintf(verdict->why, sizeof(verdict->why), format, args);
-	va_end(args);
-	verdict->error = error;
-	return false;
-}
+/* What each check is given. */
+struct open_check {
+	const struct machine_state *state;
+	const struct open_request *request;
+	const struct perf_event_attr *attr; /* The request's. */
+	struct verdict *verdict;
+};
 
 bool check_open_flags(uint64_t flags, struct verdict *verdict)
 {
-	return !(flags & ~(uint64_t)KNOWN_FLAGS) ||
-	       refuse(verdict, EINVAL, "flags has an unknown bit");
+	if (flags & ~(uint64_t)KNOWN_FLAGS)
+		return refuse(verdict, EINVAL, "flags has an unknown bit");
+	return true;
 }
 
 uint32_t attr_size_limit(void)
@@ -56,249 +57,389 @@ bool check_attr_size(const struct machine *machine, const uint8_t *bytes, uint32
 	return true;
 }
 
-static bool is_barred(const struct machine_state *state, const struct open_request *request,
-		      int level)
-{
-	return request->unprivileged && state->paranoid >= level;
-}
-
-static bool has_reserved_bits(const union attr *attr)
-{
-	const struct perf_event_attr *perf = &attr->perf;
-	uint64_t flags;
-
-	memcpy(&flags, attr->bytes + ATTR_FLAGS_OFFSET, sizeof(flags));
-	/* The bit fields start at the word's top on a big-endian host. */
-	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? flags << KNOWN_ATTR_FLAG_BITS
-						   : flags >> KNOWN_ATTR_FLAG_BITS)
-		return true;
-	return perf->__reserved_2 || *(&perf->aux_sample_size + 1);
-}
-
-static bool check_branches(const struct machine_state *state, const struct open_request *request,
-			   struct verdict *v)
-{
-	const struct perf_event_attr *attr = &request->attr.perf;
-	const uint64_t kinds = attr->branch_sample_type;
-	const bool beyond_user =
-		kinds & BRANCH_LEVELS ? kinds & (PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_HV)
-				      : !attr->exclude_kernel || !attr->exclude_hv;
-
-	if (!(attr->sample_type & PERF_SAMPLE_BRANCH_STACK))
-		return true;
-	if (kinds >> KNOWN_BRANCH_BITS || !(kinds & ~(uint64_t)BRANCH_LEVELS))
-		return refuse(v, EINVAL,
-			      "branch_sample_type has an unknown bit, or names no kind of branch");
-	if (beyond_user && is_barred(state, request, 2))
-		return refuse(v, EACCES,
-			      "perf_event_paranoid is %d, which bars the kernel's branches",
-			      state->paranoid);
-	return true;
-}
-
-static bool check_attr(const struct machine_state *state, const struct open_request *request,
-		       struct verdict *v)
-{
-	const struct perf_event_attr *attr = &request->attr.perf;
-	const uint64_t samples = attr->sample_type;
-
-	if (has_reserved_bits(&request->attr))
-		return refuse(v, EINVAL, "a reserved bit of the attr is set");
-	if (samples >> KNOWN_SAMPLE_BITS)
-		return refuse(v, EINVAL, "sample_type has an unknown bit");
-	if (attr->read_format >> KNOWN_FORMAT_BITS)
-		return refuse(v, EINVAL, "read_format has an unknown bit");
-	if (!check_branches(state, request, v))
-		return false;
-	if (((samples & PERF_SAMPLE_REGS_USER) && !attr->sample_regs_user) ||
-	    ((samples & PERF_SAMPLE_REGS_INTR) && !attr->sample_regs_intr))
-		return refuse(v, EINVAL, "registers are sampled, but their mask is empty");
-	if ((samples & PERF_SAMPLE_STACK_USER) &&
-	    (attr->sample_stack_user > LARGEST_USER_STACK || attr->sample_stack_user % 8))
-		return refuse(v, EINVAL, "sample_stack_user must be a multiple of 8 below 65535");
-	if ((samples & PERF_SAMPLE_WEIGHT) && (samples & PERF_SAMPLE_WEIGHT_STRUCT))
-		return refuse(v, EINVAL, "WEIGHT and WEIGHT_STRUCT exclude each other");
-	if (attr->inherit_thread && !attr->inherit)
-		return refuse(v, EINVAL, "inherit_thread needs inherit");
-	if (attr->remove_on_exec && attr->enable_on_exec)
-		return refuse(v, EINVAL, "remove_on_exec and enable_on_exec exclude each other");
-	if (attr->sigtrap && !attr->remove_on_exec)
-		return refuse(v, EINVAL, "sigtrap needs remove_on_exec");
-	return true;
-}
-
-static bool check_permission(const struct machine_state *state, const struct open_request *request,
-			     struct verdict *v)
-{
-	const struct perf_event_attr *attr = &request->attr.perf;
-
-	if (is_barred(state, request, 3))
-		return refuse(v, EACCES, "perf_event_paranoid is %d, which bars every event",
-			      state->paranoid);
-	if ((!attr->exclude_kernel || attr->text_poke) && is_barred(state, request, 2))
-		return refuse(
-			v, EACCES,
-			"perf_event_paranoid is %d, which bars counting the kernel; set exclude_kernel",
-			state->paranoid);
-	if (attr->namespaces && request->unprivileged)
-		return refuse(v, EACCES, "attr.namespaces needs CAP_PERFMON");
-	if (attr->freq && attr->sample_freq > request->max_sample_rate)
-		return refuse(v, EINVAL, "sample_freq is above perf_event_max_sample_rate");
-	if (!attr->freq && attr->sample_period >> 63)
-		return refuse(v, EINVAL, "bit 63 of sample_period is set");
-	if ((attr->sample_type & PERF_SAMPLE_PHYS_ADDR) && is_barred(state, request, 2))
-		return refuse(v, EACCES, "perf_event_paranoid is %d, which bars physical addresses",
-			      state->paranoid);
-	return true;
-}
-
-static bool check_target(const struct machine_state *state, const struct open_request *request,
-			 struct verdict *v)
-{
-	const struct perf_event_attr *attr = &request->attr.perf;
-	const bool has_task = request->task != NO_TASK;
-
-	if ((request->flags & PERF_FLAG_PID_CGROUP) &&
-	    (request->lacks_cgroup || request->cpu == ANY_CPU))
-		return refuse(v, EINVAL, "a cgroup event needs a cgroup and a CPU");
-	if (request->group == GROUP_BAD_FD)
-		return refuse(v, EBADF, "group_fd is not a perf event");
-	if (request->task_is_missing)
-		return refuse(v, ESRCH, "there is no task %d", request->task);
-	if (has_task && joins_group(request) &&
-	    request->members[0]->attr.perf.inherit != attr->inherit)
-		return refuse(v, EINVAL, "inherit differs from the group leader's");
-	if (request->cpu < ANY_CPU || request->cpu >= state->machine->topology.cpu_limit)
-		return refuse(v, EINVAL, "there is no CPU %d: the last possible one is %d",
-			      request->cpu, state->machine->topology.cpu_limit - 1);
-	if (!has_task && request->cpu == ANY_CPU)
-		return refuse(v, EINVAL, "pid and cpu are both -1");
-	if (!has_task && attr->sigtrap)
-		return refuse(v, EINVAL, "sigtrap needs a task");
-	if (attr->inherit && (attr->sample_type & PERF_SAMPLE_READ))
-		return refuse(v, EINVAL, "inherit and PERF_SAMPLE_READ exclude each other");
-	return true;
-}
-
-static bool check_abilities(const struct machine_state *state, const struct open_request *request,
-			    struct verdict *v)
-{
-	const struct perf_event_attr *attr = &request->attr.perf;
-	const struct pmu *pmu = v->event.pmu;
-	const struct driver *driver = &pmu->def->driver;
-	const bool cpu_only = driver->context == CONTEXT_CPU && !driver->host;
-
-	if (cpu_only && (request->flags & PERF_FLAG_PID_CGROUP))
-		return refuse(v, EINVAL, "%s counts per CPU, not per cgroup", pmu->name);
-	if (attr->aux_output && !driver->host)
-		return refuse(v, EOPNOTSUPP, "%s has no aux_output", pmu->name);
-	if (attr_is_sampling(&request->attr) && driver->sampling == EOPNOTSUPP && !driver->host)
-		return refuse(v, EOPNOTSUPP, "%s has no interrupt, so it can't sample", pmu->name);
-	/* Any driver but the software ones may run in an NMI, where the other clocks are unsafe. */
-	if (attr->use_clockid && !driver->host && attr->clockid != CLOCK_MONOTONIC &&
-	    attr->clockid != CLOCK_MONOTONIC_RAW)
-		return refuse(v, EINVAL, "%s takes only CLOCK_MONOTONIC and CLOCK_MONOTONIC_RAW",
-			      pmu->name);
-	if (request->task == NO_TASK && is_barred(state, request, 1))
-		return refuse(v, EACCES, "perf_event_paranoid is %d, which bars CPU-wide events",
-			      state->paranoid);
-	if (cpu_only && request->task != NO_TASK)
-		return refuse(v, EINVAL, "%s counts per CPU, not per task", pmu->name);
-	return true;
-}
-
-static int clock_of(const union attr *attr)
-{
-	return attr->perf.use_clockid ? attr->perf.clockid : -1;
-}
-
 size_t read_size(uint64_t read_format, size_t members)
 {
 	const size_t times = (size_t)__builtin_popcountll(
 		read_format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
-	const size_t each =
+	const size_t per_member =
 		1 + (size_t)__builtin_popcountll(read_format & (PERF_FORMAT_ID | FORMAT_LOST));
 
-	return sizeof(uint64_t) *
-	       (read_format & PERF_FORMAT_GROUP ? 1 + times + each * members : times + each);
+	if (read_format & PERF_FORMAT_GROUP)
+		return sizeof(uint64_t) * (1 + times + per_member * members);
+	return sizeof(uint64_t) * (times + per_member);
 }
 
-static bool check_group(const struct open_request *request, struct verdict *v)
+/* Refuses @what, if perf_event_paranoid has reached @level and the caller has no privilege. */
+static bool check_paranoid(const struct open_check *c, enum paranoid_level level, const char *what)
 {
-	const struct event_spec *event = &v->event;
+	if (c->request->unprivileged && c->state->paranoid >= (int)level)
+		return refuse(c->verdict, EACCES, "perf_event_paranoid is %d, which bars %s",
+			      c->state->paranoid, what);
+	return true;
+}
 
-	if (!joins_group(request))
+static bool check_flags(const struct open_check *c)
+{
+	return check_open_flags(c->request->flags, c->verdict);
+}
+
+/* Whether any bit field after the first @known ones, from "disabled" on, is set. */
+static bool has_unknown_attr_flag(const union attr *attr, int known)
+{
+	uint64_t flags;
+
+	memcpy(&flags, attr->bytes + ATTR_FLAGS_OFFSET, sizeof(flags));
+	/* The bit fields start at the word's top on a big-endian host. */
+	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+		return flags << known != 0;
+	return flags >> known != 0;
+}
+
+static bool check_known_bits(const struct open_check *c)
+{
+	if (has_unknown_attr_flag(&c->request->attr, KNOWN_ATTR_FLAG_BITS) ||
+	    c->attr->__reserved_2 || *(&c->attr->aux_sample_size + 1))
+		return refuse(c->verdict, EINVAL, "a reserved bit of the attr is set");
+	if (c->attr->sample_type >> KNOWN_SAMPLE_BITS)
+		return refuse(c->verdict, EINVAL, "sample_type has an unknown bit");
+	if (c->attr->read_format >> KNOWN_FORMAT_BITS)
+		return refuse(c->verdict, EINVAL, "read_format has an unknown bit");
+	return true;
+}
+
+static bool check_branch_filter(const struct open_check *c)
+{
+	const uint64_t filter = branch_filter(&c->request->attr);
+
+	if (!(c->attr->sample_type & PERF_SAMPLE_BRANCH_STACK))
+		return true;
+	if (filter >> KNOWN_BRANCH_BITS || !(filter & ~(uint64_t)PERF_SAMPLE_BRANCH_PLM_ALL))
+		return refuse(c->verdict, EINVAL,
+			      "branch_sample_type has an unknown bit, or names no kind of branch");
+	if (filter & (PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_HV))
+		return check_paranoid(c, PARANOID_KERNEL, "the kernel's branches");
+	return true;
+}
+
+static bool check_sample_fields(const struct open_check *c)
+{
+	const uint64_t fields = c->attr->sample_type;
+
+	if (((fields & PERF_SAMPLE_REGS_USER) && !c->attr->sample_regs_user) ||
+	    ((fields & PERF_SAMPLE_REGS_INTR) && !c->attr->sample_regs_intr))
+		return refuse(c->verdict, EINVAL, "registers are sampled, but their mask is empty");
+	if ((fields & PERF_SAMPLE_STACK_USER) &&
+	    (c->attr->sample_stack_user > LARGEST_USER_STACK || c->attr->sample_stack_user % 8))
+		return refuse(c->verdict, EINVAL,
+			      "sample_stack_user must be a multiple of 8 below 65535");
+	if ((fields & PERF_SAMPLE_WEIGHT) && (fields & PERF_SAMPLE_WEIGHT_STRUCT))
+		return refuse(c->verdict, EINVAL, "WEIGHT and WEIGHT_STRUCT exclude each other");
+	return true;
+}
+
+static bool check_flag_pairs(const struct open_check *c)
+{
+	if (c->attr->inherit_thread && !c->attr->inherit)
+		return refuse(c->verdict, EINVAL, "inherit_thread needs inherit");
+	if (c->attr->remove_on_exec && c->attr->enable_on_exec)
+		return refuse(c->verdict, EINVAL,
+			      "remove_on_exec and enable_on_exec exclude each other");
+	if (c->attr->sigtrap && !c->attr->remove_on_exec)
+		return refuse(c->verdict, EINVAL, "sigtrap needs remove_on_exec");
+	return true;
+}
+
+static bool check_may_open(const struct open_check *c)
+{
+	return check_paranoid(c, PARANOID_ANY_EVENT, "every event");
+}
+
+static bool check_may_count_kernel(const struct open_check *c)
+{
+	if (c->attr->exclude_kernel && !c->attr->text_poke)
+		return true;
+	return check_paranoid(c, PARANOID_KERNEL, "counting the kernel; set exclude_kernel");
+}
+
+static bool check_may_see_namespaces(const struct open_check *c)
+{
+	if (c->attr->namespaces && c->request->unprivileged)
+		return refuse(c->verdict, EACCES, "attr.namespaces needs CAP_PERFMON");
+	return true;
+}
+
+static bool check_period(const struct open_check *c)
+{
+	if (c->attr->freq && c->attr->sample_freq > c->request->max_sample_rate)
+		return refuse(c->verdict, EINVAL,
+			      "sample_freq is above perf_event_max_sample_rate");
+	if (!c->attr->freq && c->attr->sample_period >> 63)
+		return refuse(c->verdict, EINVAL, "bit 63 of sample_period is set");
+	return true;
+}
+
+static bool check_may_see_physical_addresses(const struct open_check *c)
+{
+	if (!(c->attr->sample_type & PERF_SAMPLE_PHYS_ADDR))
+		return true;
+	return check_paranoid(c, PARANOID_KERNEL, "physical addresses");
+}
+
+/* The arguments pid, cpu and group_fd. */
+static bool check_target(const struct open_check *c)
+{
+	const struct open_request *request = c->request;
+	const int cpu_limit = c->state->machine->topology.cpu_limit;
+	const bool has_task = request->task != NO_TASK;
+
+	if ((request->flags & PERF_FLAG_PID_CGROUP) &&
+	    (request->lacks_cgroup || request->cpu == ANY_CPU))
+		return refuse(c->verdict, EINVAL, "a cgroup event needs a cgroup and a CPU");
+	if (request->group == GROUP_BAD_FD)
+		return refuse(c->verdict, EBADF, "group_fd is not a perf event");
+	if (request->task_is_missing)
+		return refuse(c->verdict, ESRCH, "there is no task %d", request->task);
+	if (has_task && joins_group(request) &&
+	    request->members[0]->attr.perf.inherit != c->attr->inherit)
+		return refuse(c->verdict, EINVAL, "inherit differs from the group leader's");
+	if (request->cpu < ANY_CPU || request->cpu >= cpu_limit)
+		return refuse(c->verdict, EINVAL, "there is no CPU %d: the last possible one is %d",
+			      request->cpu, cpu_limit - 1);
+	if (!has_task && request->cpu == ANY_CPU)
+		return refuse(c->verdict, EINVAL, "pid and cpu are both -1");
+	if (!has_task && c->attr->sigtrap)
+		return refuse(c->verdict, EINVAL, "sigtrap needs a task");
+	return true;
+}
+
+static bool check_no_inherited_read(const struct open_check *c)
+{
+	if (c->attr->inherit && (c->attr->sample_type & PERF_SAMPLE_READ))
+		return refuse(c->verdict, EINVAL,
+			      "inherit and PERF_SAMPLE_READ exclude each other");
+	return true;
+}
+
+/* The checks after this one know the event's PMU. */
+static bool check_driver(const struct open_check *c)
+{
+	return init_event(c->state, c->request, c->verdict);
+}
+
+/* The host's kernel checks for itself what one of its own PMUs can do. */
+static bool is_emulated(const struct pmu *pmu)
+{
+	return !pmu->def->driver.host;
+}
+
+static bool counts_only_cpus(const struct pmu *pmu)
+{
+	return is_emulated(pmu) && pmu->def->driver.context == CONTEXT_CPU;
+}
+
+static bool check_pmu_counts_cgroups(const struct open_check *c)
+{
+	const struct pmu *pmu = c->verdict->event.pmu;
+
+	if (counts_only_cpus(pmu) && (c->request->flags & PERF_FLAG_PID_CGROUP))
+		return refuse(c->verdict, EINVAL, "%s counts per CPU, not per cgroup", pmu->name);
+	return true;
+}
+
+static bool check_pmu_counts_tasks(const struct open_check *c)
+{
+	const struct pmu *pmu = c->verdict->event.pmu;
+
+	if (counts_only_cpus(pmu) && c->request->task != NO_TASK)
+		return refuse(c->verdict, EINVAL, "%s counts per CPU, not per task", pmu->name);
+	return true;
+}
+
+static bool check_aux_output(const struct open_check *c)
+{
+	const struct pmu *pmu = c->verdict->event.pmu;
+
+	if (is_emulated(pmu) && c->attr->aux_output)
+		return refuse(c->verdict, EOPNOTSUPP, "%s has no aux_output", pmu->name);
+	return true;
+}
+
+static bool check_interrupt(const struct open_check *c)
+{
+	const struct pmu *pmu = c->verdict->event.pmu;
+
+	if (is_emulated(pmu) && attr_is_sampling(&c->request->attr) &&
+	    pmu->def->driver.sampling == EOPNOTSUPP)
+		return refuse(c->verdict, EOPNOTSUPP, "%s has no interrupt, so it can't sample",
+			      pmu->name);
+	return true;
+}
+
+/* Any driver but the software ones may run in an NMI, where the other clocks are unsafe. */
+static bool check_clock(const struct open_check *c)
+{
+	const struct pmu *pmu = c->verdict->event.pmu;
+
+	if (is_emulated(pmu) && c->attr->use_clockid && c->attr->clockid != CLOCK_MONOTONIC &&
+	    c->attr->clockid != CLOCK_MONOTONIC_RAW)
+		return refuse(c->verdict, EINVAL,
+			      "%s takes only CLOCK_MONOTONIC and CLOCK_MONOTONIC_RAW", pmu->name);
+	return true;
+}
+
+static bool check_may_count_cpu(const struct open_check *c)
+{
+	if (c->request->task != NO_TASK)
+		return true;
+	return check_paranoid(c, PARANOID_CPU_WIDE, "CPU-wide events");
+}
+
+static bool check_cpu_is_online(const struct open_check *c)
+{
+	const int cpu = c->verdict->event.cpu;
+
+	if (c->request->task == NO_TASK && !cpuset_has(&c->state->online, cpu))
+		return refuse(c->verdict, ENODEV, "CPU %d is offline", cpu);
+	return true;
+}
+
+static bool have_same_clock(const struct perf_event_attr *a, const struct perf_event_attr *b)
+{
+	if (a->use_clockid != b->use_clockid)
+		return false;
+	return !a->use_clockid || a->clockid == b->clockid;
+}
+
+static bool check_leader(const struct open_check *c)
+{
+	const struct event_spec *event = &c->verdict->event;
+
+	if (!joins_group(c->request))
 		return true;
 
-	const struct event_spec *leader = request->members[0];
+	const struct event_spec *leader = c->request->members[0];
 
-	if (request->group == GROUP_OF_SIBLING)
-		return refuse(v, EINVAL, "group_fd is a member of a group, not its leader");
-	if (clock_of(&leader->attr) != clock_of(&event->attr))
-		return refuse(v, EINVAL, "the clock differs from the group leader's");
+	if (c->request->group == GROUP_OF_SIBLING)
+		return refuse(c->verdict, EINVAL,
+			      "group_fd is a member of a group, not its leader");
+	if (!have_same_clock(&leader->attr.perf, c->attr))
+		return refuse(c->verdict, EINVAL, "the clock differs from the group leader's");
 	if (leader->cpu != event->cpu)
-		return refuse(v, EINVAL, "it is on CPU %d, and its group's leader on %d",
+		return refuse(c->verdict, EINVAL, "it is on CPU %d, and its group's leader on %d",
 			      event->cpu, leader->cpu);
 	if (leader->task != event->task)
-		return refuse(v, EINVAL, "the task differs from the group leader's");
-	if (event->attr.perf.pinned || event->attr.perf.exclusive)
-		return refuse(v, EINVAL, "only a group's leader can be pinned or exclusive");
-	for (size_t i = 0; i <= request->member_count; i++) {
-		const struct event_spec *member =
-			i < request->member_count ? request->members[i] : event;
+		return refuse(c->verdict, EINVAL, "the task differs from the group leader's");
+	if (c->attr->pinned || c->attr->exclusive)
+		return refuse(c->verdict, EINVAL,
+			      "only a group's leader can be pinned or exclusive");
+	return true;
+}
 
-		if (member->pmu != event->pmu && pmu_is_hardware(member->pmu) &&
-		    pmu_is_hardware(event->pmu))
-			return refuse(v, EINVAL, "a group can't span %s and %s", member->pmu->name,
-				      event->pmu->name);
-		if (read_size(member->attr.perf.read_format, request->member_count + 1) >
-		    MAX_READ_SIZE)
-			return refuse(v, E2BIG, "a read of the group would exceed 16 KiB");
+static bool check_group_has_one_pmu(const struct open_check *c)
+{
+	const struct pmu *pmu = c->verdict->event.pmu;
+
+	if (!pmu_is_hardware(pmu))
+		return true;
+	for (size_t i = 0; i < joined_members(c->request); i++) {
+		const struct pmu *other = c->request->members[i]->pmu;
+
+		if (other != pmu && pmu_is_hardware(other))
+			return refuse(c->verdict, EINVAL, "a group can't span %s and %s",
+				      other->name, pmu->name);
 	}
 	return true;
 }
 
-/* A real PMU would accept these, but only made-up data could follow. */
-static bool check_payload(const struct open_request *request, struct verdict *v)
+/* Each member can read the whole group, in its own format. */
+static bool check_read_size(const struct open_check *c)
+{
+	const size_t members = joined_members(c->request);
+	size_t largest = read_size(c->attr->read_format, members + 1);
+
+	for (size_t i = 0; i < members; i++)
+		largest = MAX(largest, read_size(c->request->members[i]->attr.perf.read_format,
+						 members + 1));
+	if (largest > MAX_READ_SIZE)
+		return refuse(c->verdict, E2BIG, "a read of the group would exceed 16 KiB");
+	return true;
+}
+
+/* This check is pmufs's own. A real PMU would accept these, but only made-up data could follow. */
+static bool check_payload(const struct open_check *c)
 {
 	const uint64_t of_hardware = PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT |
 				     PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_TRANSACTION |
 				     PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE;
-	const struct perf_event_attr *attr = &request->attr.perf;
 
-	if (v->event.pmu->def->driver.host)
+	if (!is_emulated(c->verdict->event.pmu))
 		return true;
-	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
-		return refuse(v, EOPNOTSUPP, "pmufs does not emulate branch stacks");
-	if (attr->precise_ip && attr_is_sampling(&request->attr) &&
-	    (attr->sample_type & of_hardware))
+	if (c->attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+		return refuse(c->verdict, EOPNOTSUPP, "pmufs does not emulate branch stacks");
+	if (c->attr->precise_ip && attr_is_sampling(&c->request->attr) &&
+	    (c->attr->sample_type & of_hardware))
 		return refuse(
-			v, EOPNOTSUPP,
+			c->verdict, EOPNOTSUPP,
 			"pmufs does not emulate a precise sample's data address, source or weight");
-	if (attr->aux_sample_size)
-		return refuse(v, EINVAL, "pmufs does not emulate AUX data");
+	if (c->attr->aux_sample_size)
+		return refuse(c->verdict, EINVAL, "pmufs does not emulate AUX data");
 	return true;
 }
+
+/* The order decides which errno a request with several faults gets. */
+static const struct {
+	bool (*passes)(const struct open_check *c);
+} checks[] = {
+	{ .passes = check_flags },
+	/* perf_copy_attr() */
+	{ .passes = check_known_bits },
+	{ .passes = check_branch_filter },
+	{ .passes = check_sample_fields },
+	{ .passes = check_flag_pairs },
+	/* The system call itself */
+	{ .passes = check_may_open },
+	{ .passes = check_may_count_kernel },
+	{ .passes = check_may_see_namespaces },
+	{ .passes = check_period },
+	{ .passes = check_may_see_physical_addresses },
+	{ .passes = check_target },
+	/* perf_event_alloc() */
+	{ .passes = check_no_inherited_read },
+	{ .passes = check_driver },
+	{ .passes = check_pmu_counts_cgroups },
+	{ .passes = check_aux_output },
+	/* The system call again */
+	{ .passes = check_interrupt },
+	{ .passes = check_clock },
+	{ .passes = check_may_count_cpu },
+	{ .passes = check_pmu_counts_tasks },
+	{ .passes = check_leader },
+	{ .passes = check_group_has_one_pmu },
+	{ .passes = check_read_size },
+	{ .passes = check_cpu_is_online },
+	{ .passes = check_payload },
+};
 
 bool check_open(const struct machine_state *state, const struct open_request *request,
 		struct verdict *verdict)
 {
-	const struct perf_event_attr *attr = &request->attr.perf;
+	const struct open_check c = {
+		.state = state,
+		.request = request,
+		.attr = &request->attr.perf,
+		.verdict = verdict,
+	};
 
 	verdict->event = (struct event_spec){
 		.attr = request->attr,
 		.config = attr_config(&request->attr),
 		.task = request->task,
 		.cpu = request->cpu,
-		.enabled = !attr->disabled,
-		.awaits_exec = attr->disabled && attr->enable_on_exec,
+		.enabled = !c.attr->disabled,
+		.awaits_exec = c.attr->disabled && c.attr->enable_on_exec,
 	};
-	if (!check_open_flags(request->flags, verdict) || !check_attr(state, request, verdict) ||
-	    !check_permission(state, request, verdict) || !check_target(state, request, verdict) ||
-	    !init_event(state, request, verdict) || !check_abilities(state, request, verdict) ||
-	    !check_group(request, verdict))
-		return false;
-	if (request->task == NO_TASK && !cpuset_has(&state->online, verdict->event.cpu))
-		return refuse(verdict, ENODEV, "CPU %d is offline", verdict->event.cpu);
-	return check_payload(request, verdict);
+	for (size_t i = 0; i < ARRAY_SIZE(checks); i++)
+		if (!checks[i].passes(&c))
+			return false;
+	return true;
 }

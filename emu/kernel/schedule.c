@@ -1,150 +1,128 @@
 #include "emu/kernel/schedule.h"
 
+#include "emu/kernel/counter_set.h"
+
 enum {
-	COUNTERS = MAX_GENERAL_COUNTERS + MAX_FIXED_COUNTERS,
-	LONGEST_CYCLE = 4096
+	/* An average looks at no more rotations than this, unless one queue alone is longer. */
+	MAX_AVERAGED_ROTATIONS = 4096
 };
 
-struct board {
-	uint64_t usable;
-	uint64_t busy;
-	uint64_t wishes[COUNTERS]; /* By busy counter: where else its event could go. */
-	bool unlimited;
-	bool has_group; /* Of the rank in hand: only those keep an exclusive group off. */
+/* The groups that are on the PMU at one moment. */
+struct active_groups {
+	struct counter_set counters;
 	bool has_exclusive;
+	/* Only a group of its own rank keeps an exclusive group off the PMU. */
+	bool has_group_of_rank;
 };
 
-static uint64_t counters_of(const struct driver *driver)
-{
-	return (BIT(driver->counters) - 1) | (BIT(driver->fixed) - 1) << MAX_GENERAL_COUNTERS;
-}
-
-/* Finds a counter among @wish, moving other events aside where they can go elsewhere. */
-static bool seat(struct board *board, uint64_t wish, uint64_t *tried)
-{
-	const uint64_t vacant = wish & board->usable & ~board->busy;
-
-	if (vacant) {
-		const int counter = 63 - __builtin_clzll(vacant);
-
-		board->busy |= BIT(counter);
-		board->wishes[counter] = wish;
-		return true;
-	}
-	for (uint64_t left; (left = wish & board->usable & ~*tried);) {
-		const int counter = __builtin_ctzll(left);
-
-		*tried |= BIT(counter);
-		if (seat(board, board->wishes[counter], tried)) {
-			board->wishes[counter] = wish;
-			return true;
-		}
-	}
-	return false;
-}
-
-static bool seat_one(struct board *board, uint64_t wish)
-{
-	uint64_t tried = 0;
-
-	return seat(board, wish, &tried);
-}
-
-static bool seat_event(struct board *board, const struct placement *event)
-{
-	if (board->unlimited || !event->counters)
-		return true;
-	if (!event->pair)
-		return seat_one(board, event->counters);
-	if (seat_one(board, event->counters & ~GENERAL_COUNTERS))
-		return true;
-	for (int half = 0; half < 2; half++)
-		if (!seat_one(board, event->counters & GENERAL_COUNTERS))
-			return false;
-	return true;
-}
-
-/* A group is on the PMU whole or not at all. */
-static bool seat_group(struct board *board, const struct contender *group)
-{
-	struct board trial = *board;
-
-	if (board->has_exclusive || (group->exclusive && board->has_group))
-		return false;
-	for (size_t i = 0; i < group->count; i++)
-		if (!seat_event(&trial, &group->members[i]))
-			return false;
-	*board = trial;
-	board->has_group = true;
-	board->has_exclusive = group->exclusive;
-	return true;
-}
-
-bool counters_fit(const struct driver *driver, const struct placement *members, size_t count)
-{
-	struct board board = { .usable = counters_of(driver), .unlimited = !driver->counters };
-
-	return seat_group(&board, &(struct contender){ .members = members, .count = count });
-}
-
-struct queue {
+/* The groups of one rank, in the order in which they were enabled. */
+struct group_queue {
 	struct contender **at;
 	size_t n;
 	size_t room;
 };
 
-/* Counts a turn for each group that is seated. Once one fails, the rest are not tried. */
-static bool seat_queue(struct board *board, const struct queue *queue, size_t rotations)
+bool counters_fit(const struct driver *driver, const struct placement *members, size_t count)
 {
-	board->has_group = false;
+	struct counter_set counters = counter_set_empty(driver, 0);
+
+	return counter_set_add(&counters, members, count);
+}
+
+/* A group is on the PMU whole or not at all. */
+static bool schedule_group(struct active_groups *active, const struct contender *group)
+{
+	if (active->has_exclusive || (group->exclusive && active->has_group_of_rank))
+		return false;
+
+	struct counter_set counters = active->counters;
+
+	if (!counter_set_add(&counters, group->members, group->count))
+		return false;
+	active->counters = counters;
+	active->has_group_of_rank = true;
+	active->has_exclusive = group->exclusive;
+	return true;
+}
+
+static void schedule_pinned(struct active_groups *active, const struct group_queue *queue)
+{
+	active->has_group_of_rank = false;
+	VEC_EACH(group, queue)
+		if (schedule_group(active, *group))
+			(*group)->share = 1;
+}
+
+/*
+ * Adds 1 to the share of each group that gets on the PMU, and says whether all did. Like Linux,
+ * it does not try the groups behind one that does not fit.
+ */
+static bool schedule_queue(struct active_groups *active, const struct group_queue *queue,
+			   size_t rotations)
+{
+	active->has_group_of_rank = false;
 	for (size_t i = 0; i < queue->n; i++) {
 		struct contender *group = queue->at[(i + rotations) % queue->n];
 
-		if (!seat_group(board, group))
+		if (!schedule_group(active, group))
 			return false;
 		group->share++;
 	}
 	return true;
 }
 
-static bool seat_flexible(struct board board, const struct queue *queues, size_t rotations)
+static bool schedule_flexible(const struct active_groups *pinned, const struct group_queue *queues,
+			      size_t rotations)
 {
-	const bool all_fit = seat_queue(&board, &queues[RANK_CPU_FLEXIBLE], rotations);
+	struct active_groups active = *pinned;
+	const bool cpu_groups_fit = schedule_queue(&active, &queues[RANK_CPU_FLEXIBLE], rotations);
+	const bool task_groups_fit =
+		schedule_queue(&active, &queues[RANK_TASK_FLEXIBLE], rotations);
 
-	return seat_queue(&board, &queues[RANK_TASK_FLEXIBLE], rotations) && all_fit;
+	return cpu_groups_fit && task_groups_fit;
+}
+
+/* The rotations after which both flexible queues are back in their first order. */
+static size_t rotation_cycle(const struct group_queue *queues)
+{
+	const size_t on_cpu = MAX(queues[RANK_CPU_FLEXIBLE].n, 1);
+	const size_t on_task = MAX(queues[RANK_TASK_FLEXIBLE].n, 1);
+
+	if (on_cpu * on_task > MAX_AVERAGED_ROTATIONS)
+		return MAX(on_cpu, on_task);
+	return on_cpu * on_task;
+}
+
+static void average_flexible(const struct active_groups *pinned, const struct group_queue *queues)
+{
+	const size_t cycle = rotation_cycle(queues);
+
+	/* Linux does not rotate while every group fits. */
+	if (schedule_flexible(pinned, queues, 0))
+		return;
+	for (size_t rotations = 1; rotations < cycle; rotations++)
+		schedule_flexible(pinned, queues, rotations);
+	for (enum rank rank = RANK_CPU_FLEXIBLE; rank < RANKS; rank++)
+		VEC_EACH(group, &queues[rank])
+			(*group)->share /= (double)cycle;
 }
 
 void schedule(const struct driver *driver, struct contender *contenders, size_t count,
 	      int64_t rotations)
 {
-	const uint64_t taken = (BIT(driver->taken) - 1) << (driver->counters - driver->taken);
-	struct board board = { .usable = counters_of(driver) & ~taken,
-			       .unlimited = !driver->counters };
-	struct queue queues[RANKS] = { 0 };
+	struct active_groups pinned = { .counters = counter_set_empty(driver, driver->taken) };
+	struct group_queue queues[RANKS] = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		contenders[i].share = 0;
 		VEC_PUSH(&queues[contenders[i].rank], &contenders[i]);
 	}
-	for (enum rank rank = 0; rank < RANK_CPU_FLEXIBLE; rank++) {
-		board.has_group = false;
-		VEC_EACH(group, &queues[rank])
-			(*group)->share = seat_group(&board, *group);
-	}
-
-	const size_t on_cpu = MAX(queues[RANK_CPU_FLEXIBLE].n, 1);
-	const size_t on_task = MAX(queues[RANK_TASK_FLEXIBLE].n, 1);
-	const size_t cycle =
-		on_cpu * on_task <= LONGEST_CYCLE ? on_cpu * on_task : MAX(on_cpu, on_task);
-
-	if (!seat_flexible(board, queues, (size_t)MAX(rotations, 0)) &&
-	    rotations == AVERAGE_ROTATION) {
-		for (size_t turn = 1; turn < cycle; turn++)
-			seat_flexible(board, queues, turn);
-		for (size_t i = 0; i < count; i++)
-			if (contenders[i].rank >= RANK_CPU_FLEXIBLE)
-				contenders[i].share /= (double)cycle;
-	}
+	schedule_pinned(&pinned, &queues[RANK_CPU_PINNED]);
+	schedule_pinned(&pinned, &queues[RANK_TASK_PINNED]);
+	if (rotations == AVERAGE_ROTATION)
+		average_flexible(&pinned, queues);
+	else
+		schedule_flexible(&pinned, queues, (size_t)rotations);
 	for (enum rank rank = 0; rank < RANKS; rank++)
 		free(queues[rank].at);
 }
