@@ -9,6 +9,13 @@
 
 #include "base/text.h"
 
+bool io_is_regular_file(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 int io_read_fd(int fd, size_t limit, struct buf *out)
 {
 	for (size_t total = 0;;) {

@@ -4,6 +4,9 @@
 #include "base/buf.h"
 #include "base/error.h"
 
+/* It follows links. */
+bool io_is_regular_file(const char *path);
+
 /* Appends all that @fd gives. -EFBIG, after appending @limit bytes, if there are more. */
 int io_read_fd(int fd, size_t limit, struct buf *out);
 /* The same for a path, with a message that names it. */

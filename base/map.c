@@ -91,6 +91,21 @@ void map_put(struct map *map, const char *key, void *value)
 	map_put_bytes(map, key, strlen(key), value);
 }
 
+bool map_add_bytes(struct map *map, const void *key, size_t size)
+{
+	if (map_get_bytes(map, key, size))
+		return false;
+
+	/* Any value but NULL will do. */
+	map_put_bytes(map, key, size, map);
+	return true;
+}
+
+bool map_add(struct map *map, const char *key)
+{
+	return map_add_bytes(map, key, strlen(key));
+}
+
 void map_free(struct map *map)
 {
 	free(map->slots);

@@ -22,4 +22,8 @@ void map_remove_bytes(struct map *map, const void *key, size_t size);
 void *map_get(const struct map *map, const char *key);
 void map_put(struct map *map, const char *key, void *value);
 
+/* For a map that serves as a set: each adds the key, and says whether it is new. */
+bool map_add_bytes(struct map *map, const void *key, size_t size);
+bool map_add(struct map *map, const char *key);
+
 void map_free(struct map *map);

@@ -53,7 +53,7 @@ char *xstrndup(const char *text, size_t length)
 	return checked(strndup(text, length));
 }
 
-static PRINTF_LIKE(1, 0) char *xvasprintf(const char *format, va_list args)
+char *xvasprintf(const char *format, va_list args)
 {
 	char *text;
 

@@ -1,6 +1,7 @@
 /* Allocation, release by scope, and growable arrays. Running out of memory aborts. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -43,6 +44,8 @@ __attribute__((returns_nonnull)) void *xrealloc(void *old, size_t count, size_t 
 __attribute__((returns_nonnull)) char *xstrdup(const char *text);
 __attribute__((returns_nonnull)) char *xstrndup(const char *text, size_t length);
 __attribute__((returns_nonnull)) PRINTF_LIKE(1, 2) char *xasprintf(const char *format, ...);
+__attribute__((returns_nonnull))
+PRINTF_LIKE(1, 0) char *xvasprintf(const char *format, va_list args);
 
 /* Many allocations that are released together. All zero is an empty arena. */
 struct arena {
@@ -68,6 +71,14 @@ void arena_free(struct arena *arena);
 		type *at;    \
 		size_t n;    \
 		size_t room; \
+	}
+
+/* Defines "struct NAME" as such an array, so that functions can take and return it. */
+#define DEFINE_VEC(name, type) \
+	struct name {          \
+		type *at;      \
+		size_t n;      \
+		size_t room;   \
 	}
 
 /* The items are the first member, so free_pointer() releases a heap array. */
@@ -96,8 +107,4 @@ void arena_free(struct arena *arena);
 __attribute__((returns_nonnull)) void *vec_grow(struct arena *arena, void *items, size_t count,
 						size_t *room, size_t size);
 
-struct strings {
-	const char **at;
-	size_t n;
-	size_t room;
-};
+DEFINE_VEC(strings, const char *);

@@ -57,6 +57,21 @@ char *text_next(char **rest, const char *separators)
 	return NULL;
 }
 
+const char *text_next_word(char **rest)
+{
+	return text_or_empty(text_next(rest, SPACES));
+}
+
+const char *text_rest(char *rest)
+{
+	return rest ? text_trim(rest) : "";
+}
+
+const char *text_or_empty(const char *text)
+{
+	return text ? text : "";
+}
+
 bool parse_digits(const char *text, int base, uint64_t *ret)
 {
 	const char *digits = base == 16 ? "0123456789abcdefABCDEF" : "0123456789";

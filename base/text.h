@@ -7,6 +7,8 @@
 #include "base/error.h"
 
 #define SPACES " \t\r\n\v\f"
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -33,6 +35,12 @@ size_t text_count(const char *data, size_t size, char byte);
 char *text_trim(char *text);
 /* Cuts the next non-empty, trimmed piece off *@rest, in place. NULL after the last. */
 char *text_next(char **rest, const char *separators);
+/* The same for words with spaces between, but it gives "" after the last. */
+const char *text_next_word(char **rest);
+/* What those two have left in @rest, trimmed in place. Never NULL. */
+const char *text_rest(char *rest);
+/* @text, or "" for NULL. */
+const char *text_or_empty(const char *text);
 
 /* All of @text is decimal digits, or 0x and hex digits, and fits. A leading 0 is not octal. */
 bool parse_u64(const char *text, uint64_t *ret);

@@ -19,6 +19,9 @@ static const struct command_option profile_options[] = {
 	{ .name = "events",
 	  .argument = "[PMU=]FILE",
 	  .help = "Read a vendor's event list; repeats" },
+	{ .name = "kernel",
+	  .argument = "VERSION",
+	  .help = "Follow this version of Linux: 6.1, 6.12 or 7.3" },
 	{ 0 }
 };
 
@@ -198,6 +201,7 @@ bool arguments_parse(const struct command *command, int argc, char **argv, struc
 		ret->request.with = *option_values(ret, "with");
 		ret->request.set = *option_values(ret, "set");
 		ret->request.events = *option_values(ret, "events");
+		ret->request.kernel = option_value(ret, "kernel");
 	}
 	return check_operands(ret);
 }

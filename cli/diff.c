@@ -117,7 +117,7 @@ const struct command diff_command = {
 	.name = "diff",
 	.usage = "PROFILE PROFILE [--json]",
 	.summary =
-		"Compare two machines by meaning; --with, --set and --events apply to the second",
+		"Compare two machines by meaning; --with, --set, --events and --kernel apply to the second",
 	.example = "pmufs diff skylake-sp skylake-sp --with quirks/watchdog",
 	.options = (const struct command_option[]){ OPTION_JSON, { 0 } },
 	.min_operands = 2,

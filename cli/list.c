@@ -2,7 +2,9 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/print.h"
+#include "emu/machine/load.h"
 #include "emu/machine/machine.h"
+#include "emu/profile/search_path.h"
 
 static int run_list(struct arguments *arguments)
 {

@@ -6,6 +6,7 @@
 #include "cli/arguments.h"
 #include "cli/load.h"
 #include "cli/print.h"
+#include "emu/machine/load.h"
 #include "fs/render/render.h"
 
 /* A build has them beside the program, and an installation may have been moved as a whole. */

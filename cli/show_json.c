@@ -67,6 +67,7 @@ struct json_object *machine_to_json(const struct machine *machine)
 	json_set_text(object, "description", machine->description);
 	json_set_text(object, "source", machine->source);
 	json_set_text(object, "cpuid", machine->cpuid);
+	json_set_text(object, "kernel", machine_kernel_name(machine));
 	json_set_cpus(object, "possible", &topology->possible);
 	json_set_cpus(object, "present", &topology->present);
 	json_set_cpus(object, "online", &topology->online);

@@ -327,6 +327,8 @@ static void draw_heading(const struct picture *p)
 		draw_labelled(p, "source", p->machine->source);
 	if (*p->machine->cpuid)
 		draw_labelled(p, "cpuid", p->machine->cpuid);
+	if (p->machine->kernel != LINUX_DEFAULT || p->machine->release)
+		draw_labelled(p, "kernel", machine_kernel_name(p->machine));
 	add_count(&counts, topology->levels[LEVEL_SOCKET].count, "socket");
 	add_count(&counts, (int)topology->nodes.n, "node");
 	add_count(&counts, topology->levels[LEVEL_CORE].count, "core");

@@ -1,11 +1,13 @@
 /* The properties of a machine's settings and topology. */
 #include "inspect/property.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/text.h"
 #include "emu/machine/cpuinfo.h"
+#include "emu/machine/keys.h"
 
 const char *const property_kind_names[PROPERTY_KINDS] = { "setting", "topology", "pmu", "field",
 							  "event",   "file",     "rule" };
@@ -25,6 +27,59 @@ struct property *property_add(struct properties *properties, enum property_kind 
 
 	return ARENA_PUSH(properties->arena, properties,
 			  (struct property){ kind, name, value, value, .id = "" });
+}
+
+static void add_value(const struct key_value *value, enum property_kind kind, const char *id,
+		      struct properties *out)
+{
+	ARENA_PUSH(out->arena, out,
+		   (struct property){ .kind = kind,
+				      .name = value->label,
+				      .value = value->shown,
+				      .meaning = value->meaning,
+				      .id = id });
+}
+
+/* The first match wins, so the same values in another order are a change too. */
+static void add_ordered_values(const struct key_values *values, enum property_kind kind,
+			       struct properties *out)
+{
+	AUTO_BUF struct buf texts = { 0 };
+	AUTO_BUF struct buf meanings = { 0 };
+	AUTO_MAP struct map seen = { 0 };
+	uint64_t hash_in_any_order = 0;
+
+	VEC_EACH(value, values) {
+		if (!map_add(&seen, value->meaning))
+			continue;
+		add_value(value, kind, value->meaning, out);
+		buf_printf(&texts, "%s%s", texts.size ? " | " : "", value->shown);
+		buf_puts(&meanings, value->meaning);
+		hash_in_any_order += text_hash(value->meaning, strlen(value->meaning));
+	}
+
+	const char *name = arena_printf(out->arena, "%s order", values->at[0].label);
+	struct property *order = property_add(out, kind, name, "%s", buf_text(&texts));
+
+	order->meaning = arena_strdup(out->arena, buf_text(&meanings));
+	order->id = arena_printf(out->arena, "%" PRIx64, hash_in_any_order);
+	order->is_derived = true;
+}
+
+void properties_of_keys(const struct key *keys, const void *object, enum property_kind kind,
+			struct properties *out)
+{
+	for (const struct key *key = keys; key->name; key++) {
+		struct key_values values = { .arena = out->arena };
+
+		key_write(key, object, &values);
+		if (values.n && values.at[0].is_ordered) {
+			add_ordered_values(&values, kind, out);
+			continue;
+		}
+		VEC_EACH(value, &values)
+			add_value(value, kind, "", out);
+	}
 }
 
 const char *property_file_text(const struct file *file, const struct placeholders *placeholders,
@@ -296,16 +351,8 @@ void properties_of_machine(const struct machine *machine, struct properties *out
 	AUTO_BUF struct buf cpuinfo = { 0 };
 	struct error ignored;
 
-	if (*machine->cpuid)
-		property_add(out, PROPERTY_SETTING, "cpuid", "%s", machine->cpuid);
-	if (*machine->libpfm)
-		property_add(out, PROPERTY_SETTING, "libpfm", "%s", machine->libpfm);
-	property_add(out, PROPERTY_SETTING, "paranoid", "%d", machine->paranoid);
-	property_add(out, PROPERTY_SETTING, "nmi_watchdog", "%d", machine->nmi_watchdog);
-	property_add(out, PROPERTY_SETTING, "attr_size", "%d", machine->attr_size);
-	property_add(out, PROPERTY_SETTING, "shuffle", "%d", machine->shuffle);
-	property_add(out, PROPERTY_SETTING, "layout", "%s",
-		     machine->layout == LAYOUT_STANDARD ? "standard" : "event-folders");
+	properties_of_keys(setting_keys, machine, PROPERTY_SETTING, out);
+	properties_of_keys(hidden_setting_keys, machine, PROPERTY_SETTING, out);
 	add_topology(&machine->topology, out);
 	/* A plain one only repeats the description and the topology. */
 	if (machine->cpuinfo.n && machine->cpuinfo.at[0].where.line &&

@@ -37,11 +37,13 @@ struct properties {
 void properties_of_machine(const struct machine *machine, struct properties *out);
 /* What the instances of a PMU share. */
 void properties_of_def(const struct pmu_def *def, struct properties *out);
-/* The part of those that is one key with one value, each as a profile spells it. */
-void properties_of_driver_keys(const struct driver *driver, struct properties *out);
 /* What each instance has for itself. */
 void properties_of_instance(const struct machine *machine, const struct pmu *pmu,
 			    struct properties *out);
+
+/* The values that @object has for a group of keys. */
+void properties_of_keys(const struct key *keys, const void *object, enum property_kind kind,
+			struct properties *out);
 
 /* Adds one whose value is its meaning. The result is valid until the next is added. */
 PRINTF_LIKE(4, 5)

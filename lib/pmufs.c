@@ -6,6 +6,7 @@
 #include "emu/backing/count_file.h"
 #include "emu/event/decode.h"
 #include "emu/event/encode.h"
+#include "emu/machine/load.h"
 #include "fs/render/render.h"
 #include "fs/serve/export.h"
 #include "fs/serve/mount.h"

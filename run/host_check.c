@@ -13,6 +13,7 @@
 #include "cli/doctor.h"
 #include "cli/load.h"
 #include "emu/backing/host.h"
+#include "emu/machine/load.h"
 #include "emu/trap/supervisor.h"
 #include "fs/render/render.h"
 #include "fs/serve/mount.h"

@@ -6,6 +6,8 @@
 #include "cli/arguments.h"
 #include "cli/load.h"
 #include "cli/print.h"
+#include "emu/machine/load.h"
+#include "emu/profile/search_path.h"
 #include "fs/render/render.h"
 #include "verify/generate.h"
 #include "verify/pattern.h"

@@ -1,9 +1,8 @@
-/* The keys with which a captured PMU behaves as its namesake in the base profile. */
+/* The keys with which a captured machine or PMU behaves as the base profile's does. */
 #pragma once
 
 #include "base/buf.h"
-#include "emu/machine/driver.h"
+#include "emu/machine/keys.h"
 
-/* Appends what turns the rules of @own into those of @base. */
-void borrow_rules(const struct driver *base, const struct driver *own, struct buf *out);
-void borrow_counts(const struct driver *base, struct buf *out);
+/* Appends the lines that make @own the same as @base, for one group of the table of keys. */
+void put_base_keys(const struct key *keys, const void *base, const void *own, struct buf *out);

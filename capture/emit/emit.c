@@ -1,5 +1,7 @@
 /* Writes the profile: the topology first, since the rest is said in its terms. */
 #include "capture/emit/round_trip.h"
+#include "emu/machine/load.h"
+#include "emu/profile/search_path.h"
 #include "fs/render/render.h"
 
 static void lift_free(struct lift *lift)

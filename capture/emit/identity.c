@@ -2,6 +2,8 @@
 #include <inttypes.h>
 
 #include "capture/emit/emit.h"
+#include "emu/machine/load.h"
+#include "emu/profile/search_path.h"
 
 /* perf leaves out the variant and the revision of an Arm core's MIDR_EL1. */
 static const uint64_t midr_steppings = 0x00f0000f;

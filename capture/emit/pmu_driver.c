@@ -87,14 +87,14 @@ static const struct pmu_def *def_of(const struct machine *tried)
 
 /* The base's rates; and its rules, unless the dump's own PMU has a known driver. */
 static void take_base_keys(struct lift *lift, struct fold *fold, const struct driver_match *match,
-			   const struct driver *own)
+			   const struct pmu_def *own)
 {
 	const struct dump_pmu *pmu = fold->members.at->pmu;
 	AUTO_BUF struct buf keys = { 0 };
 
 	if (!match || pmu->is_borrowed)
-		borrow_rules(&pmu->base->driver, own, &keys);
-	borrow_counts(&pmu->base->driver, &keys);
+		put_base_keys(driver_keys, pmu->base, own, &keys);
+	put_base_keys(rate_keys, pmu->base, own, &keys);
 
 	AUTO_MACHINE struct machine *tried = try_keys(lift, fold, match, buf_text(&keys));
 
@@ -144,5 +144,5 @@ void fold_choose_driver(struct lift *lift, struct fold *fold)
 		return;
 	tried = tried ?: try_keys(lift, fold, NULL, "");
 	if (tried)
-		take_base_keys(lift, fold, match, &def_of(tried)->driver);
+		take_base_keys(lift, fold, match, def_of(tried));
 }

@@ -95,6 +95,30 @@ and the lines of one layer from the top down. An empty value clears a repeating
 key, and gives any other key its default back. *remove = yes* drops a PMU, a
 template, a cache or a node.
 
+## Versions of Linux
+
+A header that ends in *since* VERSION, *before* VERSION or both applies only if
+the machine's *kernel* is that version or later, or is earlier than it. So a
+profile states a difference between versions once:
+
+```
+[template my-core]
+counters = 4
+
+[template my-core since 6.12]
+format/metric = config1:0-3
+reject = metric>8: EINVAL
+
+[pmu my_memory since 6.12 before 7.3]
+```
+
+Each such section is a layer of its own, over the plain sections of its file
+and under the next file. A PMU keeps the place of its first section in the
+order of registration. VERSION may be any version, such as the one that made
+the change, and is compared with the one that the machine follows: *since 6.7*
+holds on 6.12 and 7.3. *version*, *include* and *kernel* can't be in such a
+section.
+
 # [machine]
 
 *version*
@@ -128,9 +152,16 @@ template, a cache or a node.
 *paranoid*, *nmi_watchdog*
 	The sysctls. Defaults: 2 and 0.
 
+*kernel*
+	The version of Linux whose tree and rules the machine has: *6.1* (default),
+	*6.12* or *7.3*. Any other, or a whole release as *uname -r* prints it,
+	takes the nearest earlier one (6.1 at least), with a warning if that is
+	another version. The last layer that has the key decides for all layers.
+
 *attr_size*
-	The size of the kernel's perf_event_attr: 64 to 176. The default, 136, holds
-	config3; 128 is Linux 6.1's.
+	The size of the kernel's perf_event_attr: 64 to 176. Default: 128, 136 and
+	176 for *kernel = 6.1*, *6.12* and *7.3*; and 136, which holds config3,
+	where no kernel is named.
 
 *layout*
 	*standard*, or *event-folders* for the layout proposed in 2010: a PMU has

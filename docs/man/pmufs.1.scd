@@ -40,6 +40,12 @@ machine takes the first three, and each of those may be repeated.
 	Read a vendor's JSON event list. A core list goes to the core PMU, which
 	must be named where there are two.
 
+*--kernel* _VERSION_
+	Give the machine the tree and the rules of this version of Linux: 6.1, 6.12
+	or 7.3. Any other takes the nearest earlier one (6.1 at least), with a
+	warning. It wins over the profile's *kernel*. Under *run*, *uname -r* shows
+	it too; a whole release such as *6.12.43-amd64* is shown as it is typed.
+
 *--json*
 	Print JSON, with 64-bit values as hex strings. The commands that report
 	take it.
@@ -196,8 +202,8 @@ Report what no real kernel would show.
 
 ## diff PROFILE PROFILE
 
-Compare two machines by meaning. *--with*, *--set* and *--events* apply to the
-second.
+Compare two machines by meaning. *--with*, *--set*, *--events* and *--kernel*
+apply to the second.
 
 ## doctor
 

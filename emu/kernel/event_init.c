@@ -315,14 +315,15 @@ static bool try_init_event(const struct init_attempt *offer, const struct pmu *p
 	const struct rule *forward = find_forward_rule(&a);
 
 	if (forward) {
-		const struct pmu *target = machine_find_pmu(a.state->machine, forward->target);
+		const struct pmu *target = machine_find_pmu(a.state->machine, forward->forward.pmu);
 
 		if (!target)
 			return refuse(a.verdict, EOPNOTSUPP,
 				      "%s hands this event to %s, which the machine lacks",
-				      pmu->name, forward->target);
+				      pmu->name, forward->forward.pmu);
 		a.is_generic = false;
-		return try_init_event(&a, target, (struct config){ .words = { forward->config } });
+		return try_init_event(&a, target,
+				      (struct config){ .words = { forward->forward.config } });
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(driver_steps); i++)
 		if (!driver_steps[i](&a))

@@ -1,6 +1,7 @@
 /* The [cache NAME] sections. */
 #include "base/text.h"
 #include "emu/machine/cpu_partition.h"
+#include "emu/machine/keys.h"
 #include "emu/profile/value.h"
 
 static const char *const cache_types[] = { "Unified", "Data", "Instruction", NULL };
@@ -70,14 +71,20 @@ static int read_cache(const struct section *section, struct topology *topology, 
 				"[cache %.80s] lacks its level; add 'level = 1', say",
 				section->name);
 
-	int r = value_int(section_get(section, "level"), 1, 9, &cache.level, err);
+	const struct key_reader reader = {
+		.section = section, .object = &cache, .arena = arena, .err = err
+	};
+	int r = keys_read(cache_keys, &reader);
 
-	r = r ?: value_choice(section_get(section, "type"), cache_types, &type, err);
-	r = r ?: value_size(section_get(section, "size"), &cache.size, err);
-	r = r ?: value_int(section_get(section, "line"), 0, INT32_MAX, &cache.line, err);
-	r = r ?: value_int(section_get(section, "ways"), 0, INT32_MAX, &cache.ways, err);
-	r = r ?: read_sharing(section, topology, arena, &cache.groups, err);
-	r = r ?: files_build(&section->files, arena, &cache.files, err);
+	if (r < 0)
+		return r;
+	r = value_choice(section_get(section, "type"), cache_types, &type, err);
+	if (r < 0)
+		return r;
+	r = read_sharing(section, topology, arena, &cache.groups, err);
+	if (r < 0)
+		return r;
+	r = files_build(&section->files, arena, &cache.files, err);
 	if (r < 0)
 		return r;
 	cache.type = cache_types[type];

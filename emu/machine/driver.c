@@ -1,207 +1,206 @@
-/* The driver's keys that have one value, and its generic events. */
+/* A driver's defaults, and the handlers of its keys that have one value. */
 #include "emu/machine/driver.h"
 
 #include "base/text.h"
 #include "emu/machine/pmu.h"
 #include "emu/profile/value.h"
 
-const char *const exclude_names[EXCLUDE_BITS] = { "user", "kernel", "hv", "idle", "host", "guest" };
-
-const char *const context_names[] = { "cpu", "core", "software", NULL };
-const char *const group_check_names[] = { "strict", "enabled", "none", NULL };
-
-static const struct driver defaults[] = {
-	[CONTEXT_CPU] = { .sampling = EINVAL, .exclude = EINVAL },
-	[CONTEXT_CORE] = { .other_cpu = ENOENT },
-	[CONTEXT_SOFTWARE] = { .other_cpu = ENOENT, .sampling = EINVAL, .exclude = EINVAL },
+enum {
+	EXCLUDE_ALL = (1 << EXCLUDE_BITS) - 1,
+	HIGHEST_PRECISE_IP = 3,
 };
 
-/* A key whose value is @word for ALLOWED, or an errno. */
-static int read_verdict(const struct entry *entry, const char *word, int *ret, struct error *err)
-{
-	AUTO_FREE char *others = xasprintf("'%s' or ", word);
+const char *const exclude_names[EXCLUDE_BITS] = { "user", "kernel", "hv", "idle", "host", "guest" };
 
-	if (entry && strcaseeq(entry->value, word))
-		*ret = ALLOWED;
-	else if (entry)
-		return value_errno(entry, entry->value, others, ret, err);
-	return 0;
+static struct driver *driver_of(const struct key_reader *reader)
+{
+	struct pmu_def *def = reader->object;
+
+	return &def->driver;
 }
 
-static int read_sampling(const struct entry *entry, struct driver *driver, struct error *err)
+static void set_context_defaults(struct driver *driver)
 {
-	if (!entry || !strcaseeq(entry->value, "required"))
-		return read_verdict(entry, "yes", &driver->sampling, err);
-	driver->sampling = SAMPLING_REQUIRED;
-	return 0;
+	const bool is_core = driver->context == CONTEXT_CORE;
+
+	driver->other_cpu = driver->context == CONTEXT_CPU ? ALLOWED : ENOENT;
+	driver->sampling = is_core ? ALLOWED : EINVAL;
+	driver->exclude = is_core ? ALLOWED : EINVAL;
 }
 
-static int read_exclude(const struct entry *entry, struct driver *driver, struct error *err)
+static int read_context(const struct key *key, const struct entry *entry,
+			const struct key_reader *reader)
 {
-	driver->exclude_mask = (1U << EXCLUDE_BITS) - 1;
-	if (!entry)
-		return 0;
+	const int r = key_type_choice.read(key, entry, reader);
 
+	set_context_defaults(driver_of(reader));
+	return r;
+}
+
+static void write_context(const struct key *key, const void *object, struct key_values *out)
+{
+	key_type_choice.write(key, object, out);
+}
+
+const struct key_type key_type_context = { .read = read_context, .write = write_context };
+
+static int read_host(const struct key *key, const struct entry *entry,
+		     const struct key_reader *reader)
+{
+	if (strchr(entry->value, '/') || path_check(entry->value, reader->err) < 0)
+		return entry_error(reader->err, entry, "'%.80s' is not the name of a PMU",
+				   entry->value);
+	return key_type_text.read(key, entry, reader);
+}
+
+static void write_host(const struct key *key, const void *object, struct key_values *out)
+{
+	key_type_text.write(key, object, out);
+}
+
+const struct key_type key_type_host = { .read = read_host, .write = write_host };
+
+static int read_verdict(const struct key *key, const struct entry *entry,
+			const struct key_reader *reader)
+{
+	AUTO_FREE char *others = xasprintf("'%s' or ", key->words[0]);
+	int *verdict = key_member(key, reader);
+
+	for (int i = 0; key->words[i]; i++) {
+		if (strcaseeq(entry->value, key->words[i])) {
+			*verdict = -i;
+			return 0;
+		}
+	}
+	return value_errno(entry, entry->value, others, verdict, reader->err);
+}
+
+static const char *verdict_word(const struct key *key, int verdict)
+{
+	if (verdict > 0)
+		return errno_name(verdict);
+	return key->words[-verdict];
+}
+
+static void write_verdict(const struct key *key, const void *object, struct key_values *out)
+{
+	const int *verdict = key_member_of(key, object);
+
+	key_value_add(out, key->name, "%s", verdict_word(key, *verdict));
+}
+
+const struct key_type key_type_verdict = { .read = read_verdict, .write = write_verdict };
+
+static int add_exclude_bit(const struct entry *entry, const char *name, unsigned int *mask,
+			   struct error *err)
+{
+	if (startswith_nocase(name, "exclude_"))
+		name += strlen("exclude_");
+	for (unsigned int bit = 0; bit < EXCLUDE_BITS; bit++) {
+		if (strcaseeq(name, exclude_names[bit])) {
+			*mask |= 1U << bit;
+			return 0;
+		}
+	}
+	return entry_error(err, entry,
+			   "unknown bit '%.40s'; write user, kernel, hv, idle, host or guest",
+			   name);
+}
+
+/* VERDICT[:BITS] */
+static int read_exclude(const struct key *key, const struct entry *entry,
+			const struct key_reader *reader)
+{
+	struct driver *driver = driver_of(reader);
 	AUTO_FREE char *copy = xstrdup(entry->value);
-	char *rest = copy;
+	char *bits = copy;
 	struct entry verdict = *entry;
 
-	verdict.value = text_trim(strsep(&rest, ":"));
-	if (rest)
+	verdict.value = text_trim(strsep(&bits, ":"));
+	if (bits)
 		driver->exclude_mask = 0;
-	for (const char *name; (name = text_next(&rest, "," SPACES));) {
-		unsigned int bit = 0;
+	for (const char *name; (name = text_next(&bits, "," SPACES));) {
+		const int r = add_exclude_bit(entry, name, &driver->exclude_mask, reader->err);
 
-		name = startswith_nocase(name, "exclude_") ?: name;
-		while (bit < EXCLUDE_BITS && !strcaseeq(name, exclude_names[bit]))
-			bit++;
-		if (bit == EXCLUDE_BITS)
-			return entry_error(
-				err, entry,
-				"unknown bit '%.40s'; write user, kernel, hv, idle, host or guest",
-				name);
-		driver->exclude_mask |= 1U << bit;
+		if (r < 0)
+			return r;
 	}
-	return read_verdict(&verdict, "any", &driver->exclude, err);
+	return read_verdict(key, &verdict, reader);
 }
 
-static void add_mapping(struct driver *driver, struct mapping mapping, struct arena *arena)
+static void write_exclude(const struct key *key, const void *object, struct key_values *out)
 {
-	if (!driver_find_mapping(driver, mapping.id))
-		ARENA_PUSH(arena, &driver->generic, mapping);
+	const struct driver *driver = &((const struct pmu_def *)object)->driver;
+	const bool lists_bits = driver->exclude != ALLOWED && driver->exclude_mask != EXCLUDE_ALL;
+	AUTO_BUF struct buf bits = { 0 };
+
+	for (int bit = 0; lists_bits && bit < EXCLUDE_BITS; bit++)
+		if (driver->exclude_mask & BIT(bit))
+			buf_printf(&bits, "%c%s", bits.size ? ',' : ':', exclude_names[bit]);
+	key_value_add(out, key->name, "%s%s", verdict_word(key, driver->exclude), buf_text(&bits));
 }
 
-/* An event that the PMU lacks leaves the id to whatever is tried next. */
-static void map_to_event(struct pmu_def *def, struct generic_id id, const char *name,
-			 struct arena *arena)
+const struct key_type key_type_exclude = { .read = read_exclude, .write = write_exclude };
+
+static int read_core_bool(const struct key *key, const struct entry *entry,
+			  const struct key_reader *reader)
 {
-	const struct named_event *event = catalog_find_event(&def->catalog, name);
-
-	if (event && event->state == EVENT_COMPLETE)
-		add_mapping(&def->driver, (struct mapping){ id, 0, event->config }, arena);
+	return key_type_bool.read(key, entry, reader);
 }
 
-static int read_pair(const struct entry *entry, char *pair, struct pmu_def *def,
-		     struct arena *arena, struct error *err)
+static void write_core_bool(const struct key *key, const void *object, struct key_values *out)
 {
-	const char *name = text_trim(strsep(&pair, "="));
-	struct mapping mapping = { .id.type = PERF_TYPE_HARDWARE };
+	const struct pmu_def *def = object;
 
-	if (!pair)
-		return entry_error(err, entry, "'%.40s' is not ID=CONFIG, such as cycles=0x3c",
-				   name);
-
-	const char *target = text_trim(strsep(&pair, "/"));
-
-	if (streq(name, "*") && def->driver.generic_error)
-		return 0;
-	if (streq(name, "*"))
-		return value_errno(entry, target, "", &def->driver.generic_error, err);
-	if ((!parse_u64(name, &mapping.id.config) && !generic_by_name(name, &mapping.id)) ||
-	    !type_is_generic(mapping.id.type) || !generic_exists(mapping.id))
-		return entry_error(
-			err, entry,
-			"'%.40s' is no generic or cache event, such as cycles or L1-dcache-loads",
-			name);
-	mapping.error = errno_by_name(target);
-	if (mapping.error || (parse_u64(target, &mapping.config.words[0]) &&
-			      (!pair || parse_u64(text_trim(pair), &mapping.config.words[1]))))
-		add_mapping(&def->driver, mapping, arena);
-	else if (pair || strspn(target, "0123456789") || !*target || strpbrk(target, "=" SPACES))
-		return entry_error(
-			err, entry,
-			"%s: '%.40s' is no config, event or errno; commas go between the pairs",
-			name, target);
-	else
-		map_to_event(def, mapping.id, target, arena);
-	return 0;
+	if (def->driver.takes_generic)
+		key_type_bool.write(key, object, out);
 }
 
-static int read_generic(const struct section *keys, struct pmu_def *def, struct arena *arena,
-			struct error *err)
-{
-	AUTO_VEC struct entries entries = section_get_all(keys, "generic");
-	struct driver *driver = &def->driver;
-	int r = 0;
+const struct key_type key_type_core_bool = { .read = read_core_bool, .write = write_core_bool };
 
-	VEC_EACH(entry, &entries) {
-		AUTO_FREE char *copy = xstrdup(entry->value);
-		char *rest = copy;
-
-		for (char *pair; r == 0 && (pair = text_next(&rest, ","));)
-			r = read_pair(entry, pair, def, arena, err);
-	}
-	driver->takes_generic = entries.n || driver->context == CONTEXT_CORE;
-	driver->generic_error = driver->generic_error ?: ENOENT;
-	for (uint64_t id = 0; driver->takes_generic && id < GENERIC_HARDWARE_EVENTS; id++)
-		map_to_event(def, (struct generic_id){ PERF_TYPE_HARDWARE, id },
-			     generic_file_name(id), arena);
-	if (driver->takes_generic) {
-		map_to_event(def,
-			     (struct generic_id){ PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES },
-			     "cycles", arena);
-		map_to_event(def,
-			     (struct generic_id){ PERF_TYPE_HARDWARE,
-						  PERF_COUNT_HW_BRANCH_INSTRUCTIONS },
-			     "branches", arena);
-	}
-	return r;
-}
-
-static int read_counters(const struct section *keys, struct driver *driver, struct error *err)
-{
-	const struct entry *taken = section_get(keys, "taken");
-	int r = value_int(section_get(keys, "counters"), 0, MAX_GENERAL_COUNTERS, &driver->counters,
-			  err);
-
-	r = r ?: value_int(section_get(keys, "fixed"), 0, MAX_FIXED_COUNTERS, &driver->fixed, err);
-	r = r ?: value_int(taken, 0, MAX_GENERAL_COUNTERS, &driver->taken, err);
-	if (r == 0 && driver->taken > driver->counters)
-		return entry_error(err, taken, "%d is more than the PMU's 'counters = %d'",
-				   driver->taken, driver->counters);
-	return r;
-}
-
-static int read_host(const struct entry *entry, struct driver *driver, struct error *err)
-{
-	if (entry && (strchr(entry->value, '/') || path_check(entry->value, err) < 0))
-		return entry_error(err, entry, "'%.80s' is not the name of a PMU", entry->value);
-	driver->host = entry ? entry->value : NULL;
-	return 0;
-}
-
-int driver_build(const struct section *keys, struct pmu_def *def, struct arena *arena,
-		 struct error *err)
+static int default_max_precise(const struct pmu_def *def)
 {
 	AUTO_FREE char *cap = file_line(files_find(&def->files, "caps/max_precise"));
-	struct driver *driver = &def->driver;
-	int context = CONTEXT_CPU;
-	int group_check = 0;
 	uint64_t precise;
-	int r = value_choice(section_get(keys, "context"), context_names, &context, err);
 
-	*driver = defaults[context];
-	driver->context = (enum context)context;
-	driver->extended_type = true;
-	driver->max_precise = cap && parse_u64(cap, &precise) && precise < 3 ? (int)precise : 3;
-	r = r ?: read_host(section_get(keys, "host"), driver, err);
-	r = r ?: read_verdict(section_get(keys, "other_cpu"), "move", &driver->other_cpu, err);
-	r = r ?: read_verdict(section_get(keys, "unlisted"), "accept", &driver->unlisted, err);
-	r = r ?: read_sampling(section_get(keys, "sampling"), driver, err);
-	r = r ?: read_exclude(section_get(keys, "exclude"), driver, err);
-	r = r ?: read_generic(keys, def, arena, err);
-	r = r ?: value_bool(section_get(keys, "extended_type"), &driver->extended_type, err);
-	r = r ?: value_int(section_get(keys, "max_precise"), 0, 3, &driver->max_precise, err);
-	r = r ?: read_counters(keys, driver, err);
-	r = r
-		    ?: value_choice(section_get(keys, "group_check"), group_check_names,
-				    &group_check, err);
-	r = r ?: value_bool(section_get(keys, "exclusive"), &driver->exclusive, err);
-	driver->group_check = (enum group_check)group_check;
-	return r ?: rules_build(keys, def, arena, err);
+	if (cap && parse_u64(cap, &precise) && precise < HIGHEST_PRECISE_IP)
+		return (int)precise;
+	return HIGHEST_PRECISE_IP;
+}
+
+int driver_build(const struct key *keys, const struct key_reader *reader)
+{
+	struct driver *driver = driver_of(reader);
+
+	*driver = (struct driver){ .context = CONTEXT_CPU,
+				   .exclude_mask = EXCLUDE_ALL,
+				   .extended_type = true,
+				   .max_precise = default_max_precise(reader->object) };
+	set_context_defaults(driver);
+
+	const int r = keys_read(keys, reader);
+
+	if (r < 0)
+		return r;
+	if (driver->taken > driver->counters)
+		return entry_error(reader->err, section_get(reader->section, "taken"),
+				   "%d is more than the PMU's 'counters = %d'", driver->taken,
+				   driver->counters);
+	return 0;
+}
+
+const struct rule *driver_find_rule(const struct driver *driver, enum rule_kind kind,
+				    const struct subject *subject)
+{
+	return rules_find(&driver->rules[kind], subject);
 }
 
 const struct mapping *driver_find_mapping(const struct driver *driver, struct generic_id id)
 {
 	return mappings_find(&driver->generic, id);
+}
+
+const struct rate *driver_find_rate(const struct driver *driver, const struct config *config)
+{
+	return rates_find(&driver->rates, config);
 }

@@ -3,8 +3,8 @@
 
 #include "emu/event/catalog.h"
 #include "emu/event/generic_events.h"
-#include "emu/machine/match.h"
-#include "emu/profile/document.h"
+#include "emu/machine/rate.h"
+#include "emu/machine/rule.h"
 
 enum context {
 	CONTEXT_CPU,
@@ -19,69 +19,15 @@ enum group_check {
 };
 
 enum {
-	/* Where a key takes an errno or a word, the word is one of these. */
+	/* Where a key takes an errno or a word, its first word is 0, its second -1, and so on. */
 	ALLOWED = 0,
 	SAMPLING_REQUIRED = -1,
 
 	EXCLUDE_BITS = 6,
 };
 
-/* By their enums, and then NULL. */
-extern const char *const context_names[];
-extern const char *const group_check_names[];
-
 /* "user" to "guest", as in attr.exclude_user. */
 extern const char *const exclude_names[EXCLUDE_BITS];
-
-struct placement {
-	uint64_t counters; /* Any one of these. 0 needs none. */
-	bool pair;         /* Two, if they are general ones. */
-};
-
-/* The kinds of rule that repeat. */
-enum rule_kind {
-	RULE_PLACE,
-	RULE_REJECT,
-	RULE_NEEDS,
-	RULE_FORWARD,
-	RULE_FAULT_OPEN,
-	RULE_FAULT_ZERO,
-	RULE_FAULT_NO_SAMPLES,
-	RULE_KINDS
-};
-
-/* Their keys. */
-extern const char *const rule_keys[RULE_KINDS];
-
-/* Each kind uses the members that its key has words for. */
-struct rule {
-	struct match match;
-	const char *text; /* The key's whole value. */
-	struct where where;
-	int error;
-	const char *why; /* May be empty. */
-	struct placement placement;
-	bool needs_leader; /* Else any member will do. */
-	uint64_t config;
-	const char *target; /* A PMU's name. */
-	uint64_t nth;       /* 0: always. */
-};
-
-struct rules {
-	struct rule *at;
-	size_t n;
-	size_t room;
-};
-
-/* A count. key. */
-struct rate {
-	const char *event;
-	struct config config;
-	const char *host_event; /* NULL for a fixed count. */
-	double factor;
-	uint64_t fixed;
-	struct where where;
-};
 
 struct driver {
 	enum context context;
@@ -102,17 +48,23 @@ struct driver {
 	enum group_check group_check;
 	bool exclusive;
 	struct rules rules[RULE_KINDS]; /* In the order in which they are tried. */
-	VEC(struct rate) rates;         /* Later keys first. */
+	struct rates rates;
 };
 
-/* Reads @def's driver from its keys. Its fields and events must be indexed. */
-int driver_build(const struct section *keys, struct pmu_def *def, struct arena *arena,
-		 struct error *err);
-int rules_build(const struct section *keys, struct pmu_def *def, struct arena *arena,
-		struct error *err);
-/* Keys of a layer below @own_layer come from templates, and may name absent events. */
-int rates_build(const struct section *keys, uint32_t own_layer, struct pmu_def *def,
-		struct arena *arena, struct error *err);
+/* The handlers of the driver's keys. Their object is a struct pmu_def. */
+extern const struct key_type key_type_context;
+extern const struct key_type key_type_host;
+/* An int: an errno, or one of the row's @words. */
+extern const struct key_type key_type_verdict;
+extern const struct key_type key_type_exclude;
+/* A bool that only a core PMU has. */
+extern const struct key_type key_type_core_bool;
+
+/*
+ * Reads the driver of the struct pmu_def that is reader->object, from the rows in @keys. Its fields
+ * and events must be indexed.
+ */
+int driver_build(const struct key *keys, const struct key_reader *reader);
 
 /* The first rule of that kind that holds, or NULL. */
 const struct rule *driver_find_rule(const struct driver *driver, enum rule_kind kind,

@@ -199,7 +199,8 @@ static int index_instance(const struct section *keys, struct pmu *pmu, struct ma
 	return 0;
 }
 
-int instances_finish(const struct section *const *keys, struct machine *machine, struct error *err)
+int instances_finish(const struct flat_section *sections, struct machine *machine,
+		     struct error *err)
 {
 	AUTO_MAP struct map by_path = { 0 };
 	uint32_t next = FIRST_DYNAMIC_TYPE;
@@ -207,7 +208,7 @@ int instances_finish(const struct section *const *keys, struct machine *machine,
 
 	for (size_t i = 0; i < machine->defs.n; i++)
 		for (size_t turn = 0; r == 0 && turn < machine->defs.at[i]->instances; turn++)
-			r = index_instance(keys[i],
+			r = index_instance(&sections[i].section,
 					   &machine->pmus.at[machine->defs.at[i]->first + turn],
 					   machine, &by_path, err);
 	VEC_EACH(pmu, &machine->pmus) {

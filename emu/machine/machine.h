@@ -1,8 +1,8 @@
-/* What a machine is. */
+/* What a machine is. Once emu/machine/load.h has made one, it never changes. */
 #pragma once
 
 #include "emu/machine/pmu.h"
-#include "emu/profile/profile.h"
+#include "emu/profile/kernel_version.h"
 
 enum layout {
 	LAYOUT_STANDARD,
@@ -29,6 +29,8 @@ struct machine {
 	const char *source;
 	const char *cpuid;
 	const char *libpfm;
+	int kernel;          /* LINUX_6_1, LINUX_6_12 or LINUX_7_3: whose tree and rules it has. */
+	const char *release; /* What "uname -r" shows, or NULL for the host's. */
 	int attr_size;
 	enum layout layout;
 	int shuffle;
@@ -52,9 +54,11 @@ struct machine {
 
 #define AUTO_MACHINE AUTO(machine_release)
 
-int machine_load(const struct profile_request *request, struct machine **ret, struct error *err);
 void machine_free(struct machine *machine);
 void machine_release(struct machine **machine);
+
+/* Such as "6.12". */
+const char *machine_kernel_name(const struct machine *machine);
 
 /* NULL if there is no such PMU. The result lives as long as @machine. */
 const struct pmu *machine_find_pmu(const struct machine *machine, const char *name);

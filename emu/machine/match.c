@@ -1,5 +1,7 @@
 #include "emu/machine/match.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "emu/machine/pmu.h"
 
@@ -139,4 +141,45 @@ bool match_holds(const struct match *match, const struct subject *subject)
 		if (!condition_holds(condition, subject))
 			return false;
 	return true;
+}
+
+static const char *describe_condition(const struct condition *condition, struct arena *arena)
+{
+	const struct field *field = &condition->field;
+	const char *test = arena_printf(arena, "&%" PRIx64 "%c%" PRIx64, condition->mask,
+					condition->comparison, condition->value);
+	struct config mask = { 0 };
+	struct config value = { 0 };
+
+	if (condition->member)
+		return arena_printf(arena, "%s %s", condition->member->name, test);
+	if (!field->bits)
+		return arena_printf(arena, " %d %s", condition->fact, test);
+	if (condition->value > field_max(field))
+		return arena_printf(arena, "%s %" PRIx64 "%s", config_names[field->word],
+				    field->bits, test);
+
+	/* Name the attr's bits, so that "event=0x3c" and "config&0xff=0x3c" come out the same. */
+	field_deposit(field, condition->mask, &mask);
+	field_deposit(field, condition->value, &value);
+	return arena_printf(arena, "%s&%" PRIx64 "%c%" PRIx64, config_names[field->word],
+			    mask.words[field->word], condition->comparison,
+			    value.words[field->word]);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void match_describe(const struct match *match, struct buf *out)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	struct strings conditions = { 0 };
+
+	VEC_EACH(condition, &match->conditions)
+		ARENA_PUSH(&arena, &conditions, describe_condition(condition, &arena));
+	VEC_SORT(&conditions, compare_texts);
+	VEC_EACH(condition, &conditions)
+		buf_printf(out, "%s,", *condition);
 }

@@ -42,3 +42,5 @@ struct pmu_def;
 int match_parse(const char *text, const struct pmu_def *def, struct arena *arena, struct match *ret,
 		struct error *err);
 bool match_holds(const struct match *match, const struct subject *subject);
+/* Appends a text that is the same for two matches that differ only in how they are written. */
+void match_describe(const struct match *match, struct buf *out);

@@ -1,6 +1,16 @@
 #include "emu/machine/pmu.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
+
+void pmu_print_config(const struct config *config, struct buf *out)
+{
+	buf_printf(out, "%s=0x%" PRIx64, config_names[0], config->words[0]);
+	for (int word = 1; word < CONFIG_WORDS; word++)
+		if (config->words[word])
+			buf_printf(out, ",%s=0x%" PRIx64, config_names[word], config->words[word]);
+}
 
 bool pmu_lost_event(const struct pmu_def *def, const char *name)
 {

@@ -41,6 +41,8 @@ struct pmu {
 	int rdpmc;
 };
 
+/* Appends "config=0x1b7,config1=0x10", without the further words that are 0. */
+void pmu_print_config(const struct config *config, struct buf *out);
 /* Whether a later layer removed or broke the event. */
 bool pmu_lost_event(const struct pmu_def *def, const char *name);
 

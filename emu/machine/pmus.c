@@ -3,14 +3,17 @@
 #include "base/text.h"
 #include "emu/machine/event_sources.h"
 #include "emu/machine/instance.h"
+#include "emu/machine/keys.h"
 #include "emu/profile/inherit.h"
-#include "emu/profile/value.h"
 
-/* By machine->defs. */
-struct flat_sections {
-	struct flat_section *at;
-	size_t n;
-	size_t room;
+/* In the order of machine->defs. */
+DEFINE_VEC(flat_sections, struct flat_section);
+
+/* What the PMUs hold so far. A template counts once for each PMU that is like it. */
+struct pmus_size {
+	size_t keys;
+	size_t bytes;
+	size_t files; /* Of all instances. */
 };
 
 static void free_sections(struct flat_sections *sections)
@@ -20,53 +23,85 @@ static void free_sections(struct flat_sections *sections)
 	free(sections->at);
 }
 
-static int add_def(const struct section *keys, struct machine *machine, struct error *err)
+static void add_size(struct pmus_size *size, const struct entries *entries)
 {
-	struct arena *arena = &machine->arena;
-	struct pmu_def *def = arena_alloc(arena, 1, sizeof(*def));
-
-	def->section = keys->name;
-	def->where = keys->where;
-	ARENA_PUSH(arena, &machine->defs, def);
-	VEC_EACH(entry, &keys->keys)
-		if (startswith(entry->key, "vendor."))
-			ARENA_PUSH(arena, &def->vendor, *entry);
-
-	const int r = files_build(&keys->files, arena, &def->files, err);
-
-	if (r < 0)
-		return r;
-	catalog_read_files(&def->files, arena, &def->catalog);
-	return driver_build(keys, def, arena, err) ?: instances_add(keys, def, machine, err);
+	size->keys += entries->n;
+	for (size_t i = 0; i < entries->n && size->bytes <= MAX_TREE_BYTES; i++)
+		size->bytes += strlen(entries->at[i].key) + strlen(entries->at[i].value);
 }
 
-/* What the PMUs hold so far. A template counts once for each PMU that is like it. */
-struct tally {
-	size_t keys;
-	size_t bytes;
-	size_t files; /* Of all instances. */
-};
-
-static void tally_entries(struct tally *tally, const struct entries *entries)
+static int check_size(const struct pmus_size *size, struct where where, struct error *err)
 {
-	tally->keys += entries->n;
-	for (size_t i = 0; i < entries->n && tally->bytes <= MAX_TREE_BYTES; i++)
-		tally->bytes += strlen(entries->at[i].key) + strlen(entries->at[i].value);
-}
-
-static int check_tally(const struct tally *tally, struct where where, struct error *err)
-{
-	if (MAX(tally->keys, tally->files) <= MAX_TREE_ENTRIES && tally->bytes <= MAX_TREE_BYTES)
+	if (MAX(size->keys, size->files) <= MAX_TREE_ENTRIES && size->bytes <= MAX_TREE_BYTES)
 		return 0;
 	return error_at(err, where, -E2BIG,
 			"the PMUs grow past the limit of %d keys and files, or %d MiB",
 			MAX_TREE_ENTRIES, MAX_TREE_BYTES >> 20);
 }
 
+static struct key_reader reader_for(const struct flat_section *flat, struct pmu_def *def,
+				    struct machine *machine, struct error *err)
+{
+	return (struct key_reader){ .section = &flat->section,
+				    .object = def,
+				    .own_layer = flat->own_layer,
+				    .arena = &machine->arena,
+				    .err = err };
+}
+
+static int read_def(const struct flat_section *flat, struct pmu_def *def, struct machine *machine,
+		    struct error *err)
+{
+	const struct key_reader reader = reader_for(flat, def, machine, err);
+	const struct section *section = &flat->section;
+	struct arena *arena = &machine->arena;
+
+	def->section = section->name;
+	def->where = section->where;
+	VEC_EACH(entry, &section->keys)
+		if (startswith(entry->key, "vendor."))
+			ARENA_PUSH(arena, &def->vendor, *entry);
+
+	int r = files_build(&section->files, arena, &def->files, err);
+
+	if (r < 0)
+		return r;
+	catalog_read_files(&def->files, arena, &def->catalog);
+	r = driver_build(driver_keys, &reader);
+	if (r < 0)
+		return r;
+	return instances_add(section, def, machine, err);
+}
+
+static int add_def(struct flat_section *flat, struct pmus_size *size, struct machine *machine,
+		   struct error *err)
+{
+	struct pmu_def *def = arena_alloc(&machine->arena, 1, sizeof(*def));
+	struct section *section = &flat->section;
+
+	add_size(size, &section->keys);
+	add_size(size, &section->files);
+
+	int r = check_size(size, section->where, err);
+
+	if (r < 0)
+		return r;
+	ARENA_PUSH(&machine->arena, &machine->defs, def);
+	r = read_def(flat, def, machine, err);
+	if (r < 0)
+		return r;
+
+	/* The later steps need only the keys, and the files are most of the memory. */
+	free(section->files.at);
+	section->files = (struct entries){ 0 };
+	size->files += def->files.n * def->instances;
+	return check_size(size, section->where, err);
+}
+
 static int add_defs(const struct document *document, struct machine *machine,
 		    struct flat_sections *sections, struct error *err)
 {
-	struct tally tally = { 0 };
+	struct pmus_size size = { 0 };
 
 	VEC_EACH(each, &document->sections) {
 		const struct section *section = *each;
@@ -78,20 +113,11 @@ static int add_defs(const struct document *document, struct machine *machine,
 		struct flat_section *flat = VEC_PUSH(sections, (struct flat_section){ 0 });
 		int r = section_flatten(document, section, flat, err);
 
-		tally_entries(&tally, &flat->section.keys);
-		tally_entries(&tally, &flat->section.files);
-		r = r ?: check_tally(&tally, section->where, err);
-		r = r ?: add_def(&flat->section, machine, err);
 		if (r < 0)
 			return r;
-
-		const struct pmu_def *def = machine->defs.at[machine->defs.n - 1];
-
-		tally.files += def->files.n * def->instances;
-		if (check_tally(&tally, section->where, err) < 0)
-			return -E2BIG;
-		free(flat->section.files.at);
-		flat->section.files = (struct entries){ 0 };
+		r = add_def(flat, &size, machine, err);
+		if (r < 0)
+			return r;
 	}
 	return 0;
 }
@@ -100,34 +126,48 @@ static int check_forwards(const struct machine *machine, const struct pmu_def *d
 			  struct error *err)
 {
 	VEC_EACH(rule, &def->driver.rules[RULE_FORWARD]) {
-		const struct pmu *target = machine_find_pmu(machine, rule->target);
+		const struct pmu *target = machine_find_pmu(machine, rule->forward.pmu);
 
 		if (target && target->def->driver.rules[RULE_FORWARD].n)
 			return error_at(err, rule->where, -ELOOP,
 					"forward: %s forwards too; name the last PMU outright",
-					rule->target);
+					rule->forward.pmu);
 	}
 	return 0;
 }
 
-int pmus_build(const struct document *document, const struct profile_request *request,
+/* What can only be read once all PMUs and their events are known. */
+static int finish_defs(const struct flat_sections *sections, struct machine *machine,
+		       struct error *err)
+{
+	for (size_t i = 0; i < sections->n; i++) {
+		struct pmu_def *def = machine->defs.at[i];
+		const struct key_reader reader = reader_for(&sections->at[i], def, machine, err);
+		int r = check_forwards(machine, def, err);
+
+		if (r < 0)
+			return r;
+		r = keys_read(rate_keys, &reader);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+int pmus_build(const struct document *document, const struct strings *event_lists,
 	       struct machine *machine, struct error *err)
 {
 	AUTO(free_sections) struct flat_sections sections = { 0 };
-	AUTO_VEC VEC(const struct section *) keys = { 0 };
 	int r = add_defs(document, machine, &sections, err);
 
-	VEC_EACH(flat, &sections)
-		VEC_PUSH(&keys, &flat->section);
-	r = r ?: instances_finish(keys.at, machine, err);
+	if (r < 0)
+		return r;
+	r = instances_finish(sections.at, machine, err);
 	if (r < 0)
 		return r;
 	event_sources_build(machine);
-	r = event_lists_load(document_find(document, SECTION_MACHINE, ""), &request->events,
-			     machine, err);
-	for (size_t i = 0; r == 0 && i < sections.n; i++)
-		r = check_forwards(machine, machine->defs.at[i], err)
-			    ?: rates_build(&sections.at[i].section, sections.at[i].own_layer,
-					   machine->defs.at[i], &machine->arena, err);
-	return r;
+	r = event_lists_load(document_machine(document), event_lists, machine, err);
+	if (r < 0)
+		return r;
+	return finish_defs(&sections, machine, err);
 }

@@ -3,6 +3,6 @@
 
 #include "emu/machine/machine.h"
 
-/* The machine's topology must be built. */
-int pmus_build(const struct document *document, const struct profile_request *request,
+/* The machine's topology must be built. @event_lists are the values of --events. */
+int pmus_build(const struct document *document, const struct strings *event_lists,
 	       struct machine *machine, struct error *err);

@@ -1,10 +1,22 @@
-/* The count. keys. */
+#include "emu/machine/rate.h"
+
+#include <inttypes.h>
 
 #include "base/text.h"
 #include "emu/machine/pmu.h"
 #include "emu/profile/value.h"
 
 static const double largest_factor = 1e12;
+
+/* rHEX or r0xHEX */
+static bool parse_raw_config(const char *name, uint64_t *ret)
+{
+	const char *digits = startswith_nocase(name, "r0x");
+
+	if (!digits)
+		digits = startswith_nocase(name, "r");
+	return digits && parse_digits(digits, 16, ret);
+}
 
 static bool find_config(const struct pmu_def *def, const char *name, struct config *ret)
 {
@@ -17,43 +29,49 @@ static bool find_config(const struct pmu_def *def, const char *name, struct conf
 		return true;
 	}
 	if (generic_by_name(name, &id))
-		mapping = driver_find_mapping(&def->driver, id);
+		mapping = mappings_find(&def->driver.generic, id);
 	if (mapping && !mapping->error) {
 		*ret = mapping->config;
 		return true;
 	}
-	return startswith_nocase(name, "r") &&
-	       parse_digits(startswith_nocase(name, "r0x") ?: name + 1, 16, &ret->words[0]);
+	return parse_raw_config(name, &ret->words[0]);
 }
 
-static int parse_value(const struct entry *entry, struct arena *arena, struct rate *count,
-		       struct error *err)
+/* One of perf's own names, or PMU/TERMS/. */
+static bool is_host_event(const char *text)
 {
-	char *host = arena_strdup(arena, entry->value);
 	struct generic_id id;
 
-	if (parse_u64(host, &count->fixed))
-		return 0;
-	count->factor = 1;
-	if (strchr(host, '*')) {
-		const char *factor = text_trim(strsep(&host, "*"));
+	if (generic_by_name(text, &id))
+		return true;
+	return *text != '/' && endswith(text, "/") && text_count(text, strlen(text), '/') > 1;
+}
 
-		if (!parse_double(factor, &count->factor) || count->factor < 0 ||
-		    count->factor > largest_factor)
+static int parse_value(const struct entry *entry, struct arena *arena, struct rate *rate,
+		       struct error *err)
+{
+	char *rest = arena_strdup(arena, entry->value);
+
+	if (parse_u64(rest, &rate->fixed))
+		return 0;
+	rate->factor = 1;
+	if (strchr(rest, '*')) {
+		const char *factor = text_trim(strsep(&rest, "*"));
+
+		if (!parse_double(factor, &rate->factor) || rate->factor < 0 ||
+		    rate->factor > largest_factor)
 			return entry_error(
 				err, entry,
 				"'%.40s' is no factor; write a number up to 1e12, with a point, as in 2.3 * task-clock",
 				factor);
 	}
-	count->host_event = text_trim(host);
-	if (generic_by_name(count->host_event, &id) ||
-	    (endswith(count->host_event, "/") && *count->host_event != '/' &&
-	     strchr(count->host_event, '/')[1]))
-		return 0;
-	return entry_error(
-		err, entry,
-		"'%.40s' is no whole number or host event; write 1000, 2.3 * task-clock or 1 * msr/tsc/",
-		count->host_event);
+	rate->host_event = text_trim(rest);
+	if (!is_host_event(rate->host_event))
+		return entry_error(
+			err, entry,
+			"'%.40s' is no whole number or host event; write 1000, 2.3 * task-clock or 1 * msr/tsc/",
+			rate->host_event);
+	return 0;
 }
 
 static int refuse_event(const struct entry *entry, const char *name, const struct pmu_def *def,
@@ -71,44 +89,106 @@ static int refuse_event(const struct entry *entry, const char *name, const struc
 	return -ENOENT;
 }
 
-int rates_build(const struct section *keys, uint32_t own_layer, struct pmu_def *def,
-		struct arena *arena, struct error *err)
+static int read_count(const struct entry *entry, const char *event, const struct key_reader *reader)
 {
-	AUTO_MAP struct map given = { 0 };
+	struct pmu_def *def = reader->object;
+	struct rate rate = { .event = event, .where = entry->where };
+	const int r = parse_value(entry, reader->arena, &rate, reader->err);
 
-	for (size_t i = keys->keys.n; i--;) {
-		const struct entry *entry = &keys->keys.at[i];
-		struct rate count = { .event = startswith(entry->key, "count."),
-				      .where = entry->where };
+	if (r < 0)
+		return r;
+	if (find_config(def, event, &rate.config))
+		ARENA_PUSH(reader->arena, &def->driver.rates, rate);
+	else if (entry->layer >= reader->own_layer && !pmu_lost_event(def, event))
+		return refuse_event(entry, event, def, reader->err);
+	return 0;
+}
 
-		if (!count.event || map_get(&given, count.event))
+static int read_counts(const struct key *key, const struct key_reader *reader)
+{
+	const struct entries *entries = &reader->section->keys;
+	AUTO_MAP struct map seen = { 0 };
+
+	for (size_t i = entries->n; i--;) {
+		const struct entry *entry = &entries->at[i];
+
+		if (entry->row != key || !map_add(&seen, entry->key) || !*entry->value)
 			continue;
-		map_put(&given, count.event, def);
-		if (!*entry->value)
-			continue;
 
-		const int r = parse_value(entry, arena, &count, err);
+		const int r = read_count(entry, entry->key + strlen(key->name), reader);
 
 		if (r < 0)
 			return r;
-		if (find_config(def, count.event, &count.config))
-			ARENA_PUSH(arena, &def->driver.rates, count);
-		else if (entry->layer >= own_layer && !pmu_lost_event(def, count.event))
-			return refuse_event(entry, count.event, def, err);
 	}
 	return 0;
 }
 
+static void write_count(const struct key *key, const char *event, const struct rate *rate,
+			struct key_values *out)
+{
+	const char *name = arena_printf(out->arena, "%s%s", key->name, event);
+
+	if (rate->host_event)
+		key_value_add(out, name, "%.15g * %s", rate->factor, rate->host_event);
+	else
+		key_value_add(out, name, "%" PRIu64, rate->fixed);
+}
+
+/* Appends the event's name as the PMU or perf spells it, whichever way the key has it. */
+static void print_usual_name(const struct pmu_def *def, const char *name, struct buf *out)
+{
+	const struct named_event *event = catalog_find_event(&def->catalog, name);
+	struct generic_id id;
+
+	if (event)
+		buf_puts(out, event->name);
+	else if (generic_by_name(name, &id))
+		generic_print(id, out);
+	else
+		buf_puts(out, name);
+}
+
+static void write_counts(const struct key *key, const void *object, struct key_values *out)
+{
+	const struct pmu_def *def = object;
+	AUTO_MAP struct map seen = { 0 };
+
+	VEC_EACH(rate, &def->driver.rates) {
+		AUTO_BUF struct buf name = { 0 };
+
+		/* Of several counts for one config, only the first is ever used. */
+		if (!map_add_bytes(&seen, &rate->config, sizeof(rate->config)))
+			continue;
+		print_usual_name(def, rate->event, &name);
+		write_count(key, buf_text(&name), rate, out);
+	}
+}
+
+/* The other PMU may give these names other configs, so all are said, and in their first order. */
+static void override_counts(const struct key *key, const void *wanted, const void *given,
+			    struct key_values *out)
+{
+	const struct rates *rates = &((const struct pmu_def *)wanted)->driver.rates;
+
+	(void)given;
+	for (size_t i = rates->n; i--;)
+		write_count(key, rates->at[i].event, &rates->at[i], out);
+}
+
+const struct key_type key_type_count = { .read_all = read_counts,
+					 .write = write_counts,
+					 .override = override_counts };
+
 /* Failing an exact match, the same event with other filters in config1 and up will do. */
-const struct rate *driver_find_rate(const struct driver *driver, const struct config *config)
+const struct rate *rates_find(const struct rates *rates, const struct config *config)
 {
 	const struct rate *near = NULL;
 
-	VEC_EACH(count, &driver->rates) {
-		if (config_equal(&count->config, config))
-			return count;
-		if (!near && count->config.words[0] == config->words[0])
-			near = count;
+	VEC_EACH(rate, rates) {
+		if (config_equal(&rate->config, config))
+			return rate;
+		if (!near && rate->config.words[0] == config->words[0])
+			near = rate;
 	}
 	return near;
 }

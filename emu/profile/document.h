@@ -19,35 +19,48 @@ enum section_kind {
 
 #define EVERY_CORE_PMU "@core"
 
+/* One "key = value" line. */
 struct entry {
 	const char *key; /* Its keywords are in lower case; a file's has no "./". */
 	const char *value;
 	struct where where;
-	uint32_t layer; /* One number for each file and each --set; higher is later. */
-	bool is_file;
+	uint32_t layer;        /* One number for each file and each --set; higher is later. */
+	const struct key *row; /* Its row in the table of keys. NULL for a file. */
 };
 
-struct entries {
-	struct entry *at;
-	size_t n;
-	size_t room;
+DEFINE_VEC(entries, struct entry);
+
+/* The versions of Linux from @since up to, but without, @before. 0 leaves that end open. */
+struct kernel_range {
+	int since;
+	int before;
+};
+
+/* The text between a section's brackets, such as "pmu cpu" or "template amd-core since 6.12". */
+struct section_header {
+	enum section_kind kind;
+	const char *name; /* "" for the kinds that have none. */
+	struct kernel_range kernels;
 };
 
 struct section {
 	enum section_kind kind;
-	const char *name; /* "" for the kinds that have none. */
+	const char *name;            /* "" for the kinds that have none. */
+	struct kernel_range kernels; /* Only the section of a layer has any. */
 	struct where where;
 	struct entries keys;  /* Earlier layers first. */
 	struct entries files; /* Likewise. */
 	bool removed;
 };
 
-/* All zero but for @arena, which receives every string, is an empty document. */
+/* Set @arena, which receives every string, and @schema. The rest starts as zero. */
 struct document {
 	struct arena *arena;
+	const struct schema *schema;
 	VEC(struct section *) sections; /* In the order of first mention. */
 	struct map by_header;
 	uint32_t layers;
+	int kernel; /* The version of Linux that layers are merged for. */
 };
 
 void document_free(struct document *document);
@@ -55,19 +68,19 @@ void document_free(struct document *document);
 /* NULL if there is none, or it was removed. */
 struct section *document_find(const struct document *document, enum section_kind kind,
 			      const char *name);
-/* Finds the section or adds it. */
-struct section *document_open(struct document *document, enum section_kind kind, const char *name,
+/* Its [machine], or NULL. */
+const struct section *document_machine(const struct document *document);
+/* Finds the section or adds it. One that is for some kernels only is always added anew. */
+struct section *document_open(struct document *document, const struct section_header *header,
 			      struct where where);
-/* Lays @layer's sections over @document's. */
+/*
+ * Lays @layer's sections over @document's. Those for some kernels only come last, each as a layer
+ * of its own, or not at all if document->kernel is not among them.
+ */
 void document_merge(struct document *document, const struct document *layer);
 
-/* Reads "pmu cpu", the text between a section's brackets. */
-int header_parse(const char *header, struct arena *arena, enum section_kind *kind,
-		 const char **name, struct error *err);
-/* Adds a key, or refuses one that such a section does not have. The strings are copied. */
-int section_add(struct section *section, struct arena *arena, const char *key, const char *value,
-		struct where where, struct error *err);
-
+/* Whether its header says "since" or "before". */
+bool section_is_conditional(const struct section *section);
 /* The entry that wins, or NULL if there is none or its value is empty. @section may be NULL. */
 const struct entry *section_get(const struct section *section, const char *key);
 /* The entries of a key that repeats, in the order in which they are tried. On the heap. */

@@ -1,8 +1,13 @@
 /*
- * inih cuts long lines and section names without a word, ends a key at ':', and reads an indented
- * line as a continuation. So the reader here takes comments and headers itself, and gives inih
- * each "key = value" in pieces short enough for any build: a stand-in for the key, the separator,
- * and nothing of the value. The handler then takes both from the whole line.
+ * libinih splits the ordinary "key = value" lines. The reader here shields it from the lines that
+ * it would corrupt without a word, by handling those itself and giving libinih an empty line:
+ *
+ *  - Headers. It cuts a name at 49 bytes, and never reports a section that has no keys.
+ *  - Lines that overflow its buffer. It reads the rest as another line.
+ *  - Lines with a quote or a comment sign. It knows neither quotes nor '#' within a line.
+ *  - Keys with a colon, such as "bus/pci/devices/0000:03:00.0". It ends the key there.
+ *
+ * The reader also removes indentation, which libinih would take for a value's second line.
  */
 #include "emu/profile/parse.h"
 
@@ -11,66 +16,60 @@
 
 #include "base/lines.h"
 #include "base/text.h"
+#include "emu/profile/header.h"
+#include "emu/profile/schema.h"
 #include "emu/profile/value.h"
 
-struct reader {
+struct ini_reader {
 	char *rest;
 	struct where where;
 	struct document *layer;
 	struct section *section;
-	char *line;
-	size_t key_length;
 	size_t keys;
 	struct error *err;
 	int failure;
 };
 
-/* Indentation that was copied from a web page holds no-break spaces. */
-static char *skip_indentation(char *line)
+/* Text that was copied from a web page is indented with no-break spaces. */
+static size_t indentation(const char *line)
 {
+	const char *at = line;
+
 	for (;;) {
-		line += strspn(line, SPACES);
-		if (startswith(line, NO_BREAK_SPACE))
-			line += strlen(NO_BREAK_SPACE);
-		else if (startswith(line, BYTE_ORDER_MARK))
-			line += strlen(BYTE_ORDER_MARK);
+		at += strspn(at, SPACES);
+		if (startswith(at, NO_BREAK_SPACE))
+			at += strlen(NO_BREAK_SPACE);
+		else if (startswith(at, BYTE_ORDER_MARK))
+			at += strlen(BYTE_ORDER_MARK);
 		else
-			return line;
+			return (size_t)(at - line);
 	}
-}
-
-static char *next_line(struct reader *reader)
-{
-	char *line = line_next(&reader->rest);
-
-	if (!line)
-		return NULL;
-	reader->where.line++;
-	return text_trim(skip_indentation(line));
 }
 
 static void cut_comment(char *text)
 {
+	/* After one quote that never closes, no later one does: don't search for each. */
 	bool quotes_close = true;
 
-	for (char *at = text; *at; at++) {
-		if (*at == '"' && quotes_close) {
-			const char *end = text_closing_quote(at);
+	for (size_t i = 0; text[i]; i++) {
+		if (text[i] == '"' && quotes_close) {
+			const char *end = text_closing_quote(text + i);
 
-			quotes_close = end;
-			at += end ? end - at : 0;
-		} else if ((*at == ';' || *at == '#') && at > text && strchr(SPACES, at[-1])) {
-			*at = '\0';
+			if (end)
+				i = (size_t)(end - text);
+			else
+				quotes_close = false;
+		} else if (strchr(";#", text[i]) && i > 0 && strchr(SPACES, text[i - 1])) {
+			text[i] = '\0';
 			return;
 		}
 	}
 }
 
-static int read_header(struct reader *reader, char *line)
+static int read_header(struct ini_reader *reader, char *line)
 {
 	struct error *err = reader->err;
-	enum section_kind kind;
-	const char *name;
+	struct section_header header;
 
 	cut_comment(line);
 	line = text_trim(line);
@@ -78,63 +77,26 @@ static int read_header(struct reader *reader, char *line)
 		return error_at(err, reader->where, -EINVAL,
 				"a section's header must end in ']', with only a comment after it");
 	line[strlen(line) - 1] = '\0';
-	if (header_parse(line + 1, reader->layer->arena, &kind, &name, err) < 0)
+	if (header_parse(line + 1, reader->layer->arena, &header, err) < 0)
 		return error_at(err, reader->where, -EINVAL, "%s", err->text);
-	reader->section = document_open(reader->layer, kind, name, reader->where);
+	reader->section = document_open(reader->layer, &header, reader->where);
 	if (reader->layer->sections.n > MAX_SECTIONS)
 		return error_at(err, reader->where, -E2BIG, "more sections than the limit of %d",
 				MAX_SECTIONS);
 
 	const unsigned int first = reader->section->where.line;
 
-	if (kind == SECTION_PMU && first != reader->where.line)
+	if (header.kind == SECTION_PMU && first != reader->where.line)
 		return error_at(
 			err, reader->where, -EEXIST,
 			"two PMUs have the name '%.80s': the other is on line %u; rename one, or join the sections",
-			name, first);
+			header.name, first);
 	return 0;
 }
 
-/* A key ends at '='. Only a line with none, or with "key: " before it, ends it at a colon. */
-static size_t key_length(const char *line)
-{
-	const char *quote = *line == '"' ? text_closing_quote(line) : NULL;
-	const size_t start = quote ? (size_t)(quote - line) : 0;
-	const size_t equals = start + strcspn(line + start, "=");
-	const size_t word = start + strcspn(line + start, SPACES);
-
-	if (word > start && word < equals && line[word - 1] == ':')
-		return word - 1;
-	return line[equals] ? equals : start + strcspn(line + start, ":");
-}
-
-static char *feed_inih(char *buffer, int size, void *data)
-{
-	struct reader *reader = data;
-	char *line = reader->failure ? NULL : next_line(reader);
-
-	if (!line)
-		return NULL;
-	if (*line == '[')
-		reader->failure = read_header(reader, line);
-	if (!*line || strchr("[;#", *line)) {
-		snprintf(buffer, (size_t)size, "\n");
-		return buffer;
-	}
-	reader->line = line;
-	reader->key_length = key_length(line);
-	snprintf(buffer, (size_t)size, "key%.1s\n", line + reader->key_length);
-	return buffer;
-}
-
-static int read_pair(struct reader *reader)
+static int add_pair(struct ini_reader *reader, const char *key, const char *value)
 {
 	struct error *err = reader->err;
-	char *value = reader->line + reader->key_length + 1;
-
-	reader->line[reader->key_length] = '\0';
-
-	const char *key = text_trim(reader->line);
 
 	if (!reader->section)
 		return error_at(
@@ -150,26 +112,95 @@ static int read_pair(struct reader *reader)
 			"'%.80s' is no key; write 'key = value', or start a comment with '#'", key);
 	if (*key == '"' && value_unquote_name(key, reader->layer->arena, &key, err) < 0)
 		return error_at(err, reader->where, -EINVAL, "%s", err->text);
-	if (!strcaseeq(key, "description") && !strcaseeq(key, "source"))
-		cut_comment(value);
-	return section_add(reader->section, reader->layer->arena, key,
-			   text_trim(skip_indentation(value)), reader->where, err);
+	return section_add(reader->layer, reader->section, key, value + indentation(value),
+			   reader->where, err);
 }
 
-static int take_pair(void *data, const char *section, const char *key, const char *value)
+static int refuse_line(struct where where, struct error *err)
 {
-	struct reader *reader = data;
+	return error_at(
+		err, where, -EINVAL,
+		"expected 'key = value' or '[section]'; a comment starts with '#', and a value is one line");
+}
+
+/* A key ends at '='. Only a line with none, or with "key: " before it, ends it at a colon. */
+static size_t key_length(const char *line)
+{
+	const char *quote = *line == '"' ? text_closing_quote(line) : NULL;
+	const size_t start = quote ? (size_t)(quote - line) : 0;
+	const size_t equals = start + strcspn(line + start, "=");
+	const size_t word = start + strcspn(line + start, SPACES);
+
+	if (word > start && word < equals && line[word - 1] == ':')
+		return word - 1;
+	if (line[equals])
+		return equals;
+	return start + strcspn(line + start, ":");
+}
+
+static int read_shielded_pair(struct ini_reader *reader, char *line)
+{
+	char *separator = line + key_length(line);
+
+	if (!*separator)
+		return refuse_line(reader->where, reader->err);
+	*separator = '\0';
+
+	const char *key = text_trim(line);
+	const struct key *row = schema_find_key(reader->layer->schema, SECTION_MACHINE, key);
+	char *value = separator + 1;
+
+	if (!row || !row->is_label)
+		cut_comment(value);
+	return add_pair(reader, key, text_trim(value));
+}
+
+static bool is_safe_for_inih(const char *line, size_t room)
+{
+	if (strlen(line) + sizeof("\r\n") > room || strpbrk(line, "\";#"))
+		return false;
+	return key_length(line) == strcspn(line, "=:");
+}
+
+static char *feed_inih(char *buffer, int size, void *data)
+{
+	struct ini_reader *reader = data;
+
+	if (reader->failure)
+		return NULL;
+
+	char *line = line_next(&reader->rest);
+
+	if (!line)
+		return NULL;
+	reader->where.line++;
+	line = text_trim(line + indentation(line));
+	snprintf(buffer, (size_t)size, "\n");
+	if (*line == ';' || *line == '#')
+		return buffer;
+	if (*line == '[')
+		reader->failure = read_header(reader, line);
+	else if (is_safe_for_inih(line, (size_t)size))
+		snprintf(buffer, (size_t)size, "%s\n", line);
+	else
+		reader->failure = read_shielded_pair(reader, line);
+	return buffer;
+}
+
+static int take_from_inih(void *data, const char *section, const char *key, const char *value)
+{
+	struct ini_reader *reader = data;
 
 	(void)section;
-	(void)key;
-	(void)value;
-	reader->failure = read_pair(reader);
+	reader->failure = add_pair(reader, key, value);
+
+	/* libinih would go on after a failure, so feed_inih() is what ends the parse. */
 	return 1;
 }
 
 int ini_read(char *text, size_t size, const char *file, struct document *layer, struct error *err)
 {
-	struct reader reader = { .rest = text, .where = { file, 0 }, .layer = layer, .err = err };
+	struct ini_reader reader = { .rest = text, .where.file = file, .layer = layer, .err = err };
 	const size_t clean = strlen(text);
 
 	if (clean < size) {
@@ -178,11 +209,10 @@ int ini_read(char *text, size_t size, const char *file, struct document *layer, 
 				"a NUL byte: the file is UTF-16 or binary; save it as UTF-8");
 	}
 
-	const int bad_line = ini_parse_stream(feed_inih, &reader, take_pair, &reader);
+	const int bad_line = ini_parse_stream(feed_inih, &reader, take_from_inih, &reader);
 
 	if (bad_line > 0)
-		return error_at(
-			err, ((struct where){ file, (unsigned int)bad_line }), -EINVAL,
-			"expected 'key = value' or '[section]'; a comment starts with '#', and a value is one line");
+		return refuse_line((struct where){ .file = file, .line = (unsigned int)bad_line },
+				   err);
 	return reader.failure;
 }

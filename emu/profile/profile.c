@@ -1,3 +1,7 @@
+/*
+ * Which sections apply depends on the kernel's version, and any layer may set that. So all files
+ * are parsed first, each into a layer; then the version is settled; and only then are they merged.
+ */
 #include "emu/profile/profile.h"
 
 #include <libgen.h>
@@ -5,7 +9,11 @@
 
 #include "base/io.h"
 #include "base/text.h"
+#include "emu/profile/kernel_version.h"
 #include "emu/profile/parse.h"
+#include "emu/profile/schema.h"
+#include "emu/profile/search_path.h"
+#include "emu/profile/setting.h"
 #include "emu/profile/value.h"
 
 /* Linux registers these on every machine, with fixed type numbers. */
@@ -26,151 +34,114 @@ struct seen_file {
 	bool in_progress;
 };
 
-struct loader {
+struct profile_reader {
+	const struct profile_request *request;
 	struct document *document;
-	const char *bundled;
+	VEC(struct document) layers; /* Lowest first. */
 	VEC(struct seen_file) seen;
+	bool in_overlay; /* The files now being read come from --with. */
 	int depth;
 	int includes;
 	struct error *err;
 };
 
-static struct strings search_path(const char *bundled, struct arena *arena)
+static void profile_reader_free(struct profile_reader *reader)
 {
-	struct strings directories = { 0 };
-	char *rest = arena_strdup(arena, getenv("PMUFS_PATH") ?: "");
-
-	for (const char *directory; (directory = strsep(&rest, ":"));)
-		if (*directory)
-			ARENA_PUSH(arena, &directories, directory);
-	ARENA_PUSH(arena, &directories, bundled ?: PROFILE_DIR);
-	return directories;
+	VEC_EACH(layer, &reader->layers)
+		document_free(layer);
+	free(reader->layers.at);
+	free(reader->seen.at);
 }
 
-static const char *regular_file(const char *path)
+static struct document new_layer(const struct profile_reader *reader)
 {
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? path : NULL;
+	return (struct document){ .arena = reader->document->arena,
+				  .schema = reader->document->schema };
 }
 
-static const char *find_in(const char *directory, const char *name, struct arena *arena)
-{
-	return regular_file(arena_printf(arena, "%s/%s", directory, name))
-		       ?: regular_file(arena_printf(arena, "%s/%s.ini", directory, name));
-}
-
-void profile_list(const char *bundled, const char *subdirectory, struct arena *arena,
-		  struct strings *names)
-{
-	const struct strings directories = search_path(bundled, arena);
-	AUTO_MAP struct map seen = { 0 };
-
-	VEC_EACH(directory, &directories) {
-		struct strings files = { 0 };
-
-		io_list_directory(arena_printf(arena, "%s/%s", *directory, subdirectory), arena,
-				  &files);
-		VEC_EACH(file, &files) {
-			if (!endswith(*file, ".ini") || **file == '.')
-				continue;
-
-			char *name = arena_printf(arena, "%s%s%.*s", subdirectory,
-						  *subdirectory ? "/" : "",
-						  (int)(strlen(*file) - strlen(".ini")), *file);
-
-			if (!map_get(&seen, name))
-				ARENA_PUSH(arena, names, name);
-			map_put(&seen, name, name);
-		}
-	}
-	VEC_SORT(names, text_compare_naturally);
-}
-
-static int refuse_name(const struct loader *loader, const char *name, struct where where)
-{
-	static const char *const subdirectories[] = { "", "quirks", "drivers", "parts" };
-	AUTO_ARENA struct arena arena = { 0 };
-	struct suggestion suggestion = { .word = name };
-	struct strings names = { 0 };
-
-	for (size_t i = 0; i < ARRAY_SIZE(subdirectories); i++)
-		profile_list(loader->bundled, subdirectories[i], &arena, &names);
-	VEC_EACH(known, &names)
-		suggestion_offer(&suggestion, *known);
-	VEC_EACH(known, &names)
-		if (endswith(*known, arena_printf(&arena, "/%s", name)))
-			suggestion.best = *known;
-	error_write(loader->err, where,
-		    "no profile '%.200s': it is neither a file nor a known name", name);
-	if (!error_suggest(loader->err, &suggestion))
-		error_append(loader->err, "; 'pmufs list' shows the names");
-	return -ENOENT;
-}
-
-static struct seen_file *find_seen(const struct loader *loader, const char *path)
+static const struct seen_file *find_seen(const struct profile_reader *reader, const char *path)
 {
 	struct stat status;
 
 	if (stat(path, &status) < 0)
 		return NULL;
-	VEC_EACH(seen, &loader->seen)
+	VEC_EACH(seen, &reader->seen)
 		if (seen->device == status.st_dev && seen->inode == status.st_ino)
 			return seen;
 	return NULL;
 }
 
 /* Passes over @except, which may be NULL. */
-static const char *find_by_name(const struct loader *loader, const char *name,
+static const char *find_by_name(const struct profile_reader *reader, const char *name,
 				const struct seen_file *except)
 {
-	struct arena *arena = loader->document->arena;
-	const struct strings directories = search_path(loader->bundled, arena);
+	const struct strings paths =
+		profile_search(reader->request->bundled, name, reader->document->arena);
 
-	VEC_EACH(directory, &directories) {
-		const char *path = find_in(*directory, name, arena);
-
-		if (path && (!except || find_seen(loader, path) != except))
-			return path;
-	}
+	VEC_EACH(path, &paths)
+		if (!except || find_seen(reader, *path) != except)
+			return *path;
 	return NULL;
 }
 
-static int load_file(struct loader *loader, const char *path, bool is_overlay);
-
-static int load_include(struct loader *loader, const struct entry *entry, bool is_overlay)
+/* Looks beside the including file first, and then by name. */
+static const char *find_include(const struct profile_reader *reader, const struct entry *entry)
 {
-	struct arena *arena = loader->document->arena;
+	struct arena *arena = reader->document->arena;
+	const struct seen_file *including = find_seen(reader, entry->where.file);
 	const char *name = entry->value;
-	const char *directory = dirname(arena_strdup(arena, entry->where.file));
-	const char *path = *name == '/' ? regular_file(name) : find_in(directory, name, arena);
-	const struct seen_file *own = find_seen(loader, entry->where.file);
+	const char *beside = NULL;
+
+	if (*name != '/')
+		beside = profile_find_in(dirname(arena_strdup(arena, entry->where.file)), name,
+					 arena);
+	else if (io_is_regular_file(name))
+		beside = name;
 
 	/* A local "zen4.ini" may well build on the bundled "zen4". */
-	if (!path || (own && find_seen(loader, path) == own))
-		path = find_by_name(loader, name, own) ?: path;
-	if (!path)
-		return refuse_name(loader, name, entry->where);
+	if (beside && (!including || find_seen(reader, beside) != including))
+		return beside;
 
-	const struct seen_file *seen = find_seen(loader, path);
+	const char *by_name = find_by_name(reader, name, including);
 
-	if (seen && seen->in_progress)
-		return entry_error(loader->err, entry,
-				   "a cycle: '%.200s' leads back to this file; drop one include",
-				   name);
-	if (++loader->includes > MAX_INCLUDES)
-		return entry_error(loader->err, entry, "more includes than the limit of %d",
-				   MAX_INCLUDES);
-	if (loader->depth > MAX_DEPTH)
-		return entry_error(loader->err, entry, "nested deeper than the limit of %d",
-				   MAX_DEPTH);
-	return seen ? 0 : load_file(loader, path, is_overlay);
+	return by_name ? by_name : beside;
 }
 
-/* A later format may have keys that this one lacks, so its version is looked at first. */
-static int check_version(const struct section *machine, struct error *err)
+static int read_file(struct profile_reader *reader, const char *path);
+
+static int read_include(struct profile_reader *reader, const struct entry *entry)
 {
-	const struct entry *entry = section_get(machine, "version");
+	const char *path = find_include(reader, entry);
+
+	if (!path)
+		return profile_refuse_name(reader->request->bundled, entry->value, entry->where,
+					   reader->err);
+
+	const struct seen_file *seen = find_seen(reader, path);
+
+	if (seen && seen->in_progress)
+		return entry_error(reader->err, entry,
+				   "a cycle: '%.200s' leads back to this file; drop one include",
+				   entry->value);
+	if (++reader->includes > MAX_INCLUDES)
+		return entry_error(reader->err, entry, "more includes than the limit of %d",
+				   MAX_INCLUDES);
+	if (reader->depth >= MAX_DEPTH)
+		return entry_error(reader->err, entry, "nested deeper than the limit of %d",
+				   MAX_DEPTH);
+	if (seen)
+		return 0;
+	reader->depth++;
+
+	const int r = read_file(reader, path);
+
+	reader->depth--;
+	return r;
+}
+
+static int check_format_version(const struct document *layer, struct error *err)
+{
+	const struct entry *entry = section_get(document_machine(layer), "version");
 	int version = PROFILE_VERSION;
 	const int r = value_int(entry, 1, INT32_MAX, &version, err);
 
@@ -183,177 +154,232 @@ static int check_version(const struct section *machine, struct error *err)
 }
 
 /* An overlay's description is of the overlay, not of the machine. */
-static void drop_labels(struct section *machine)
+static void drop_labels(const struct document *layer)
 {
-	size_t kept = 0;
+	VEC_EACH(section, &layer->sections) {
+		struct entries *keys = &(*section)->keys;
+		size_t kept = 0;
 
-	VEC_EACH(entry, &machine->keys)
-		if (!streq(entry->key, "description") && !streq(entry->key, "source"))
-			machine->keys.at[kept++] = *entry;
-	machine->keys.n = kept;
+		VEC_EACH(entry, keys)
+			if (!entry->row->is_label)
+				keys->at[kept++] = *entry;
+		keys->n = kept;
+	}
 }
 
-static int load_text(struct loader *loader, struct buf *text, const char *file, bool is_overlay)
+/* Adds the layers of what @text includes, and then its own. It frees @text as soon as it can. */
+static int read_text(struct profile_reader *reader, struct buf *text, const char *label)
 {
-	AUTO(document_free) struct document layer = { .arena = loader->document->arena };
-	int r = ini_read(text->data, text->size, file, &layer, loader->err);
-	struct section *machine = document_find(&layer, SECTION_MACHINE, "");
+	AUTO(document_free) struct document layer = new_layer(reader);
+	const char *file = arena_strdup(layer.arena, label);
+	const int parsed = ini_read(text->data, text->size, file, &layer, reader->err);
 
 	buf_free(text);
-	r = check_version(machine, loader->err) ?: r;
+
+	/* A later format may have keys that this one lacks, so its version is the first complaint.
+	 */
+	int r = check_format_version(&layer, reader->err);
+
 	if (r < 0)
 		return r;
+	if (parsed < 0)
+		return parsed;
 	if (!layer.sections.n)
-		return error_at(loader->err, ((struct where){ file, 1 }), -EINVAL,
+		return error_at(reader->err, ((struct where){ .file = file, .line = 1 }), -EINVAL,
 				"the profile is empty; start it with [machine] or [pmu NAME]");
 
-	AUTO_VEC struct entries includes = section_get_all(machine, "include");
+	AUTO_VEC struct entries includes = section_get_all(document_machine(&layer), "include");
 
-	loader->depth++;
-	for (size_t i = 0; r == 0 && i < includes.n; i++)
-		r = load_include(loader, &includes.at[i], is_overlay);
-	loader->depth--;
-	if (machine && is_overlay)
-		drop_labels(machine);
-	document_merge(loader->document, &layer);
-	return r;
+	VEC_EACH(include, &includes) {
+		r = read_include(reader, include);
+		if (r < 0)
+			return r;
+	}
+	if (reader->in_overlay)
+		drop_labels(&layer);
+	VEC_PUSH(&reader->layers, layer);
+	layer = (struct document){ 0 };
+	return 0;
 }
 
-static int load_string(struct loader *loader, const char *string, const char *label)
+static int read_string(struct profile_reader *reader, const char *string, const char *label)
 {
 	AUTO_BUF struct buf text = { 0 };
 
 	buf_puts(&text, string);
-	return load_text(loader, &text, arena_strdup(loader->document->arena, label), false);
+	return read_text(reader, &text, label);
 }
 
-static int load_file(struct loader *loader, const char *path, bool is_overlay)
+static int read_file(struct profile_reader *reader, const char *path)
 {
 	AUTO_BUF struct buf text = { 0 };
-	const size_t index = loader->seen.n;
+	const size_t index = reader->seen.n;
 	struct stat status = { 0 };
-	/* Only the user's own command line can name a pipe. */
-	int r = (regular_file(path) ? io_read_plain_file : io_read_file)(path, MAX_PROFILE_SIZE,
-									 &text, loader->err);
+	int r;
 
+	/* Only the user's own command line can name a pipe. */
+	if (io_is_regular_file(path))
+		r = io_read_plain_file(path, MAX_PROFILE_SIZE, &text, reader->err);
+	else
+		r = io_read_file(path, MAX_PROFILE_SIZE, &text, reader->err);
 	if (r < 0)
 		return r;
 	stat(path, &status);
-	VEC_PUSH(&loader->seen, (struct seen_file){ status.st_dev, status.st_ino, true });
-	r = load_text(loader, &text, arena_strdup(loader->document->arena, path), is_overlay);
-	loader->seen.at[index].in_progress = false;
+	VEC_PUSH(&reader->seen, (struct seen_file){ .device = status.st_dev,
+						    .inode = status.st_ino,
+						    .in_progress = true });
+	r = read_text(reader, &text, path);
+	reader->seen.at[index].in_progress = false;
 	return r;
 }
 
-static int load_named(struct loader *loader, const char *name, bool is_overlay)
+/* A file or a name from the command line. */
+static int read_named(struct profile_reader *reader, const char *name)
 {
 	struct stat status;
-	const bool exists = stat(name, &status) == 0;
-	const char *path = regular_file(name) ?: find_by_name(loader, name, NULL);
 
-	/* What the shell's <(...) gives. */
-	if (!path && exists && S_ISFIFO(status.st_mode))
-		path = name;
-	if (!path && exists)
-		return error_at(loader->err, ((struct where){ name, 0 }), -EINVAL,
-				"not a profile but a %s; 'pmufs capture' makes a profile of a dump",
-				S_ISDIR(status.st_mode) ? "folder" : "device");
-	return path ? load_file(loader, path, is_overlay)
-		    : refuse_name(loader, name, (struct where){ 0 });
+	if (io_is_regular_file(name))
+		return read_file(reader, name);
+
+	const char *path = find_by_name(reader, name, NULL);
+
+	if (path)
+		return read_file(reader, path);
+	if (stat(name, &status) < 0)
+		return profile_refuse_name(reader->request->bundled, name, (struct where){ 0 },
+					   reader->err);
+
+	/* The shell's <(...) gives a pipe. */
+	if (S_ISFIFO(status.st_mode))
+		return read_file(reader, name);
+	return error_at(reader->err, ((struct where){ .file = name }), -EINVAL,
+			"not a profile but a %s; 'pmufs capture' makes a profile of a dump",
+			S_ISDIR(status.st_mode) ? "folder" : "device");
 }
 
-/* The section that --set means by @name: a PMU's, or any by its whole header. */
-static struct section *section_to_set(const struct document *document, const char *name,
-				      struct document *layer, struct where where)
+static int read_main_profile(struct profile_reader *reader)
 {
-	enum section_kind kind = SECTION_PMU;
-	struct error ignored;
+	const struct profile_request *request = reader->request;
 
-	name = strcaseeq(name, EVERY_CORE_PMU) ? EVERY_CORE_PMU : arena_strdup(layer->arena, name);
-	if (strcaseeq(name, "machine") ||
-	    (!document_find(document, kind, name) && !streq(name, EVERY_CORE_PMU))) {
-		if (header_parse(name, layer->arena, &kind, &name, &ignored) < 0 ||
-		    kind == SECTION_CPUINFO)
-			return NULL;
-		if ((kind == SECTION_PMU || kind == SECTION_TEMPLATE || kind == SECTION_CACHE) &&
-		    !document_find(document, kind, name))
-			return NULL;
+	if (request->text)
+		return read_string(reader, request->text, request->name);
+	if (request->by_name_only) {
+		const char *path = find_by_name(reader, request->name, NULL);
+
+		if (path)
+			return read_file(reader, path);
 	}
-	return document_open(layer, kind, name, where);
+	return read_named(reader, request->name);
 }
 
-static int refuse_section(const struct document *document, const char *name, struct where where,
-			  struct error *err)
+static int read_files(struct profile_reader *reader)
 {
-	struct suggestion suggestion = { .word = name };
+	int r = read_string(reader, kernel_pmus, "(built in)");
 
-	suggestion_offer(&suggestion, "machine");
-	VEC_EACH(section, &document->sections)
-		if ((*section)->kind == SECTION_PMU && !(*section)->removed) {
-			const char *rest = startswith(name, (*section)->name);
-
-			suggestion_offer(&suggestion, (*section)->name);
-			if (rest && *rest == '_' && !suggestion.best)
-				suggestion.best = (*section)->name;
-		}
-	error_write(err, where, "the profile has no section '%.80s'", name);
-	if (!error_suggest(err, &suggestion))
-		error_append(err, "; name 'machine', a PMU's section or '@core'");
-	return -ENOENT;
-}
-
-static int load_setting(struct loader *loader, const char *setting)
-{
-	struct document *document = loader->document;
-	AUTO(document_free) struct document layer = { .arena = document->arena };
-	const struct where where = { arena_printf(layer.arena, "--set %.200s", setting), 0 };
-	AUTO_FREE char *name = xstrdup(setting);
-	char *value = strchr(name, '=');
-	struct section *section = NULL;
-
-	if (value)
-		*value++ = '\0';
-
-	char *colon = strchr(name, ':');
-
-	if (!value || !colon)
-		return error_at(loader->err, where, -EINVAL,
-				"write SECTION:KEY=VALUE, such as cpu:counters=2");
-
-	/* Both a PMU's name and a key may hold colons. */
-	for (; colon && !section; colon = section ? colon : strchr(colon + 1, ':')) {
-		AUTO_FREE char *header = xstrndup(name, (size_t)(colon - name));
-
-		section = section_to_set(document, text_trim(header), &layer, where);
+	if (r < 0)
+		return r;
+	r = read_main_profile(reader);
+	if (r < 0)
+		return r;
+	reader->in_overlay = true;
+	VEC_EACH(name, &reader->request->with) {
+		r = read_named(reader, *name);
+		if (r < 0)
+			return r;
 	}
-	if (!section)
-		return refuse_section(document, strtok_r(name, ":", &value) ?: "", where,
-				      loader->err);
+	return 0;
+}
 
-	const char *key = text_trim(colon + 1);
-	int r = section_add(section, layer.arena, key, text_trim(value), where, loader->err);
+/* Sets *@ret to the layer's last "kernel" line, even an empty one, if it has any. */
+static void find_kernel_entry(const struct document *layer, struct entry *ret)
+{
+	const struct section *machine = document_machine(layer);
 
-	if (r == 0 && strcaseeq(key, "include"))
-		r = error_at(loader->err, where, -EINVAL, "use --with to add a profile");
-	document_merge(document, &layer);
-	return r ?: check_version(section, loader->err);
+	if (!machine)
+		return;
+	VEC_EACH(entry, &machine->keys)
+		if (streq(entry->key, "kernel"))
+			*ret = *entry;
+}
+
+/* --kernel is the same as a last "--set machine:kernel=". */
+static int read_kernel_option(const struct profile_reader *reader, struct document *layer)
+{
+	const struct section_header machine = { .kind = SECTION_MACHINE, .name = "" };
+	const struct where where = { .file = "--kernel" };
+	const char *version = reader->request->kernel;
+	int number;
+
+	if (!version)
+		return 0;
+	if (kernel_version_parse(version, &number, reader->err) < 0)
+		return error_at(reader->err, where, -EINVAL, "%s", reader->err->text);
+	return section_add(layer, document_open(layer, &machine, where), "kernel", version, where,
+			   reader->err);
+}
+
+static int settle_kernel(const struct profile_reader *reader, const struct document *option)
+{
+	struct entry winner = { .value = "" };
+	int number = LINUX_DEFAULT;
+
+	VEC_EACH(layer, &reader->layers)
+		find_kernel_entry(layer, &winner);
+	VEC_EACH(setting, &reader->request->set) {
+		AUTO(document_free) struct document layer = new_layer(reader);
+
+		if (!setting_is_for_machine(*setting))
+			continue;
+
+		const int r = setting_read(*setting, reader->document, &layer, reader->err);
+
+		if (r < 0)
+			return r;
+		find_kernel_entry(&layer, &winner);
+	}
+	find_kernel_entry(option, &winner);
+	if (*winner.value && kernel_version_parse(winner.value, &number, reader->err) < 0)
+		return entry_error(reader->err, &winner, "%s", reader->err->text);
+	reader->document->kernel = kernel_version_nearest(number)->number;
+	return 0;
+}
+
+static int merge_setting(const struct profile_reader *reader, const char *setting)
+{
+	AUTO(document_free) struct document layer = new_layer(reader);
+	const int r = setting_read(setting, reader->document, &layer, reader->err);
+
+	if (r < 0)
+		return r;
+	document_merge(reader->document, &layer);
+	return check_format_version(&layer, reader->err);
 }
 
 int profile_read(const struct profile_request *request, struct document *document,
 		 struct error *err)
 {
-	struct loader loader = { .document = document, .bundled = request->bundled, .err = err };
-	int r = load_string(&loader, kernel_pmus, "(built in)");
-	const char *path =
-		request->by_name_only ? find_by_name(&loader, request->name, NULL) : NULL;
+	AUTO(profile_reader_free)
+	struct profile_reader reader = { .request = request, .document = document, .err = err };
+	AUTO(document_free) struct document kernel_option = new_layer(&reader);
+	int r = read_kernel_option(&reader, &kernel_option);
 
-	if (r == 0)
-		r = request->text ? load_string(&loader, request->text, request->name)
-				  : load_named(&loader, path ?: request->name, false);
-	for (size_t i = 0; r == 0 && i < request->with.n; i++)
-		r = load_named(&loader, request->with.at[i], true);
-	for (size_t i = 0; r == 0 && i < request->set.n; i++)
-		r = load_setting(&loader, request->set.at[i]);
-	free(loader.seen.at);
-	return r;
+	if (r < 0)
+		return r;
+	r = read_files(&reader);
+	if (r < 0)
+		return r;
+	r = settle_kernel(&reader, &kernel_option);
+	if (r < 0)
+		return r;
+	VEC_EACH(layer, &reader.layers) {
+		document_merge(document, layer);
+		document_free(layer);
+	}
+	VEC_EACH(setting, &request->set) {
+		r = merge_setting(&reader, *setting);
+		if (r < 0)
+			return r;
+	}
+	document_merge(document, &kernel_option);
+	return 0;
 }

@@ -1,4 +1,4 @@
-/* Finding profiles, and stacking their layers into one document. */
+/* Reading a profile with its includes and the user's layers into one document. */
 #pragma once
 
 #include "emu/profile/document.h"
@@ -16,15 +16,9 @@ struct profile_request {
 	struct strings with;   /* Profiles to lay over it. */
 	struct strings set;    /* SECTION:KEY=VALUE. */
 	struct strings events; /* [PMU=]FILE. */
+	const char *kernel;    /* The version of Linux, or NULL to leave that to the profile. */
 };
 
 /* Fills the empty @document. [machine] always exists in it, as do the kernel's own PMUs. */
 int profile_read(const struct profile_request *request, struct document *document,
 		 struct error *err);
-
-/*
- * The names of the profiles in @subdirectory ("" or "quirks", say) of $PMUFS_PATH and of @bundled,
- * in natural order and each once.
- */
-void profile_list(const char *bundled, const char *subdirectory, struct arena *arena,
-		  struct strings *names);

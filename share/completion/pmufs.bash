@@ -20,6 +20,7 @@ _pmufs_offer_value() {
 		_pmufs_offer "$3" < <(compgen -f -X '!*.ini' -- "$3")
 		[ -z "$3" ] || [ ${#COMPREPLY[@]} != 0 ] || _filedir ini
 		;;
+	VERSION) _pmufs_offer "$3" <<<$'6.1\n6.12\n7.3' ;;
 	*DIR*) _filedir -d ;;
 	*FILE* | *SOURCE*) _filedir ;;
 	esac

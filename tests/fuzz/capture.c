@@ -2,6 +2,7 @@
 #include "capture/capture.h"
 
 #include "base/text.h"
+#include "emu/machine/load.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "emu/machine/event_sources.h"
+#include "emu/machine/load.h"
 #include "tests/fuzz/fuzz.h"
 
 static const char profile[] =

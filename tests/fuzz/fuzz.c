@@ -1,4 +1,5 @@
 #include "tests/fuzz/fuzz.h"
+#include "emu/machine/load.h"
 
 #include <stdio.h>
 

@@ -3,6 +3,7 @@
 #include "emu/event/decode.h"
 #include "emu/event/encode.h"
 #include "emu/event/terms.h"
+#include "emu/machine/load.h"
 #include "fs/render/render.h"
 #include "tests/fuzz/fuzz.h"
 

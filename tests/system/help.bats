@@ -53,7 +53,7 @@ complete_line() {
 	run complete_line 'pmufs e'
 	assert_output $'encode\nexport'
 	run complete_line 'pmufs export --'
-	assert_output $'--events\n--help\n--root\n--set\n--with'
+	assert_output $'--events\n--help\n--kernel\n--root\n--set\n--with'
 }
 
 @test "Tab offers profiles by name and as files, wherever the options stand" {

@@ -1,5 +1,6 @@
 #include "tests/unit/loading.h"
 
+#include "emu/machine/load.h"
 #include "fs/render/render.h"
 
 static struct machine *machine;

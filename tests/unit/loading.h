@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "emu/machine/machine.h"
+#include "emu/profile/profile.h"
 #include "fs/tree.h"
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)

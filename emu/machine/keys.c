@@ -1,0 +1,184 @@
+/*
+ * Every key of a profile has one row here. The row makes the key known to the parser and to "did
+ * you mean". Its type reads the key into the model, and writes it for "show", "diff" and "capture
+ * --base". So a new key takes a row, a member for its value and, unless one of the types in
+ * emu/profile/key.h will do, a struct key_type.
+ *
+ * A row without a type is a key that has a meaning only together with others, such as "sockets"
+ * and "cores". The file named above it reads it, and "diff" compares what is built from it.
+ */
+#include "emu/machine/keys.h"
+
+#include "emu/machine/generic_map.h"
+#include "emu/machine/machine.h"
+#include "emu/machine/settings.h"
+
+/* A key's type, and the member that holds its value. */
+#define IN_MACHINE(handler, member) .type = &(handler), .offset = offsetof(struct machine, member)
+#define IN_DRIVER(handler, member) \
+	.type = &(handler), .offset = offsetof(struct pmu_def, driver.member)
+#define IN_CACHE(handler, member) .type = &(handler), .offset = offsetof(struct cache, member)
+
+#define RULES(kind) .type = &key_type_rules, .variant = (kind)
+#define WORDS(...) .words = ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* clang-format off */
+
+const struct key label_keys[] = {
+	{ .name = "description", IN_MACHINE(key_type_text, description), .is_label = true },
+	{ .name = "source", IN_MACHINE(key_type_text, source), .is_label = true },
+	{ 0 }
+};
+
+const struct key setting_keys[] = {
+	{ .name = "cpuid", IN_MACHINE(key_type_identifier, cpuid) },
+	{ .name = "paranoid", IN_MACHINE(key_type_int, paranoid), .low = INT32_MIN, .high = INT32_MAX },
+	{ .name = "nmi_watchdog", IN_MACHINE(key_type_switch, nmi_watchdog) },
+	{ .name = "layout", IN_MACHINE(key_type_choice, layout), WORDS("standard", "event-folders") },
+	{ .name = "shuffle", IN_MACHINE(key_type_int, shuffle), .high = INT32_MAX },
+	{ 0 }
+};
+
+const struct key hidden_setting_keys[] = {
+	{ .name = "kernel", IN_MACHINE(key_type_kernel, kernel), .is_for_all_kernels = true, .sets_defaults = true },
+	{ .name = "attr_size", IN_MACHINE(key_type_int, attr_size), .low = ATTR_SIZE_MIN, .high = ATTR_SIZE_MAX },
+	{ .name = "libpfm", IN_MACHINE(key_type_identifier, libpfm) },
+	{ 0 }
+};
+
+static const struct key other_machine_keys[] = {
+	/* emu/profile/profile.c */
+	{ .name = "version", .is_for_all_kernels = true },
+	{ .name = "include", .is_for_all_kernels = true },
+	/* topology.c */
+	{ .name = "sockets" },
+	{ .name = "nodes" },
+	{ .name = "cores" },
+	{ .name = "threads" },
+	{ .name = "numbering" },
+	{ .name = "offline" },
+	{ .name = "possible" },
+	/* event_sources.c */
+	{ .name = "events" },
+	{ .name = "publish_events" },
+	{ 0 }
+};
+
+const struct key driver_keys[] = {
+	{ .name = "context", IN_DRIVER(key_type_context, context), WORDS("cpu", "core", "software"), .sets_defaults = true },
+	{ .name = "host", IN_DRIVER(key_type_host, host) },
+	{ .name = "other_cpu", IN_DRIVER(key_type_verdict, other_cpu), WORDS("move") },
+	{ .name = "sampling", IN_DRIVER(key_type_verdict, sampling), WORDS("yes", "required") },
+	{ .name = "exclude", IN_DRIVER(key_type_exclude, exclude), WORDS("any") },
+	{ .name = "unlisted", IN_DRIVER(key_type_verdict, unlisted), WORDS("accept") },
+	{ .name = "max_precise", IN_DRIVER(key_type_int, max_precise), .high = 3 },
+	{ .name = "counters", IN_DRIVER(key_type_int, counters), .high = MAX_GENERAL_COUNTERS },
+	{ .name = "fixed", IN_DRIVER(key_type_int, fixed), .high = MAX_FIXED_COUNTERS },
+	{ .name = "taken", IN_DRIVER(key_type_int, taken), .high = MAX_GENERAL_COUNTERS },
+	{ .name = "group_check", IN_DRIVER(key_type_choice, group_check), WORDS("strict", "enabled", "none") },
+	{ .name = "exclusive", IN_DRIVER(key_type_bool, exclusive) },
+	{ .name = "generic", .type = &key_type_generic },
+	{ .name = "extended_type", IN_DRIVER(key_type_core_bool, extended_type) },
+	{ .name = "place", RULES(RULE_PLACE) },
+	{ .name = "reject", RULES(RULE_REJECT) },
+	{ .name = "needs", RULES(RULE_NEEDS) },
+	{ .name = "forward", RULES(RULE_FORWARD) },
+	{ .name = "fault.open", RULES(RULE_FAULT_OPEN) },
+	{ .name = "fault.zero", RULES(RULE_FAULT_ZERO) },
+	{ .name = "fault.no_samples", RULES(RULE_FAULT_NO_SAMPLES) },
+	{ 0 }
+};
+
+const struct key rate_keys[] = {
+	{ .name = "count.", .type = &key_type_count },
+	{ 0 }
+};
+
+static const struct key other_pmu_keys[] = {
+	/* emu/profile/inherit.c */
+	{ .name = "like" },
+	/* instance.c */
+	{ .name = "per" },
+	{ .name = "instances" },
+	{ .name = "numbers", .is_own = true },
+	{ .name = "name", .is_own = true },
+	{ .name = "path", .is_own = true },
+	{ .name = "type", .is_own = true },
+	{ .name = "scope" },
+	{ .name = "cpumask" },
+	{ .name = "cpus" },
+	/* machine.c, for capture */
+	{ .name = "match" },
+	/* emu/vendor */
+	{ .name = "vendor.unit" },
+	{ .name = "vendor.field." },
+	{ .name = "vendor.msr." },
+	{ .name = "vendor.generic." },
+	{ 0 }
+};
+
+/* topology.c */
+static const struct key topology_keys[] = {
+	{ .name = "core" }, { .name = "core_id" },
+	{ .name = "cluster" }, { .name = "cluster_id" },
+	{ .name = "die" }, { .name = "die_id" },
+	{ .name = "socket" }, { .name = "socket_id" },
+	{ .name = "node" }, { .name = "node_id" },
+	{ .name = "book" }, { .name = "book_id" },
+	{ .name = "drawer" }, { .name = "drawer_id" },
+	{ .name = "caches" },
+	{ 0 }
+};
+
+const struct key cache_keys[] = {
+	{ .name = "level", IN_CACHE(key_type_int, level), .low = 1, .high = 9 },
+	{ .name = "size", IN_CACHE(key_type_size, size) },
+	{ .name = "line", IN_CACHE(key_type_int, line), .high = INT32_MAX },
+	{ .name = "ways", IN_CACHE(key_type_int, ways), .high = INT32_MAX },
+	/* cache.c */
+	{ .name = "type" },
+	{ .name = "shared" },
+	{ .name = "cpus" },
+	{ .name = "id" },
+	{ 0 }
+};
+
+/* numa.c */
+static const struct key node_keys[] = {
+	{ .name = "memory" },
+	{ .name = "distances" },
+	{ 0 }
+};
+
+/* topology.c */
+static const struct key cpus_keys[] = {
+	{ .name = "info." },
+	{ 0 }
+};
+
+/* cpuinfo.c */
+static const struct key cpuinfo_keys[] = {
+	{ .name = "line" },
+	{ .name = "each" },
+	{ 0 }
+};
+
+/* emu/profile/schema.c */
+static const struct key removal_keys[] = {
+	{ .name = "remove" },
+	{ 0 }
+};
+
+const struct schema profile_schema = { .sections = {
+	[SECTION_MACHINE] = { .groups = { label_keys, other_machine_keys, setting_keys, hidden_setting_keys } },
+	[SECTION_PMU] = { .groups = { removal_keys, other_pmu_keys, rate_keys, driver_keys }, .has_files = true },
+	[SECTION_TEMPLATE] = { .groups = { removal_keys, other_pmu_keys, rate_keys, driver_keys }, .has_files = true },
+	[SECTION_TOPOLOGY] = { .groups = { topology_keys } },
+	[SECTION_CACHE] = { .groups = { cache_keys, removal_keys }, .has_files = true },
+	[SECTION_NODE] = { .groups = { node_keys, removal_keys }, .has_files = true },
+	[SECTION_CPUS] = { .groups = { cpus_keys }, .has_files = true },
+	[SECTION_CPUINFO] = { .groups = { cpuinfo_keys } },
+	[SECTION_SYS] = { .has_files = true },
+} };
+
+/* clang-format on */
