@@ -1,9 +1,9 @@
-#include "cli/doctor.h"
+#include "run/host_check.h"
 
-#include "cli/advice.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/print.h"
+#include "run/advice.h"
 
 enum check_id {
 	CHECK_KERNEL,

@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
-#include "cli/advice.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/print.h"
 #include "emu/backing/count_file.h"
+#include "run/advice.h"
 
 static void warn_if_clocked(void)
 {

@@ -10,7 +10,6 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "cli/doctor.h"
 #include "cli/load.h"
 #include "emu/backing/host.h"
 #include "emu/machine/load.h"
@@ -18,6 +17,7 @@
 #include "fs/render/render.h"
 #include "fs/serve/mount.h"
 #include "fs/serve/overlay.h"
+#include "run/host_check.h"
 #include "run/session.h"
 
 #define OLDEST_KERNEL "5.14"

@@ -9,13 +9,13 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/advice.h"
 #include "cli/print.h"
 #include "emu/backing/host.h"
 #include "emu/trap/supervisor.h"
 #include "fs/render/proc_stat.h"
 #include "fs/serve/fuse.h"
 #include "fs/serve/overlay.h"
+#include "run/advice.h"
 #include "run/reaper.h"
 #include "run/setup_message.h"
 
