@@ -1,3 +1,4 @@
+#include "run/emulation.h"
 #include "run/host_check.h"
 
 #include "cli/arguments.h"
@@ -5,7 +6,7 @@
 #include "cli/print.h"
 #include "run/advice.h"
 
-enum check_id {
+enum host_check_id {
 	CHECK_KERNEL,
 	CHECK_MTAB,
 	CHECK_FUSE,
@@ -20,36 +21,54 @@ enum check_id {
 
 #define RUN_NEEDS (BIT(CHECK_NAMESPACES) | BIT(CHECK_SECCOMP) | BIT(CHECK_KCMP))
 
-static const struct check {
+static const struct host_check {
 	const char *name;
-	int (*probe)(struct error *found);
+	int (*run)(struct error *found);
 	const char *fix;
 	bool only_warns;
 	uint64_t needs; /* It is left out if one of these has failed. */
 } checks[CHECKS] = {
-	[CHECK_KERNEL] = { "kernel", probe_kernel, ADVICE_SECCOMP, true, 0 },
-	[CHECK_MTAB] = { "mtab", probe_mtab, "ln -s /proc/self/mounts /etc/mtab", false, 0 },
-	[CHECK_FUSE] = { "fuse", probe_fuse, ADVICE_FUSE, false, BIT(CHECK_MTAB) },
-	[CHECK_NAMESPACES] = { "namespaces", probe_namespaces, ADVICE_NAMESPACES, false, 0 },
-	[CHECK_SECCOMP] = { "seccomp", probe_seccomp, ADVICE_SECCOMP, false, 0 },
-	[CHECK_KCMP] = { "kcmp", probe_kcmp, ADVICE_KCMP, false, 0 },
-	[CHECK_PARANOID] = { "paranoid", probe_paranoid, ADVICE_PARANOID, true, 0 },
-	[CHECK_ENVIRONMENT] = { "environment", probe_environment, "unset each before 'pmufs run'",
-				true, 0 },
-	[CHECK_RUN] = { "trial", probe_run,
-			"let pmufs trace its children (sysctl kernel.yama.ptrace_scope=1; Docker: --cap-add SYS_PTRACE), or give --tree-only",
-			false, RUN_NEEDS },
+	[CHECK_KERNEL] = { .name = "kernel",
+			   .run = host_check_kernel,
+			   .fix = ADVICE_SECCOMP,
+			   .only_warns = true },
+	[CHECK_MTAB] = { .name = "mtab",
+			 .run = host_check_mtab,
+			 .fix = "ln -s /proc/self/mounts /etc/mtab" },
+	[CHECK_FUSE] = { .name = "fuse",
+			 .run = host_check_fuse,
+			 .fix = ADVICE_FUSE,
+			 .needs = BIT(CHECK_MTAB) },
+	[CHECK_NAMESPACES] = { .name = "namespaces",
+			       .run = host_check_namespaces,
+			       .fix = ADVICE_NAMESPACES },
+	[CHECK_SECCOMP] = { .name = "seccomp",
+			    .run = emulation_check_seccomp,
+			    .fix = ADVICE_SECCOMP },
+	[CHECK_KCMP] = { .name = "kcmp", .run = emulation_check_kcmp, .fix = ADVICE_KCMP },
+	[CHECK_PARANOID] = { .name = "paranoid",
+			     .run = host_check_paranoid,
+			     .fix = ADVICE_PARANOID,
+			     .only_warns = true },
+	[CHECK_ENVIRONMENT] = { .name = "environment",
+				.run = host_check_environment,
+				.fix = "unset each before 'pmufs run'",
+				.only_warns = true },
+	[CHECK_RUN] = { .name = "trial",
+			.run = host_check_run,
+			.fix = "let pmufs trace its children (sysctl kernel.yama.ptrace_scope=1; Docker: --cap-add SYS_PTRACE), or give --tree-only",
+			.needs = RUN_NEEDS },
 };
 
 /* The commands that ask anything of the host. */
-static const struct use {
+static const struct command_needs {
 	const char *command;
 	uint64_t needs;
 } uses[] = {
-	{ "mount", BIT(CHECK_MTAB) | BIT(CHECK_FUSE) },
-	{ "run --tree-only", BIT(CHECK_NAMESPACES) },
-	{ "run", RUN_NEEDS | BIT(CHECK_RUN) },
-	{ "verify", RUN_NEEDS | BIT(CHECK_RUN) },
+	{ .command = "mount", .needs = BIT(CHECK_MTAB) | BIT(CHECK_FUSE) },
+	{ .command = "run --tree-only", .needs = BIT(CHECK_NAMESPACES) },
+	{ .command = "run", .needs = RUN_NEEDS | BIT(CHECK_RUN) },
+	{ .command = "verify", .needs = RUN_NEEDS | BIT(CHECK_RUN) },
 };
 
 static const char *const leaks[] = {
@@ -57,17 +76,17 @@ static const char *const leaks[] = {
 	"counts that are read through io_uring, BPF, or a copy on a low descriptor",
 };
 
-struct report {
+struct doctor_report {
 	struct error found[CHECKS];
 	uint64_t failed;
 };
 
-static bool was_skipped(const struct report *report, enum check_id id)
+static bool was_skipped(const struct doctor_report *report, enum host_check_id id)
 {
 	return checks[id].needs & report->failed;
 }
 
-static const char *status_of(const struct report *report, enum check_id id)
+static const char *status_of(const struct doctor_report *report, enum host_check_id id)
 {
 	if (was_skipped(report, id))
 		return "skipped";
@@ -76,22 +95,26 @@ static const char *status_of(const struct report *report, enum check_id id)
 	return checks[id].only_warns ? "warning" : "failed";
 }
 
-static void print_report(const struct report *report)
+static void print_report(const struct doctor_report *report)
 {
-	for (enum check_id id = 0; id < CHECKS; id++) {
+	for (enum host_check_id id = 0; id < CHECKS; id++) {
 		print("%-12s %-8s %s\n", checks[id].name, status_of(report, id),
 		      report->found[id].text);
 		if (report->failed & BIT(id))
 			print("%-12s %-8s %s\n", "", "fix:", checks[id].fix);
 	}
 	print("\n");
-	for (const struct use *use = uses; use < uses + ARRAY_SIZE(uses); use++) {
+	for (const struct command_needs *use = uses; use < uses + ARRAY_SIZE(uses); use++) {
 		const uint64_t missing = use->needs & report->failed;
+		const char *separator = "";
 
 		print("%-21s %s", use->command, missing ? "does not work; see" : "works");
-		for (enum check_id id = 0; id < CHECKS; id++)
-			if (missing & BIT(id))
-				print("%s %s", missing & (BIT(id) - 1) ? "," : "", checks[id].name);
+		for (enum host_check_id id = 0; id < CHECKS; id++) {
+			if (missing & BIT(id)) {
+				print("%s %s", separator, checks[id].name);
+				separator = ",";
+			}
+		}
 		print("\n");
 	}
 	print("%-21s work anywhere\n\nUnder run, these stay the host's:\n", "the other commands");
@@ -99,14 +122,14 @@ static void print_report(const struct report *report)
 		print("  %s\n", leaks[i]);
 }
 
-static void print_report_json(const struct report *report)
+static void print_report_json(const struct doctor_report *report)
 {
 	AUTO_JSON struct json_object *all = json_object_new_object();
 	struct json_object *rows = json_object_new_object();
 	struct json_object *commands = json_object_new_object();
 	struct json_object *leaked = json_object_new_array();
 
-	for (enum check_id id = 0; id < CHECKS; id++) {
+	for (enum host_check_id id = 0; id < CHECKS; id++) {
 		struct json_object *row = json_object_new_object();
 
 		json_set_text(row, "status", status_of(report, id));
@@ -114,7 +137,7 @@ static void print_report_json(const struct report *report)
 		json_set_text(row, "fix", report->failed & BIT(id) ? checks[id].fix : NULL);
 		json_object_object_add(rows, checks[id].name, row);
 	}
-	for (const struct use *use = uses; use < uses + ARRAY_SIZE(uses); use++)
+	for (const struct command_needs *use = uses; use < uses + ARRAY_SIZE(uses); use++)
 		json_set_bool(commands, use->command, !(use->needs & report->failed));
 	for (size_t i = 0; i < ARRAY_SIZE(leaks); i++)
 		json_object_array_add(leaked, json_text(leaks[i]));
@@ -126,18 +149,18 @@ static void print_report_json(const struct report *report)
 
 static int run_doctor(struct arguments *arguments)
 {
-	struct report report = { 0 };
+	struct doctor_report report = { 0 };
 
-	for (enum check_id id = 0; id < CHECKS; id++)
+	for (enum host_check_id id = 0; id < CHECKS; id++)
 		if (was_skipped(&report, id))
 			error_append(&report.found[id], "it needs what failed above");
-		else if (probe_apart(checks[id].probe, &report.found[id]) < 0)
+		else if (host_check_in_child(checks[id].run, &report.found[id]) < 0)
 			report.failed |= BIT(id);
 	if (option_given(arguments, "json"))
 		print_report_json(&report);
 	else
 		print_report(&report);
-	for (const struct use *use = uses; use < uses + ARRAY_SIZE(uses); use++)
+	for (const struct command_needs *use = uses; use < uses + ARRAY_SIZE(uses); use++)
 		if (use->needs & report.failed)
 			return EXIT_FINDING;
 	return 0;

@@ -18,17 +18,22 @@ static int run_export(struct arguments *arguments)
 	if (load_profile(arguments, arguments->operands.at[0], &machine, &tree, &err) < 0)
 		return fail(&err);
 
+	const struct tree_node *top = tree->root;
+
+	if (!option_given(arguments, "root"))
+		top = tree_child(top, "sys");
+
 	/* Ctrl-C waits until the output is whole or gone. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
 	signal(SIGXFSZ, SIG_IGN);
 
-	const int r = tree_export(option_given(arguments, "root") ? tree->root
-								  : tree_child(tree->root, "sys"),
-				  arguments->operands.at[1], &err);
+	const int r = tree_export(top, arguments->operands.at[1], &err);
 
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	return r < 0 ? fail(&err) : 0;
+	if (r < 0)
+		return fail(&err);
+	return 0;
 }
 
 const struct command export_command = {

@@ -28,9 +28,12 @@ static int run_mount(struct arguments *arguments)
 		return fail(&err);
 
 	AUTO(meters_free) struct meters meters = { .machine = machine };
-	const struct mount_options options = { option_given(arguments, "foreground"),
-					       option_given(arguments, "cache"), meter_read,
-					       &meters };
+	const struct mount_options options = {
+		.foreground = option_given(arguments, "foreground"),
+		.cache = option_given(arguments, "cache"),
+		.read_count = meter_read,
+		.data = &meters,
+	};
 	const int r = mount_start(machine, tree, arguments->operands.at[1], &options, &err);
 
 	if (r == -EIO)

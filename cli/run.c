@@ -13,14 +13,14 @@
 #include "run/session.h"
 #include "run/trace.h"
 
-struct run {
+struct program_run {
 	char *const *program;
 	struct trace trace;
 };
 
 static int execute(void *data)
 {
-	const struct run *run = data;
+	const struct program_run *run = data;
 
 	execvp(run->program[0], run->program);
 
@@ -32,7 +32,20 @@ static int execute(void *data)
 
 static void on_open(void *data, const struct open_record *record)
 {
-	trace_open(&((struct run *)data)->trace, record);
+	struct program_run *run = data;
+
+	trace_open(&run->trace, record);
+}
+
+static void print_notice(const char *text)
+{
+	notice("%s", text);
+}
+
+static void on_notice(void *data, const char *text)
+{
+	(void)data;
+	print_notice(text);
 }
 
 /* Our parent must see the same death: a shell ends a loop on SIGINT only then. */
@@ -56,13 +69,22 @@ static int run_program(const struct arguments *arguments, struct error *err)
 	AUTO_MACHINE struct machine *machine = NULL;
 	AUTO_TREE struct tree *tree = NULL;
 	const int loaded = load_profile(arguments, arguments->operands.at[0], &machine, &tree, err);
-	struct run run = { arguments->program,
-			   { machine, option_value(arguments, "trace"), -1,
-			     option_given(arguments, "explain"), isatty(STDERR_FILENO) } };
+	struct program_run run = {
+		.program = arguments->program,
+		.trace = {
+			.machine = machine,
+			.path = option_value(arguments, "trace"),
+			.fd = -1,
+			.notice = print_notice,
+			.explain = option_given(arguments, "explain"),
+			.warn_synthetic = isatty(STDERR_FILENO),
+		},
+	};
 	const struct session_options options = {
 		.body = execute,
 		.data = &run,
 		.opened = on_open,
+		.notice = on_notice,
 		.cache = option_given(arguments, "cache"),
 		.unprivileged = option_given(arguments, "unprivileged"),
 		.no_fuse = option_given(arguments, "no-fuse"),

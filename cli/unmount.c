@@ -1,13 +1,15 @@
+#include "fs/serve/unmount.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/print.h"
-#include "fs/serve/mount.h"
 
 static int run_unmount(struct arguments *arguments)
 {
 	struct error err;
 
-	return mount_stop(arguments->operands.at[0], &err) < 0 ? fail(&err) : 0;
+	if (mount_stop(arguments->operands.at[0], &err) < 0)
+		return fail(&err);
+	return 0;
 }
 
 const struct command unmount_command = {

@@ -8,7 +8,10 @@ static const uint16_t default_modes[] = {
 
 static const char *intern(struct tree *tree, const void *data, size_t size)
 {
-	char *copy = size ? map_get_bytes(&tree->strings, data, size) : (char *)"";
+	if (size == 0)
+		return "";
+
+	char *copy = map_get_bytes(&tree->strings, data, size);
 
 	if (!copy) {
 		copy = arena_copy(&tree->arena, data, size);
@@ -27,7 +30,7 @@ static struct tree_node *new_node(struct tree *tree, const char *name, size_t le
 	node->data = "";
 	node->number = (uint32_t)++tree->nodes;
 	node->mode = default_modes[kind];
-	node->kind = (uint8_t)kind;
+	node->kind = kind & 3;
 	return node;
 }
 
@@ -49,34 +52,48 @@ void tree_release(struct tree **tree)
 	free(*tree);
 }
 
-/* Where a child of that name is, or would go. */
-static uint32_t position(const struct tree_node *directory, const char *name, size_t length,
-			 bool *found)
+/* As strcmp(), for a @name that is not ended by a NUL. */
+static int compare_name(const struct tree_node *node, const char *name, size_t length)
+{
+	const int order = strncmp(node->name, name, length);
+
+	if (order == 0 && node->name[length] != '\0')
+		return 1;
+	return order;
+}
+
+/* Says whether there is a child of that name. *@position is where it is, or would go. */
+static bool search(const struct tree_node *directory, const char *name, size_t length,
+		   uint32_t *position)
 {
 	uint32_t low = 0;
+	uint32_t high = directory->child_count;
 
-	*found = false;
-	for (uint32_t high = directory->child_count; low < high && !*found;) {
+	while (low < high) {
 		const uint32_t middle = low + (high - low) / 2;
-		const char *other = directory->children[middle]->name;
-		const int order = strncmp(other, name, length) ?: other[length] != '\0';
+		const int order = compare_name(directory->children[middle], name, length);
 
-		*found = order == 0;
+		if (order == 0) {
+			*position = middle;
+			return true;
+		}
 		if (order > 0)
 			high = middle;
 		else
-			low = middle + !*found;
+			low = middle + 1;
 	}
-	return low;
+	*position = low;
+	return false;
 }
 
 static struct tree_node *find_child(const struct tree_node *directory, const char *name,
 				    size_t length)
 {
-	bool found = false;
-	const uint32_t at = directory ? position(directory, name, length, &found) : 0;
+	uint32_t position;
 
-	return found ? directory->children[at] : NULL;
+	if (!directory || !search(directory, name, length, &position))
+		return NULL;
+	return directory->children[position];
 }
 
 struct tree_node *tree_child(const struct tree_node *directory, const char *name)
@@ -97,24 +114,33 @@ struct tree_node *tree_find(const struct tree_node *directory, const char *path)
 	}
 }
 
+/* A node does not store its array's room, which is 0 or a power of two from 4 up. */
+static void make_room_for_child(struct tree *tree, struct tree_node *directory)
+{
+	size_t count = directory->child_count;
+	const bool is_power_of_two = (count & (count - 1)) == 0;
+
+	if (count == 0 || (count >= 4 && is_power_of_two))
+		directory->children =
+			vec_grow(&tree->arena, directory->children, count, &count, sizeof(void *));
+}
+
 static struct tree_node *make_child(struct tree *tree, struct tree_node *directory,
 				    const char *name, size_t length, enum tree_node_kind kind)
 {
-	const uint32_t count = directory->child_count;
-	bool found;
-	const uint32_t at = position(directory, name, length, &found);
+	uint32_t at;
 
-	if (found)
-		return directory->children[at]->kind == kind ? directory->children[at] : NULL;
+	if (search(directory, name, length, &at)) {
+		if (directory->children[at]->kind != kind)
+			return NULL;
+		return directory->children[at];
+	}
 
-	/* The array is full whenever its length is 0 or a power of two from 4 up. */
-	size_t room = count == 0 || (count >= 4 && !(count & (count - 1))) ? count : SIZE_MAX;
 	struct tree_node *child = new_node(tree, name, length, kind);
 
-	directory->children =
-		vec_grow(&tree->arena, directory->children, count, &room, sizeof(void *));
+	make_room_for_child(tree, directory);
 	memmove(directory->children + at + 1, directory->children + at,
-		(count - at) * sizeof(void *));
+		(directory->child_count - at) * sizeof(void *));
 	directory->children[at] = child;
 	directory->child_count++;
 	child->parent = directory;
@@ -141,15 +167,29 @@ void tree_set_data(struct tree *tree, struct tree_node *node, const void *data, 
 	node->size = (uint32_t)size;
 }
 
+uint8_t tree_add_generator(struct tree *tree, struct tree_generator generator)
+{
+	ARENA_PUSH(&tree->arena, &tree->generators, generator);
+	return (uint8_t)tree->generators.n;
+}
+
+int tree_generate(const struct tree *tree, const struct tree_node *file, struct buf *out)
+{
+	const struct tree_generator *generator = &tree->generators.at[file->generator - 1];
+
+	return generator->generate(generator->data, file, out);
+}
+
 void tree_remove(struct tree_node *node)
 {
 	struct tree_node *directory = node->parent;
-	bool found;
-	const uint32_t at = position(directory, node->name, strlen(node->name), &found);
+	uint32_t at;
 
-	if (found)
-		memmove(directory->children + at, directory->children + at + 1,
-			(--directory->child_count - at) * sizeof(void *));
+	if (!search(directory, node->name, strlen(node->name), &at))
+		return;
+	directory->child_count--;
+	memmove(directory->children + at, directory->children + at + 1,
+		(directory->child_count - at) * sizeof(void *));
 }
 
 void tree_path(const struct tree_node *node, const struct tree_node *top, struct buf *out)
@@ -165,7 +205,11 @@ void tree_path(const struct tree_node *node, const struct tree_node *top, struct
 
 size_t tree_depth(const struct tree_node *node, const struct tree_node *top)
 {
-	return node == top || node == node->parent ? 0 : 1 + tree_depth(node->parent, top);
+	size_t depth = 0;
+
+	for (; node != top && node != node->parent; node = node->parent)
+		depth++;
+	return depth;
 }
 
 bool tree_holds(const struct tree_node *directory, const struct tree_node *node)

@@ -3,7 +3,6 @@
 
 #include "base/buf.h"
 #include "base/map.h"
-#include "emu/machine/knob.h"
 
 enum tree_node_kind {
 	TREE_DIRECTORY,
@@ -19,25 +18,39 @@ struct tree_node {
 	const char *data;            /* A file's content or a link's target; a NUL follows. */
 	uint32_t child_count;
 	uint32_t size;
-	uint32_t number; /* Unique in its tree, from 1. */
-	struct knob knob;
+	uint32_t number;    /* Unique in its tree, from 1. */
+	uint32_t write_tag; /* What a write to the file means, to whoever filled the tree; or 0. */
 	uint16_t mode;
-	uint16_t error;    /* Reading the file fails with this errno. */
-	uint8_t kind;      /* enum tree_node_kind */
-	bool is_opaque;    /* Under "run", it hides all that the host has there. */
-	bool is_given;     /* The profile gave it outright. */
-	bool was_written;  /* A program changed its content. */
-	bool is_unlisted;  /* It can be looked up, but is in no listing. */
-	uint8_t generator; /* Not 0: whoever serves the tree makes its content at each read. */
+	uint16_t error;       /* Reading the file fails with this errno. */
+	uint8_t generator;    /* 0, or what tree_add_generator() gave. */
+	uint8_t kind : 2;     /* enum tree_node_kind */
+	bool is_opaque : 1;   /* The directory is complete: what it lacks does not exist. */
+	bool is_given : 1;    /* It was copied in as it is, and not derived. */
+	bool was_written : 1; /* A program changed its content. */
+	bool is_unlisted : 1; /* It can be looked up, but is in no listing. */
+};
+
+/* Makes a file's content anew for each reader. It appends to @out, or gives a negative errno. */
+struct tree_generator {
+	int (*generate)(void *data, const struct tree_node *file, struct buf *out);
+	void *data;
 };
 
 /* The root stands for "/": a rendered tree has "sys" and "proc" in it. */
 struct tree {
 	struct arena arena;
 	struct map strings; /* Equal names and contents are stored once. */
+	VEC(struct tree_generator) generators;
 	struct tree_node *root;
 	size_t nodes;
 	size_t bytes;
+};
+
+/* A growable list of nodes. */
+struct tree_nodes {
+	struct tree_node **at;
+	size_t n;
+	size_t room;
 };
 
 #define AUTO_TREE AUTO(tree_release)
@@ -65,6 +78,10 @@ struct tree_node *tree_make(struct tree *tree, struct tree_node *directory, cons
 			    enum tree_node_kind kind);
 /* Sets a file's content or a link's target, by copy. */
 void tree_set_data(struct tree *tree, struct tree_node *node, const void *data, size_t size);
+/* Gives the value for the @generator of each file that it is to serve. */
+uint8_t tree_add_generator(struct tree *tree, struct tree_generator generator);
+/* Appends what a file that has a generator holds now. */
+int tree_generate(const struct tree *tree, const struct tree_node *file, struct buf *out);
 /* Takes the node out of its directory. */
 void tree_remove(struct tree_node *node);
 

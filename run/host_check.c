@@ -1,3 +1,5 @@
+#include "run/host_check.h"
+
 #include <fcntl.h>
 #include <paths.h>
 #include <sched.h>
@@ -10,14 +12,12 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "cli/load.h"
 #include "emu/backing/host.h"
 #include "emu/machine/load.h"
-#include "emu/trap/supervisor.h"
 #include "fs/render/render.h"
 #include "fs/serve/mount.h"
-#include "fs/serve/overlay.h"
-#include "run/host_check.h"
+#include "fs/serve/overlay_mount.h"
+#include "run/namespace.h"
 #include "run/session.h"
 
 #define OLDEST_KERNEL "5.14"
@@ -37,14 +37,15 @@ static const char trial_profile[] = "[pmu trial]\n"
 
 static int load_trial(struct machine **machine, struct tree **tree, struct error *err)
 {
-	const struct profile_request request = { .name = "trial",
-						 .text = trial_profile,
-						 .bundled = bundled_profiles() };
+	const struct profile_request request = { .name = "trial", .text = trial_profile };
+	const int r = machine_load(&request, machine, err);
 
-	return machine_load(&request, machine, err) ?: tree_render(*machine, tree, err);
+	if (r < 0)
+		return r;
+	return tree_render(*machine, tree, err);
 }
 
-int probe_kernel(struct error *found)
+int host_check_kernel(struct error *found)
 {
 	struct utsname host;
 
@@ -57,7 +58,7 @@ int probe_kernel(struct error *found)
 }
 
 /* Only a booted system is sure to have it. */
-int probe_mtab(struct error *found)
+int host_check_mtab(struct error *found)
 {
 	if (geteuid() == 0)
 		return error_set(found, 0, "root unmounts without " _PATH_MOUNTED);
@@ -66,11 +67,24 @@ int probe_mtab(struct error *found)
 	return error_set(found, 0, "fusermount3 has its " _PATH_MOUNTED);
 }
 
-int probe_fuse(struct error *found)
+static int try_mount(const char *directory, struct error *err)
 {
-	AUTO_FREE char *directory = xasprintf("%s/pmufs-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	AUTO_MACHINE struct machine *machine = NULL;
 	AUTO_TREE struct tree *tree = NULL;
+	int r = load_trial(&machine, &tree, err);
+
+	if (r < 0)
+		return r;
+	r = mount_start(machine, tree, directory, &(struct mount_options){ 0 }, err);
+	if (r < 0)
+		return r;
+	return mount_stop(directory, err);
+}
+
+int host_check_fuse(struct error *found)
+{
+	const char *temporary = getenv("TMPDIR");
+	AUTO_FREE char *directory = xasprintf("%s/pmufs-XXXXXX", temporary ? temporary : "/tmp");
 	sigset_t all;
 
 	/* Ctrl-C must leave no mount behind. */
@@ -79,43 +93,32 @@ int probe_fuse(struct error *found)
 	if (!mkdtemp(directory))
 		return error_errno(found, "not tried, for want of a folder in $TMPDIR or /tmp");
 
-	const int r = load_trial(&machine, &tree, found)
-			      ?: mount_start(machine, tree, directory, &(struct mount_options){ 0 }, found)
-				 ?: mount_stop(directory, found);
-	const char *cause = r < 0 ? startswith(found->text, directory) : NULL;
+	const int r = try_mount(directory, found);
 
 	rmdir(directory);
+	if (r == 0)
+		return error_set(found, 0, "this user can mount a machine");
+
+	/* The directory's name would mean nothing to the user. */
+	const char *cause = startswith(found->text, directory);
+
 	if (cause)
 		return error_set(found, r, "%s", cause + strlen(": "));
-	return r ?: error_set(found, 0, "this user can mount a machine");
+	return r;
 }
 
-/* Ubuntu lets the namespace be made, and refuses only the first mount in it. */
-int probe_namespaces(struct error *found)
+int host_check_namespaces(struct error *found)
 {
 	AUTO_TREE struct tree *tree = tree_new();
-	const int r = graft_unshare(found) ?: graft_stage_files(tree, found);
-
-	return r ?: error_set(found, 0, "this user can have a private /sys");
-}
-
-int probe_seccomp(struct error *found)
-{
-	AUTO_FD int listener = filter_install(filter_floor());
-
-	if (listener < 0)
-		return error_set(found, listener, "can't listen to system calls: %s",
-				 strerror(-listener));
-	return error_set(found, 0, "this user can listen to system calls");
-}
-
-int probe_kcmp(struct error *found)
-{
-	const int r = supervisor_check_host();
+	int r = namespace_enter(found);
 
 	if (r < 0)
-		return error_set(found, r, "can't use kcmp: %s", strerror(-r));
-	return error_set(found, 0, "this user can follow a program's descriptors");
+		return r;
+	/* Ubuntu lets the namespace be made, and refuses only the first mount in it. */
+	r = overlay_stage_files(tree, found);
+	if (r < 0)
+		return r;
+	return error_set(found, 0, "this user can have a private /sys");
 }
 
 static bool host_counts(pid_t task, int cpu)
@@ -128,7 +131,7 @@ static bool host_counts(pid_t task, int cpu)
 	return fd >= 0;
 }
 
-int probe_paranoid(struct error *found)
+int host_check_paranoid(struct error *found)
 {
 	AUTO_BUF struct buf text = { 0 };
 
@@ -150,7 +153,7 @@ int probe_paranoid(struct error *found)
 	return 0;
 }
 
-int probe_environment(struct error *found)
+int host_check_environment(struct error *found)
 {
 	static const char *const names[] = { "SYSFS_PATH",   "PERF_CPUID",    "LIBPFM_FORCE_PMU",
 					     "HWLOC_FSROOT", "HWLOC_XMLFILE", "HWLOC_SYNTHETIC" };
@@ -181,13 +184,17 @@ static int count_on_trial(void *data)
 	return count == TRIAL_COUNT ? 0 : ERANGE;
 }
 
-int probe_run(struct error *found)
+int host_check_run(struct error *found)
 {
 	const struct session_options options = { .body = count_on_trial };
 	AUTO_MACHINE struct machine *machine = NULL;
 	AUTO_TREE struct tree *tree = NULL;
-	const int status =
-		load_trial(&machine, &tree, found) ?: session_run(machine, tree, &options, found);
+	const int r = load_trial(&machine, &tree, found);
+
+	if (r < 0)
+		return r;
+
+	const int status = session_run(machine, tree, &options, found);
 
 	if (status < 0)
 		return status;
@@ -198,9 +205,9 @@ int probe_run(struct error *found)
 	return error_set(found, 0, "a program counted an emulated event");
 }
 
-int probe_apart(int (*probe)(struct error *found), struct error *found)
+int host_check_in_child(int (*check)(struct error *found), struct error *found)
 {
-	struct outcome {
+	struct check_result {
 		int result;
 		struct error found;
 	} *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
@@ -216,7 +223,7 @@ int probe_apart(int (*probe)(struct error *found), struct error *found)
 	if (child == 0) {
 		/* The report says all that a notice would. */
 		dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-		shared->result = probe(found);
+		shared->result = check(found);
 		shared->found = *found;
 		_exit(0);
 	}

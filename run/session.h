@@ -6,8 +6,7 @@
 #include "fs/tree.h"
 
 struct session_options {
-	/* Runs in a child process that is on the machine. Its result is that child's exit status.
-	 */
+	/* Runs in a child that is on the machine. Its result is that child's exit status. */
 	int (*body)(void *data);
 	void *data;
 
@@ -16,6 +15,8 @@ struct session_options {
 	 * before it has returned; but the supervisor answers no later call until it has.
 	 */
 	void (*opened)(void *data, const struct open_record *record);
+	/* Told of each warning for the user, from any thread of this process. May be NULL. */
+	void (*notice)(void *data, const char *text);
 
 	bool cache;
 	bool unprivileged;

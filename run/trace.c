@@ -2,7 +2,6 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "cli/print.h"
 #include "emu/event/attr_json.h"
 #include "emu/event/decode.h"
 
@@ -59,7 +58,10 @@ static void write_line(struct trace *trace, const struct open_record *record)
 	const int r = io_write_all(trace->fd, line, strlen(line));
 
 	if (r < 0) {
-		notice("can't write %s: %s; the trace ends here", trace->path, strerror(-r));
+		AUTO_FREE char *text = xasprintf("can't write %s: %s; the trace ends here",
+						 trace->path, strerror(-r));
+
+		trace->notice(text);
 		close_fd(&trace->fd);
 	}
 }
@@ -68,10 +70,17 @@ void trace_open(struct trace *trace, const struct open_record *record)
 {
 	if (trace->fd >= 0)
 		write_line(trace, record);
-	if (trace->explain && record->result < 0)
-		notice("%s: %s", errno_name(-record->result), record->why);
+	if (trace->explain && record->result < 0) {
+		AUTO_FREE char *text =
+			xasprintf("%s: %s", errno_name(-record->result), record->why);
+
+		trace->notice(text);
+	}
 	if (trace->warn_synthetic && record->is_synthetic) {
-		notice("the counts of %s are synthetic", trace->machine->name);
+		AUTO_FREE char *text =
+			xasprintf("the counts of %s are synthetic", trace->machine->name);
+
+		trace->notice(text);
 		trace->warn_synthetic = false;
 	}
 }

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/print.h"
 #include "run/session.h"
 
 struct message {
@@ -76,12 +77,19 @@ static void observe(void *data, const struct open_record *record)
 	trials_observe(&((struct worker *)data)->trials, record);
 }
 
+static void pass_notice(void *data, const char *text)
+{
+	(void)data;
+	notice("%s", text);
+}
+
 static _Noreturn void work(struct worker *worker)
 {
 	const struct settings *settings = worker->trials.settings;
 	const struct session_options options = { .body = run_cases,
 						 .data = worker,
 						 .opened = observe,
+						 .notice = pass_notice,
 						 .no_fuse = settings->no_fuse,
 						 .tree_only = settings->from_stdout };
 	struct message message = { 0 };

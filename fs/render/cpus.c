@@ -1,17 +1,21 @@
-/* /sys/devices/system/cpu */
+#include "fs/render/cpus.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "emu/machine/cpuinfo.h"
-#include "fs/render/renderer.h"
+#include "fs/render/given_files.h"
 
 enum {
 	USUAL_KERNEL_MAX = 8191,
 	NAME_ROOM = 64
 };
 
-/* A group's CPUs are printed once, or the work would grow with the square of their number. */
-struct printed_group {
+/*
+ * The CPUs that share a core, cache or socket are printed once for all of them. Otherwise the work
+ * would grow with the square of their number.
+ */
+struct printed_cpus {
 	struct tree_node mask;
 	struct tree_node list;
 };
@@ -20,18 +24,20 @@ struct cpu_renderer {
 	struct renderer *renderer;
 	const struct topology *topology;
 	struct arena arena;
-	struct printed_group *levels[LEVELS];
-	struct printed_group **caches;
+	struct printed_cpus *levels[LEVELS];
+	struct printed_cpus **caches;
 };
 
-static void write_group(struct cpu_renderer *c, struct tree_node *directory, const char *mask,
-			const char *list, const struct cpu_partition *groups, int cpu,
-			struct printed_group **memo)
+static void render_sharing_cpus(struct cpu_renderer *c, struct tree_node *directory,
+				const char *mask, const char *list,
+				const struct cpu_partition *groups, int cpu,
+				struct printed_cpus **printed_by_group)
 {
-	if (!*memo)
-		*memo = arena_alloc(&c->arena, (size_t)groups->count, sizeof(**memo));
+	if (!*printed_by_group)
+		*printed_by_group =
+			arena_alloc(&c->arena, (size_t)groups->count, sizeof(**printed_by_group));
 
-	struct printed_group *printed = &(*memo)[groups->of[cpu]];
+	struct printed_cpus *printed = &(*printed_by_group)[groups->of[cpu]];
 	struct cpuset cpus;
 
 	if (printed->mask.data) {
@@ -45,7 +51,7 @@ static void write_group(struct cpu_renderer *c, struct tree_node *directory, con
 	const struct tree_node *list_file = renderer_list(c->renderer, directory, list, &cpus);
 
 	if (mask_file && list_file)
-		*printed = (struct printed_group){ *mask_file, *list_file };
+		*printed = (struct printed_cpus){ .mask = *mask_file, .list = *list_file };
 }
 
 static void render_topology(struct cpu_renderer *c, struct tree_node *directory, int cpu)
@@ -62,8 +68,8 @@ static void render_topology(struct cpu_renderer *c, struct tree_node *directory,
 			char list[NAME_ROOM];
 
 			snprintf(list, sizeof(list), "%s_list", files->masks[i]);
-			write_group(c, directory, files->masks[i], list, groups, cpu,
-				    &c->levels[level]);
+			render_sharing_cpus(c, directory, files->masks[i], list, groups, cpu,
+					    &c->levels[level]);
 		}
 	}
 }
@@ -106,11 +112,19 @@ static void render_caches(struct cpu_renderer *c, struct tree_node *cpu_director
 		if (!cache->groups.hidden)
 			renderer_line(c->renderer, directory, "id", "%d",
 				      cache->groups.ids[cache->groups.of[cpu]]);
-		write_group(c, directory, "shared_cpu_map", "shared_cpu_list", &cache->groups, cpu,
-			    &c->caches[i]);
+		render_sharing_cpus(c, directory, "shared_cpu_map", "shared_cpu_list",
+				    &cache->groups, cpu, &c->caches[i]);
 		own.turn = (size_t)cache->groups.of[cpu];
-		renderer_files(c->renderer, directory, &cache->files, &own);
+		render_given_files(c->renderer, directory, &cache->files, &own);
 	}
+}
+
+static void remove_child(struct tree_node *directory, const char *name)
+{
+	struct tree_node *child = tree_child(directory, name);
+
+	if (child)
+		tree_remove(child);
 }
 
 static void render_cpu(struct cpu_renderer *c, struct tree_node *cpus, int cpu,
@@ -132,15 +146,13 @@ static void render_cpu(struct cpu_renderer *c, struct tree_node *cpus, int cpu,
 	VEC_EACH(class, &c->topology->classes)
 		if (cpuset_has(&class->cpus, cpu)) {
 			placeholders.turn = (size_t) class->turn[cpu];
-			renderer_files(c->renderer, directory, &class->files, &placeholders);
+			render_given_files(c->renderer, directory, &class->files, &placeholders);
 		}
 
 	/* The kernel takes these away with the CPU, whatever the profile put in them. */
-	for (int i = 0; !online && i < 2; i++) {
-		struct tree_node *gone = tree_child(directory, i ? "cache" : "topology");
-
-		if (gone)
-			tree_remove(gone);
+	if (!online) {
+		remove_child(directory, "topology");
+		remove_child(directory, "cache");
 	}
 }
 
@@ -160,7 +172,8 @@ static void render_summary(struct renderer *renderer, struct tree_node *cpus)
 	renderer_line(renderer, cpus, "kernel_max", "%d",
 		      MAX(topology->cpu_limit - 1, USUAL_KERNEL_MAX));
 	CPUSET_EACH(cpu, &renderer->state->online)
-		active |= partition_first(cores, cores->of[cpu], &renderer->state->online) != cpu;
+		if (partition_first(cores, cores->of[cpu], &renderer->state->online) != cpu)
+			active = true;
 	renderer_line(renderer, cpus, "smt/active", "%d", active);
 	renderer_line(renderer, cpus, "smt/control", "%s",
 		      cores->count < cpuset_count(&topology->present) ? "on" : "notsupported");

@@ -1,25 +1,27 @@
-/* /sys/devices/system/node */
+#include "fs/render/numa.h"
+
 #include <inttypes.h>
 
-#include "fs/render/renderer.h"
+#include "fs/render/given_files.h"
 
-static void render_memory(struct renderer *renderer, struct tree_node *directory,
-			  const struct numa_node *node)
+static void print_memory_line(struct buf *out, int node, const char *label, uint64_t kib)
+{
+	buf_printf(out, "Node %d %-16s%8" PRIu64 " kB\n", node, label, kib);
+}
+
+static void render_meminfo(struct renderer *renderer, struct tree_node *directory,
+			   const struct numa_node *node)
 {
 	const uint64_t total = node->memory >> 10;
 	const uint64_t used = total / 16;
-	const struct {
-		const char *label;
-		uint64_t kib;
-	} rows[] = { { "MemTotal:", total }, { "MemFree:", total - used }, { "MemUsed:", used } };
 
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
-		buf_printf(&renderer->scratch, "Node %d %-16s%8" PRIu64 " kB\n", node->id,
-			   rows[i].label, rows[i].kib);
+	print_memory_line(&renderer->scratch, node->id, "MemTotal:", total);
+	print_memory_line(&renderer->scratch, node->id, "MemFree:", total - used);
+	print_memory_line(&renderer->scratch, node->id, "MemUsed:", used);
 	renderer_file(renderer, directory, "meminfo");
 }
 
-/* An offline CPU leaves the node's lists, and keeps its links. */
+/* An offline CPU leaves the node's lists, and keeps its links. Says if any CPU is online. */
 static bool render_cpus_of(struct renderer *renderer, struct tree_node *directory,
 			   const struct numa_node *node)
 {
@@ -45,12 +47,15 @@ static bool render_cpus_of(struct renderer *renderer, struct tree_node *director
 void render_nodes(struct renderer *renderer)
 {
 	const struct topology *topology = &renderer->machine->topology;
-	struct tree_node *nodes = topology->nodes.n ? renderer_directory(renderer, renderer->sys,
-									 "devices/system/node")
-						    : NULL;
 	struct cpuset all = { 0 };
 	struct cpuset with_cpu = { 0 };
 	struct cpuset with_memory = { 0 };
+
+	if (topology->nodes.n == 0)
+		return;
+
+	struct tree_node *nodes =
+		renderer_directory(renderer, renderer->sys, "devices/system/node");
 
 	if (!nodes)
 		return;
@@ -67,14 +72,14 @@ void render_nodes(struct renderer *renderer)
 			cpuset_add(&with_memory, node->id);
 		if (render_cpus_of(renderer, directory, node))
 			cpuset_add(&with_cpu, node->id);
-		render_memory(renderer, directory, node);
+		render_meminfo(renderer, directory, node);
 		for (size_t to = 0; to < topology->nodes.n; to++)
 			buf_printf(&renderer->scratch, "%d%c", topology_distance(topology, i, to),
 				   to + 1 < topology->nodes.n ? ' ' : '\n');
 		renderer_file(renderer, directory, "distance");
 		VEC_EACH(files, &node->files)
-			renderer_files(renderer, directory, files,
-				       &(struct placeholders){ .turn = i });
+			render_given_files(renderer, directory, files,
+					   &(struct placeholders){ .turn = i });
 	}
 	renderer_list(renderer, nodes, "possible", &all);
 	renderer_list(renderer, nodes, "online", &all);

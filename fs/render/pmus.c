@@ -1,8 +1,9 @@
-/* /sys/bus/event_source, and each PMU's directory. */
+#include "fs/render/pmus.h"
+
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "fs/render/renderer.h"
+#include "fs/render/given_files.h"
 
 /* Files that a profile may give, and that the kernel lets root write. */
 static const struct {
@@ -10,9 +11,9 @@ static const struct {
 	uint16_t mode;
 	enum knob_kind kind;
 } writable_files[] = {
-	{ "rdpmc", 0600, KNOB_RDPMC },
-	{ "freeze_on_smi", 0644, KNOB_ZERO_OR_ONE },
-	{ "allow_tsx_force_abort", 0644, KNOB_BOOLEAN },
+	{ .name = "rdpmc", .mode = 0600, .kind = KNOB_RDPMC },
+	{ .name = "freeze_on_smi", .mode = 0644, .kind = KNOB_ZERO_OR_ONE },
+	{ .name = "allow_tsx_force_abort", .mode = 0644, .kind = KNOB_BOOLEAN },
 };
 
 static void render_device(struct renderer *renderer, struct tree_node *directory,
@@ -40,16 +41,17 @@ static void mark_writable(struct tree_node *directory, const struct pmu *pmu, in
 		const struct file *file = files_find(&pmu->def->files, writable_files[i].name);
 		struct tree_node *node = tree_child(directory, writable_files[i].name);
 
-		if (file && node && node->kind == TREE_FILE)
-			renderer_knob(node, file->mode < 0 ? writable_files[i].mode : node->mode,
-				      writable_files[i].kind, index);
+		if (!file || !node || node->kind != TREE_FILE)
+			continue;
+		if (file->mode < 0)
+			node->mode = writable_files[i].mode;
+		renderer_knob(node, node->mode, writable_files[i].kind, index);
 	}
 }
 
-/* Turns events/NAME into a directory, with the encoded words and what NAME.scale and the like held.
- */
-static void fold_event(struct renderer *renderer, struct tree_node *events,
-		       const struct named_event *event)
+/* Turns events/NAME into a directory of its config words and of what NAME.scale and so on held. */
+static void make_event_directory(struct renderer *renderer, struct tree_node *events,
+				 const struct named_event *event)
 {
 	static const char *const notes[] = { "scale", "unit", "per-pkg", "snapshot" };
 	struct tree_node *directory = tree_child(events, event->name);
@@ -73,8 +75,8 @@ static void fold_event(struct renderer *renderer, struct tree_node *events,
 	}
 }
 
-static void fold_events(struct renderer *renderer, struct tree_node *directory,
-			const struct pmu *pmu)
+static void make_event_directories(struct renderer *renderer, struct tree_node *directory,
+				   const struct pmu *pmu)
 {
 	const struct pmu *first = &renderer->machine->pmus.at[pmu->def->first];
 	struct tree_node *events = tree_child(directory, "events");
@@ -83,7 +85,7 @@ static void fold_events(struct renderer *renderer, struct tree_node *directory,
 		return;
 	if (pmu == first) {
 		VEC_EACH(event, &pmu->def->catalog.events)
-			fold_event(renderer, events, event);
+			make_event_directory(renderer, events, event);
 		return;
 	}
 	tree_remove(events);
@@ -97,7 +99,7 @@ static void render_pmu(struct renderer *renderer, struct tree_node *directory, i
 {
 	const struct machine *machine = renderer->machine;
 	const struct pmu *pmu = &machine->pmus.at[index];
-	const struct pmu_place place = { &machine->topology, pmu };
+	const struct pmu_place place = { .topology = &machine->topology, .pmu = pmu };
 	const struct placeholders placeholders = pmu_placeholders(&place);
 	const bool has_event_directories = machine->layout == LAYOUT_EVENT_DIRECTORIES;
 	struct cpuset cpus;
@@ -113,10 +115,10 @@ static void render_pmu(struct renderer *renderer, struct tree_node *directory, i
 		renderer_list(renderer, directory, "cpumask", &cpus);
 	if (pmu_cpus(&machine->topology, pmu, &renderer->state->online, &cpus))
 		renderer_list(renderer, directory, "cpus", &cpus);
-	renderer_files(renderer, directory, &pmu->def->files, &placeholders);
+	render_given_files(renderer, directory, &pmu->def->files, &placeholders);
 	mark_writable(directory, pmu, index);
 	if (has_event_directories)
-		fold_events(renderer, directory, pmu);
+		make_event_directories(renderer, directory, pmu);
 }
 
 static struct tree_node *make_directory(struct renderer *renderer, const struct pmu *pmu)

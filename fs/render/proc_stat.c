@@ -9,24 +9,48 @@ enum {
 	COLUMNS = 10
 };
 
-struct times {
+struct cpu_times {
 	uint64_t columns[COLUMNS];
 };
 
-static void print_times(const struct times *times, struct buf *out)
+struct host_times {
+	struct cpu_times *at; /* By CPU. One that the file lacks has zeros. */
+	size_t n;
+	size_t room;
+};
+
+static void parse_cpu_line(char *line, struct host_times *host)
+{
+	const char *number = startswith(text_next(&line, SPACES), "cpu");
+	uint64_t cpu;
+
+	/* The line of totals has no number. */
+	if (!parse_u64(number, &cpu) || cpu >= MAX_CPUS)
+		return;
+	while (host->n <= cpu)
+		VEC_PUSH(host, (struct cpu_times){ 0 });
+	for (size_t i = 0; i < COLUMNS; i++) {
+		const char *word = text_next(&line, SPACES);
+
+		if (word)
+			parse_u64(word, &host->at[cpu].columns[i]);
+	}
+}
+
+static void print_times(const struct cpu_times *times, struct buf *out)
 {
 	for (size_t i = 0; i < COLUMNS; i++)
 		buf_printf(out, " %" PRIu64, times->columns[i]);
 	buf_putc(out, '\n');
 }
 
-int procstat_print(const struct tree *tree, struct buf *out)
+int proc_stat_print(const struct tree *tree, const struct host_cpus *host, struct buf *out)
 {
 	const struct tree_node *list = tree_find(tree->root, "sys/devices/system/cpu/online");
-	AUTO_VEC VEC(struct times) host = { 0 };
+	AUTO_VEC struct host_times host_times = { 0 };
 	AUTO_BUF struct buf text = { 0 };
 	AUTO_BUF struct buf lines = { 0 };
-	struct times total = { 0 };
+	struct cpu_times total = { 0 };
 	struct cpuset online = { 0 };
 	struct error ignored;
 	const int r = io_read_file("/proc/stat", MAX_PROFILE_SIZE, &text, &ignored);
@@ -34,29 +58,27 @@ int procstat_print(const struct tree *tree, struct buf *out)
 
 	if (r < 0)
 		return r;
-	while (rest && startswith(rest, "cpu")) {
-		char *line = strsep(&rest, "\n");
-		struct times times = { 0 };
-		const bool is_total = streq(text_next(&line, SPACES), "cpu");
-
-		for (size_t i = 0; i < COLUMNS; i++)
-			parse_u64(text_next(&line, SPACES) ?: "0", &times.columns[i]);
-		if (!is_total)
-			VEC_PUSH(&host, times);
-	}
-	if (list && host.n)
+	while (rest && startswith(rest, "cpu"))
+		parse_cpu_line(strsep(&rest, "\n"), &host_times);
+	if (list)
 		cpuset_parse(list->data, &online, &ignored);
-	for (int cpu = cpuset_next(&online, 0); host.n && cpu >= 0;
-	     cpu = cpuset_next(&online, cpu + 1)) {
-		const struct times *times = &host.at[(size_t)cpu % host.n];
 
+	CPUSET_EACH(cpu, &online) {
+		const size_t host_cpu = (size_t)host_cpu_for(host, cpu);
+		struct cpu_times times = { 0 };
+
+		/* A container's file may number its CPUs from 0, whichever they really are. */
+		if (host_times.n > 0)
+			times = host_times.at[host_cpu % host_times.n];
 		for (size_t i = 0; i < COLUMNS; i++)
-			total.columns[i] += times->columns[i];
+			total.columns[i] += times.columns[i];
 		buf_printf(&lines, "cpu%d", cpu);
-		print_times(times, &lines);
+		print_times(&times, &lines);
 	}
 	buf_puts(out, "cpu ");
 	print_times(&total, out);
-	buf_printf(out, "%s%s", buf_text(&lines), rest ?: "");
+	buf_puts(out, buf_text(&lines));
+	if (rest)
+		buf_puts(out, rest);
 	return 0;
 }

@@ -1,7 +1,10 @@
 #include "fs/render/render.h"
 
 #include "emu/machine/cpuinfo.h"
-#include "fs/render/renderer.h"
+#include "fs/render/cpus.h"
+#include "fs/render/given_files.h"
+#include "fs/render/numa.h"
+#include "fs/render/pmus.h"
 
 static void render_proc(struct renderer *renderer)
 {
@@ -9,9 +12,10 @@ static void render_proc(struct renderer *renderer)
 	const struct machine_state *state = renderer->state;
 	struct tree_node *proc = renderer_directory(renderer, renderer->tree->root, "proc");
 
-	renderer->failure = renderer->failure
-				    ?: cpuinfo_print(machine, &state->online, &renderer->scratch,
-						     renderer->err);
+	if (renderer->failure)
+		return;
+	renderer->failure =
+		cpuinfo_print(machine, &state->online, &renderer->scratch, renderer->err);
 	renderer_file(renderer, proc, "cpuinfo");
 	renderer_knob(renderer_line(renderer, proc, "sys/kernel/perf_event_paranoid", "%d",
 				    state->paranoid),
@@ -35,7 +39,7 @@ int tree_render_state(const struct machine_state *state, struct tree **ret, stru
 	render_cpus(&renderer);
 	render_nodes(&renderer);
 	render_pmus(&renderer);
-	renderer_files(&renderer, renderer.sys, &machine->sys, &(struct placeholders){ 0 });
+	render_given_files(&renderer, renderer.sys, &machine->sys, &(struct placeholders){ 0 });
 	render_proc(&renderer);
 	buf_free(&renderer.scratch);
 	if (renderer.failure)

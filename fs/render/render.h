@@ -1,6 +1,7 @@
 /* From a machine to the files that its kernel would show. */
 #pragma once
 
+#include "emu/machine/state.h"
 #include "fs/tree.h"
 
 /* The machine as it boots, with "sys" and "proc" in the root. The tree does not refer to it. */

@@ -1,6 +1,7 @@
 /* What the parts of tree_render() share. */
 #pragma once
 
+#include "emu/machine/knob.h"
 #include "fs/tree.h"
 
 /*
@@ -21,6 +22,12 @@ struct renderer {
 	struct error *err;
 };
 
+/* Counts one more entry, of @bytes, against the limits. Says whether rendering may go on. */
+bool renderer_has_room(struct renderer *renderer, size_t bytes);
+
+/* A node of any kind, whose content or target is renderer->scratch, which is emptied. */
+struct tree_node *renderer_node(struct renderer *renderer, struct tree_node *directory,
+				const char *path, enum tree_node_kind kind);
 struct tree_node *renderer_directory(struct renderer *renderer, struct tree_node *directory,
 				     const char *path);
 /* A file that holds renderer->scratch, which is emptied. */
@@ -34,18 +41,11 @@ struct tree_node *renderer_list(struct renderer *renderer, struct tree_node *dir
 				const char *path, const struct cpuset *set);
 struct tree_node *renderer_mask(struct renderer *renderer, struct tree_node *directory,
 				const char *path, const struct cpuset *set);
-/* A file that holds what @twin does. */
+/* A file that holds what @original does. Nothing is made if that is NULL. */
 void renderer_copy(struct renderer *renderer, struct tree_node *directory, const char *path,
-		   const struct tree_node *twin);
+		   const struct tree_node *original);
 /* A relative link to @target. */
 void renderer_link(struct renderer *renderer, struct tree_node *directory, const char *name,
 		   const struct tree_node *target);
 /* Makes @file writable. */
 void renderer_knob(struct tree_node *file, uint16_t mode, enum knob_kind kind, int index);
-/* Lays a profile's files over what @directory holds. */
-void renderer_files(struct renderer *renderer, struct tree_node *directory,
-		    const struct files *files, const struct placeholders *placeholders);
-
-void render_cpus(struct renderer *renderer);
-void render_nodes(struct renderer *renderer);
-void render_pmus(struct renderer *renderer);

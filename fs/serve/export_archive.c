@@ -1,10 +1,12 @@
+#include "fs/serve/export_archive.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <sys/stat.h>
 
 #include "base/io.h"
 #include "base/text.h"
-#include "fs/serve/export.h"
+#include "fs/serve/plain_files.h"
 
 /* The owner's name in every entry, by which a later export knows that it may replace the file. */
 #define OWNER "pmufs"
@@ -21,7 +23,7 @@ static int add_node(struct archive *archive, struct archive_entry *entry,
 	archive_entry_clear(entry);
 	archive_entry_copy_pathname(entry, buf_text(&path));
 	archive_entry_set_filetype(entry, types[node->kind]);
-	archive_entry_set_perm(entry, export_mode(node));
+	archive_entry_set_perm(entry, plain_file_mode(node));
 	archive_entry_copy_uname(entry, OWNER);
 	archive_entry_set_size(entry, node->kind == TREE_FILE ? node->size : 0);
 	if (node->kind == TREE_LINK)
@@ -33,6 +35,13 @@ static int add_node(struct archive *archive, struct archive_entry *entry,
 		if (add_node(archive, entry, child, top) < 0)
 			return -EIO;
 	return 0;
+}
+
+static bool is_own_entry(struct archive_entry *entry)
+{
+	const char *owner = archive_entry_uname(entry);
+
+	return owner && streq(owner, OWNER);
 }
 
 static bool is_replaceable(const char *path)
@@ -52,23 +61,30 @@ static bool is_replaceable(const char *path)
 	int r = archive_read_open_filename(archive, path, 1 << 16);
 
 	while (r == ARCHIVE_OK && (r = archive_read_next_header(archive, &entry)) == ARCHIVE_OK &&
-	       streq(archive_entry_uname(entry) ?: "", OWNER))
+	       is_own_entry(entry))
 		own++;
 	archive_read_free(archive);
-	return r == ARCHIVE_EOF && own;
+	return r == ARCHIVE_EOF && own > 0;
 }
 
 static int write_archive(struct archive *archive, const struct tree_node *directory, int fd)
 {
-	struct archive_entry *entry = archive_entry_new();
-	int r = archive_write_set_format_gnutar(archive) || archive_write_open_fd(archive, fd)
-			? -EIO
-			: 0;
+	if (archive_write_set_format_gnutar(archive) != ARCHIVE_OK ||
+	    archive_write_open_fd(archive, fd) != ARCHIVE_OK)
+		return -EIO;
 
-	TREE_EACH(child, directory)
-		r = r ?: add_node(archive, entry, child, directory);
+	struct archive_entry *entry = archive_entry_new();
+	int r = 0;
+
+	TREE_EACH(child, directory) {
+		r = add_node(archive, entry, child, directory);
+		if (r < 0)
+			break;
+	}
 	archive_entry_free(entry);
-	return r == 0 && archive_write_close(archive) ? -EIO : r;
+	if (r == 0 && archive_write_close(archive) != ARCHIVE_OK)
+		return -EIO;
+	return r;
 }
 
 int tree_export_archive(const struct tree_node *directory, const char *path, struct error *err)
@@ -77,7 +93,7 @@ int tree_export_archive(const struct tree_node *directory, const char *path, str
 
 	if (!is_replaceable(path))
 		return error_at(
-			err, ((struct where){ path, 0 }), -EEXIST,
+			err, (struct where){ .file = path }, -EEXIST,
 			"it exists, and pmufs did not write it; remove it, or choose another name");
 
 	int r = output_open(&output, path, err);
@@ -96,5 +112,7 @@ int tree_export_archive(const struct tree_node *directory, const char *path, str
 	if (r < 0)
 		r = error_set(err, r, "can't write %s: %s", path, strerror(archive_errno(archive)));
 	archive_write_free(archive);
-	return r ?: output_commit(&output, err);
+	if (r < 0)
+		return r;
+	return output_commit(&output, err);
 }

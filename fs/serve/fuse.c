@@ -6,15 +6,16 @@
 #include "fs/serve/fuse_internal.h"
 
 /* Breaks the thread out of its read. */
-#define NUDGE (SIGRTMAX - 1)
+#define WAKE_SIGNAL (SIGRTMAX - 1)
 
 struct server *server_new(const struct machine *machine, struct tree *tree,
 			  const struct serve_options *options)
 {
 	struct server *server = xcalloc(1, sizeof(*server));
 
-	server->live = (struct live){ machine_state_at_boot(machine), tree, options->hooks,
-				      PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER };
+	server->tree = tree;
+	server->writable = writable_tree_new(machine, tree, options->listener);
+	server->shuffle = machine->shuffle;
 	server->top = options->top;
 	server->cache = options->cache;
 	server->common.st_uid = geteuid();
@@ -25,20 +26,27 @@ struct server *server_new(const struct machine *machine, struct tree *tree,
 
 static int open_session(struct server *server, const char *options, const char *directory)
 {
-	char *words[] = { (char *)"pmufs", (char *)"-o", (char *)options, NULL };
-	struct fuse_args args = FUSE_ARGS_INIT(options ? 3 : 1, words);
+	struct fuse_args args = FUSE_ARGS_INIT(0, NULL);
 
+	fuse_opt_add_arg(&args, "pmufs");
+	if (options) {
+		fuse_opt_add_arg(&args, "-o");
+		fuse_opt_add_arg(&args, options);
+	}
 	server->session =
 		fuse_session_new(&args, &serve_operations, sizeof(serve_operations), server);
 	fuse_opt_free_args(&args);
-	return server->session && fuse_session_mount(server->session, directory) == 0 ? 0 : -EIO;
+	if (!server->session || fuse_session_mount(server->session, directory) != 0)
+		return -EIO;
+	return 0;
 }
+
+#define MOUNT_OPTIONS "fsname=pmufs,subtype=pmufs,default_permissions,noatime"
 
 int server_mount(struct server *server, const char *directory)
 {
-	AUTO_FREE char *options =
-		xasprintf("fsname=pmufs,subtype=pmufs,default_permissions,noatime%s",
-			  geteuid() == 0 ? ",allow_other" : "");
+	/* Only root may let other users in, unless /etc/fuse.conf says otherwise. */
+	const char *options = geteuid() == 0 ? MOUNT_OPTIONS ",allow_other" : MOUNT_OPTIONS;
 	const int r = open_session(server, options, directory);
 
 	server->is_mounted = r == 0;
@@ -57,9 +65,9 @@ static void *serve(void *data)
 			continue;
 		if (size <= 0)
 			break;
-		pthread_mutex_lock(&server->live.tree_lock);
+		writable_tree_lock(server->writable);
 		fuse_session_process_buf(server->session, &request);
-		pthread_mutex_unlock(&server->live.tree_lock);
+		writable_tree_unlock(server->writable);
 	}
 	free(request.mem);
 	return NULL;
@@ -72,7 +80,7 @@ void server_run(struct server *server)
 	fuse_remove_signal_handlers(server->session);
 }
 
-static void on_nudge(int signal)
+static void on_wake_signal(int signal)
 {
 	(void)signal;
 }
@@ -88,9 +96,9 @@ int server_start(struct server *server, int fd)
 		close(fd);
 		return r;
 	}
-	sigaction(NUDGE, &(struct sigaction){ .sa_handler = on_nudge }, NULL);
+	sigaction(WAKE_SIGNAL, &(struct sigaction){ .sa_handler = on_wake_signal }, NULL);
 	sigfillset(&blocked);
-	sigdelset(&blocked, NUDGE);
+	sigdelset(&blocked, WAKE_SIGNAL);
 	pthread_sigmask(SIG_SETMASK, &blocked, &before);
 	server->has_thread = pthread_create(&server->thread, NULL, serve, server) == 0;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -105,9 +113,9 @@ void server_free(struct server *server)
 		return;
 	if (server->has_thread) {
 		fuse_session_exit(server->session);
-		/* A nudge is lost if it comes just before the read. */
+		/* The signal is lost if it comes just before the read, so it is repeated. */
 		while (pthread_tryjoin_np(server->thread, NULL) == EBUSY) {
-			pthread_kill(server->thread, NUDGE);
+			pthread_kill(server->thread, WAKE_SIGNAL);
 			nanosleep(&moment, NULL);
 		}
 	}
@@ -123,6 +131,6 @@ void server_free(struct server *server)
 	}
 	free(server->all_snapshots.at);
 	map_free(&server->snapshots);
-	machine_state_free(&server->live.state);
+	writable_tree_free(server->writable);
 	free(server);
 }

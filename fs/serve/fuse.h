@@ -6,7 +6,7 @@
 struct serve_options {
 	struct tree_node *top; /* What the mount shows. */
 	bool cache;
-	struct live_hooks hooks;
+	struct knob_listener listener;
 };
 
 /* @machine and @tree must outlive the server, and nobody else may change @tree. */

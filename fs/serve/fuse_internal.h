@@ -1,13 +1,16 @@
-/* What the FUSE session (serve.c) and its operations (serve_ops.c) share. */
+/* What the FUSE session (fuse.c) and its operations (fuse_ops.c) share. */
 #pragma once
 
 #include <fuse_lowlevel.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "fs/serve/fuse.h"
 
 struct server {
-	struct live live;
+	const struct tree *tree;
+	struct writable_tree *writable;
+	int shuffle; /* The seed for the order of listings, or 0. */
 	struct tree_node *top;
 	bool cache;
 	struct stat common;   /* The owner and times of every node. */
@@ -21,6 +24,7 @@ struct server {
 	pthread_t thread;
 };
 
+/* What a generated file held at its last look-up. */
 struct snapshot {
 	const struct tree_node *node;
 	struct buf content;

@@ -1,14 +1,14 @@
 /* FUSE's operations, with the modes, sizes and errnos of sysfs. Each runs under the tree's lock. */
 #include <unistd.h>
 
+#include "base/missing.h"
 #include "base/text.h"
 #include "fs/serve/fuse_internal.h"
+#include "fs/serve/listing.h"
 
 enum {
 	PAGE = 4096,
 	DOT_ENTRIES = 2,
-	/* FUSE 7.43 is Linux 6.15. An older one may cut a cached link to its size: 0 in sysfs. */
-	FIRST_WITH_WHOLE_LINKS = 43
 };
 
 /* A write tells the kernel what it has changed, so nothing needs to expire. */
@@ -27,7 +27,7 @@ static fuse_ino_t inode_of(const struct server *server, const struct tree_node *
 static int generate(const struct server *server, const struct tree_node *node, struct buf *out)
 {
 	buf_cut(out, 0);
-	return server->live.hooks.generate(server->live.hooks.data, node, out);
+	return tree_generate(server->tree, node, out);
 }
 
 /* With the page cache, no open reaches us. Such a file is made anew at each look-up instead. */
@@ -59,6 +59,15 @@ static mode_t type_of(const struct tree_node *node)
 	return types[node->kind];
 }
 
+/* With the page cache, the kernel cuts files and links to this size. */
+static off_t true_size(size_t size, bool fails)
+{
+	/* The read of an empty file would never reach us, and so could not fail. */
+	if (fails && size == 0)
+		return 1;
+	return (off_t)size;
+}
+
 static struct stat status_of(struct server *server, const struct tree_node *node)
 {
 	const struct snapshot *snapshot = snapshot_of(server, node, false);
@@ -67,14 +76,14 @@ static struct stat status_of(struct server *server, const struct tree_node *node
 	status.st_ino = node->number;
 	status.st_mode = type_of(node) | node->mode;
 	status.st_nlink = 1;
-	/* A cached link is cut to its size on some kernels, and a read must reach us to fail. */
-	if (server->cache)
-		status.st_size = MAX(node->size, node->error != 0);
-	else if (node->kind == TREE_FILE)
-		status.st_size = MAX(node->size, PAGE);
 	if (snapshot) {
-		status.st_size = (off_t)MAX(snapshot->content.size, snapshot->result < 0);
+		status.st_size = true_size(snapshot->content.size, snapshot->result < 0);
+		/* A new time makes the kernel drop the cached content. */
 		status.st_mtim.tv_sec += snapshot->version;
+	} else if (server->cache) {
+		status.st_size = true_size(node->size, node->error != 0);
+	} else if (node->kind == TREE_FILE) {
+		status.st_size = MAX(node->size, PAGE);
 	}
 	return status;
 }
@@ -83,7 +92,7 @@ static void on_init(void *data, struct fuse_conn_info *connection)
 {
 	const struct server *server = data;
 
-	if (server->cache || connection->proto_minor >= FIRST_WITH_WHOLE_LINKS)
+	if (server->cache || connection->proto_minor >= FUSE_MINOR_WITH_WHOLE_LINKS)
 		connection->want |= connection->capable & FUSE_CAP_CACHE_SYMLINKS;
 	connection->want &= ~(unsigned int)(FUSE_CAP_SPLICE_READ | FUSE_CAP_HANDLE_KILLPRIV);
 }
@@ -139,19 +148,26 @@ static void on_open(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info 
 	const struct tree_node *node = node_of(server, inode);
 	const int way = file->flags & O_ACCMODE;
 
+	/* The kernel then opens files by itself. */
 	if (server->cache) {
 		fuse_reply_err(request, ENOSYS);
-	} else if ((way != O_RDONLY && !(node->mode & 0222)) ||
-		   (way != O_WRONLY && !(node->mode & 0444))) {
-		fuse_reply_err(request, EACCES);
-	} else {
-		struct buf *content = node->generator ? xcalloc(1, sizeof(*content)) : NULL;
-
-		file->direct_io = 1;
-		file->fh = (uintptr_t)content;
-		if (fuse_reply_open(request, file) < 0)
-			free(content);
+		return;
 	}
+	if ((way != O_RDONLY && !(node->mode & 0222)) ||
+	    (way != O_WRONLY && !(node->mode & 0444))) {
+		fuse_reply_err(request, EACCES);
+		return;
+	}
+
+	/* Each reader of a generated file has its own copy, so that it can read it in pieces. */
+	struct buf *content = NULL;
+
+	if (node->generator)
+		content = xcalloc(1, sizeof(*content));
+	file->direct_io = 1;
+	file->fh = (uintptr_t)content;
+	if (fuse_reply_open(request, file) < 0)
+		free(content);
 }
 
 static void on_release(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info *file)
@@ -164,26 +180,36 @@ static void on_release(fuse_req_t request, fuse_ino_t inode, struct fuse_file_in
 	fuse_reply_err(request, 0);
 }
 
+static void reply_part(fuse_req_t request, int result, const char *data, size_t total, size_t size,
+		       off_t offset)
+{
+	const size_t start = MIN((size_t)offset, total);
+
+	if (result < 0)
+		fuse_reply_err(request, -result);
+	else
+		fuse_reply_buf(request, data + start, MIN(size, total - start));
+}
+
 static void on_read(fuse_req_t request, fuse_ino_t inode, size_t size, off_t offset,
 		    struct fuse_file_info *file)
 {
 	struct server *server = fuse_req_userdata(request);
 	const struct tree_node *node = node_of(server, inode);
-	struct snapshot *snapshot = snapshot_of(server, node, false);
-	struct buf *made = snapshot ? &snapshot->content : (struct buf *)(uintptr_t)file->fh;
-	int r = snapshot ? snapshot->result : -node->error;
+	const struct snapshot *snapshot = snapshot_of(server, node, false);
+	struct buf *content = (struct buf *)(uintptr_t)file->fh;
+	int r = 0;
 
-	if (made && !snapshot && (!offset || !made->size))
-		r = generate(server, node, made);
-
-	const size_t total = made ? made->size : node->size;
-	const size_t start = MIN((size_t)offset, total);
-
-	if (r < 0)
-		fuse_reply_err(request, -r);
-	else
-		fuse_reply_buf(request, (made ? buf_text(made) : node->data) + start,
-			       MIN(size, total - start));
+	if (snapshot) {
+		reply_part(request, snapshot->result, buf_text(&snapshot->content),
+			   snapshot->content.size, size, offset);
+	} else if (content) {
+		if (offset == 0 || content->size == 0)
+			r = generate(server, node, content);
+		reply_part(request, r, buf_text(content), content->size, size, offset);
+	} else {
+		reply_part(request, -node->error, node->data, node->size, size, offset);
+	}
 }
 
 struct write_job {
@@ -199,7 +225,7 @@ static void *carry_out(void *data)
 	AUTO_FREE struct write_job *job = data;
 	struct server *server = job->server;
 	struct tree_changes changes = { 0 };
-	const int r = live_write(&server->live, job->node, job->text, &changes);
+	const int r = writable_tree_write(server->writable, job->node, job->text, &changes);
 
 	VEC_EACH(node, &changes.entries) {
 		const fuse_ino_t parent = inode_of(server, (*node)->parent);
@@ -210,8 +236,11 @@ static void *carry_out(void *data)
 	}
 	VEC_EACH(node, &changes.contents)
 		fuse_lowlevel_notify_inval_inode(server->session, inode_of(server, *node), 0, 0);
-	if (r < 0)
-		fuse_reply_err(job->request, r == -KERNEL_ENOTSUPP ? EOPNOTSUPP : -r);
+	/* FUSE refuses to pass on the kernel's internal errnos. */
+	if (r == -KERNEL_ENOTSUPP)
+		fuse_reply_err(job->request, EOPNOTSUPP);
+	else if (r < 0)
+		fuse_reply_err(job->request, -r);
 	else
 		fuse_reply_write(job->request, job->size);
 	/* The writer has the file's own page locked until it is answered. */
@@ -234,14 +263,20 @@ static void on_write(fuse_req_t request, fuse_ino_t inode, const char *bytes, si
 
 	(void)offset;
 	(void)file;
-	if (!(node->mode & 0222) || size > PAGE) {
-		fuse_reply_err(request, size > PAGE ? E2BIG : EACCES);
+	if (size > PAGE) {
+		fuse_reply_err(request, E2BIG);
+		return;
+	}
+	if (!(node->mode & 0222)) {
+		fuse_reply_err(request, EACCES);
 		return;
 	}
 
 	struct write_job *job = xcalloc(1, sizeof(*job) + size + 1);
 
-	*job = (struct write_job){ server, request, node, size };
+	*job = (struct write_job){
+		.server = server, .request = request, .node = node, .size = size
+	};
 	memcpy(job->text, bytes, size);
 	server->writers++;
 	if (pthread_create(&thread, NULL, carry_out, job) == 0) {
@@ -253,66 +288,25 @@ static void on_write(fuse_req_t request, fuse_ino_t inode, const char *bytes, si
 	fuse_reply_err(request, EAGAIN);
 }
 
-struct listed {
-	uint64_t rank;
-	const struct tree_node *node;
-};
-
-static int compare_ranks(const void *a, const void *b)
-{
-	const uint64_t left = ((const struct listed *)a)->rank;
-	const uint64_t right = ((const struct listed *)b)->rank;
-
-	return (left > right) - (left < right);
-}
-
-/* A 64-bit Linux lists a sysfs directory in the order of this hash of the names. */
-static uint64_t sysfs_rank(const char *name)
-{
-	uint64_t hash = 0;
-
-	for (const unsigned char *c = (const unsigned char *)name; *c; c++)
-		hash = (hash + (uint64_t)(*c << 4) + (*c >> 4)) * 11;
-	return (hash * UINT64_C(0x61c8864680b583eb)) >> 32 & INT32_MAX;
-}
-
-/* NULL for the tree's own order. PMUs come in Linux's: perf 6.1 needs cpu_core before cpu_atom. */
-static struct listed *shuffled(const struct tree_node *directory, int seed)
-{
-	const bool reorders = seed || streq(directory->name, "devices");
-	struct listed *order = reorders ? xcalloc(directory->child_count, sizeof(*order)) : NULL;
-
-	for (uint32_t i = 0; order && i < directory->child_count; i++) {
-		const struct tree_node *child = directory->children[i];
-		const uint64_t parts[] = { (uint64_t)seed,
-					   text_hash(child->name, strlen(child->name)) };
-
-		order[i] = (struct listed){ seed ? text_hash(parts, sizeof(parts))
-						 : sysfs_rank(child->name),
-					    child };
-	}
-	if (order)
-		qsort(order, directory->child_count, sizeof(*order), compare_ranks);
-	return order;
-}
-
 static void on_readdir(fuse_req_t request, fuse_ino_t inode, size_t room, off_t offset,
 		       struct fuse_file_info *file)
 {
 	const struct server *server = fuse_req_userdata(request);
 	const struct tree_node *directory = node_of(server, inode);
-	AUTO_FREE struct listed *order = shuffled(directory, server->live.state.machine->shuffle);
+	AUTO_VEC struct tree_nodes listing = listing_order(directory, server->shuffle);
 	AUTO_FREE char *entries = xrealloc(NULL, room, 1);
 	size_t used = 0;
 
 	(void)file;
-	for (size_t i = (size_t)offset; i < directory->child_count + DOT_ENTRIES; i++) {
-		const struct tree_node *node = i ? directory->parent : directory;
-		const char *name = i ? ".." : ".";
+	for (size_t i = (size_t)offset; i < listing.n + DOT_ENTRIES; i++) {
+		const struct tree_node *node = directory;
+		const char *name = ".";
 
-		if (i >= DOT_ENTRIES) {
-			node = order ? order[i - DOT_ENTRIES].node
-				     : directory->children[i - DOT_ENTRIES];
+		if (i == 1) {
+			node = directory->parent;
+			name = "..";
+		} else if (i >= DOT_ENTRIES) {
+			node = listing.at[i - DOT_ENTRIES];
 			name = node->name;
 			if (node->is_unlisted)
 				continue;

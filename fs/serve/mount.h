@@ -1,6 +1,8 @@
 /* A mount that outlives the call which made it. */
 #pragma once
 
+#include "emu/machine/machine.h"
+#include "fs/serve/unmount.h"
 #include "fs/tree.h"
 
 struct mount_options {
@@ -15,9 +17,7 @@ struct mount_options {
 
 /*
  * Serves the "sys" of @tree on @dir from a new process, and returns once it is readable. -EIO
- * means that FUSE itself failed.
+ * means that FUSE itself failed. mount_stop() undoes it.
  */
 int mount_start(const struct machine *machine, struct tree *tree, const char *dir,
 		const struct mount_options *options, struct error *err);
-/* Undoes it, and waits for that process to end. */
-int mount_stop(const char *dir, struct error *err);

@@ -1,3 +1,5 @@
+#include "fs/serve/overlay_plan.h"
+
 #include <fnmatch.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -5,11 +7,11 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "fs/serve/overlay.h"
+#include "emu/machine/pmu.h"
 
 struct planner {
 	struct tree *tree;
-	struct graft *graft;
+	struct overlay_plan *plan;
 	struct strings hidden; /* What the host has of a machine: its PMUs and its nodes. */
 };
 
@@ -39,29 +41,35 @@ static bool may_replace(const struct planner *p, const char *path)
 	return fnmatch("/sys/devices/pci*/????:??:??.?", directory, 0) == 0 || is_hidden(p, path);
 }
 
+/* A link needs no mount: a copy of it leads to the same place. */
+static void copy_link(struct planner *p, struct tree_node *directory, const char *name,
+		      const char *path)
+{
+	char target[PATH_MAX];
+	const ssize_t length = readlink(path, target, sizeof(target));
+
+	if (length >= 0)
+		tree_set_data(p->tree, tree_make(p->tree, directory, name, TREE_LINK), target,
+			      (size_t)length);
+}
+
 static void add_stand_ins(struct planner *p, struct tree_node *directory, const char *path)
 {
-	struct arena *arena = &p->graft->arena;
+	struct arena *arena = &p->plan->arena;
 	struct strings names = { 0 };
 
 	io_list_directory(path, arena, &names);
 	VEC_EACH(name, &names) {
 		const char *entry = arena_printf(arena, "%s/%s", path, *name);
-		char target[PATH_MAX];
 		struct stat status;
 
 		if (tree_child(directory, *name) || is_hidden(p, entry) ||
 		    lstat(entry, &status) < 0)
 			continue;
-
-		const ssize_t length =
-			S_ISLNK(status.st_mode) ? readlink(entry, target, sizeof(target)) : -1;
-
-		if (length >= 0)
-			tree_set_data(p->tree, tree_make(p->tree, directory, *name, TREE_LINK),
-				      target, (size_t)length);
+		if (S_ISLNK(status.st_mode))
+			copy_link(p, directory, *name, entry);
 		else
-			VEC_PUSH(&p->graft->stand_ins,
+			VEC_PUSH(&p->plan->stand_ins,
 				 tree_make(p->tree, directory, *name,
 					   S_ISDIR(status.st_mode) ? TREE_DIRECTORY : TREE_FILE));
 	}
@@ -82,57 +90,94 @@ static bool hides_an_entry(const struct planner *p, const struct tree_node *dire
 
 static void leave_out(struct planner *p, struct tree_node *node, const char *path)
 {
-	ARENA_PUSH(&p->graft->arena, &p->graft->left_out, path);
+	ARENA_PUSH(&p->plan->arena, &p->plan->left_out, path);
 	tree_remove(node);
+}
+
+/* How an entry of the tree relates to the host's entry at the same path. */
+enum overlap {
+	OVERLAP_NONE,     /* The host has no such entry. */
+	OVERLAP_MERGE,    /* Both are directories, and both contents show. */
+	OVERLAP_COVER,    /* Ours can be mounted over the host's. */
+	OVERLAP_EXCHANGE, /* Ours replaces it, but a link or another kind can't be mounted. */
+	OVERLAP_REFUSED,
+};
+
+static enum overlap find_overlap(const struct planner *p, const struct tree_node *node,
+				 const char *path)
+{
+	struct stat status;
+
+	if (lstat(path, &status) < 0)
+		return OVERLAP_NONE;
+
+	const bool ours_is_directory = node->kind == TREE_DIRECTORY;
+	const bool hosts_is_directory = S_ISDIR(status.st_mode);
+
+	if (hosts_is_directory && !is_hidden(p, path)) {
+		if (ours_is_directory && !node->is_opaque)
+			return OVERLAP_MERGE;
+		if (startswith(path, "/sys/devices/pci"))
+			return OVERLAP_REFUSED;
+	}
+	if (!may_replace(p, path))
+		return OVERLAP_REFUSED;
+	if (node->kind == TREE_LINK || S_ISLNK(status.st_mode) ||
+	    ours_is_directory != hosts_is_directory)
+		return OVERLAP_EXCHANGE;
+	return OVERLAP_COVER;
 }
 
 /* @directory is on both sides. @is_ours says that a directory above it is already the tree's. */
 static void plan_directory(struct planner *p, struct tree_node *directory, const char *path,
 			   bool is_ours)
 {
-	AUTO_VEC struct tree_nodes shared = { 0 };
-	AUTO_VEC struct tree_nodes replaced = { 0 };
+	struct arena *arena = &p->plan->arena;
+	AUTO_VEC struct tree_nodes merged = { 0 };
+	AUTO_VEC struct tree_nodes covers = { 0 };
 	bool must_be_ours = hides_an_entry(p, directory, path);
 
-	for (uint32_t i = directory->child_count; i--;) {
-		struct tree_node *child = directory->children[i];
-		const char *entry = arena_printf(&p->graft->arena, "%s/%s", path, child->name);
-		const bool is_directory = child->kind == TREE_DIRECTORY;
-		struct stat status;
+	/* Backwards, since a child may be removed on the way. */
+	for (uint32_t i = directory->child_count; i > 0; i--) {
+		struct tree_node *child = directory->children[i - 1];
+		const char *entry = arena_printf(arena, "%s/%s", path, child->name);
 
-		if (lstat(entry, &status) < 0) {
+		switch (find_overlap(p, child, entry)) {
+		case OVERLAP_NONE:
+		case OVERLAP_EXCHANGE:
 			must_be_ours = true;
-		} else if (is_directory && S_ISDIR(status.st_mode) && !child->is_opaque &&
-			   !is_hidden(p, entry)) {
-			VEC_PUSH(&shared, child);
-		} else if (may_replace(p, entry) &&
-			   (!S_ISDIR(status.st_mode) || !startswith(path, "/sys/devices/pci") ||
-			    is_hidden(p, entry))) {
-			must_be_ours |= child->kind == TREE_LINK || S_ISLNK(status.st_mode) ||
-					is_directory != S_ISDIR(status.st_mode);
-			VEC_PUSH(&replaced, child);
-		} else {
+			break;
+		case OVERLAP_MERGE:
+			VEC_PUSH(&merged, child);
+			break;
+		case OVERLAP_COVER:
+			VEC_PUSH(&covers, child);
+			break;
+		case OVERLAP_REFUSED:
 			leave_out(p, child, entry);
+			break;
 		}
 	}
-	if (must_be_ours && !is_ours)
-		VEC_PUSH(&p->graft->covers, directory);
-	is_ours |= must_be_ours;
-	if (is_ours)
+	if (must_be_ours && !is_ours) {
+		VEC_PUSH(&p->plan->covers, directory);
+		is_ours = true;
+	}
+	if (is_ours) {
 		add_stand_ins(p, directory, path);
-	for (size_t i = 0; !is_ours && i < replaced.n; i++)
-		VEC_PUSH(&p->graft->covers, replaced.at[i]);
-	VEC_EACH(child, &shared)
-		plan_directory(p, *child,
-			       arena_printf(&p->graft->arena, "%s/%s", path, (*child)->name),
+	} else {
+		VEC_EACH(child, &covers)
+			VEC_PUSH(&p->plan->covers, *child);
+	}
+	VEC_EACH(child, &merged)
+		plan_directory(p, *child, arena_printf(arena, "%s/%s", path, (*child)->name),
 			       is_ours);
 }
 
-void graft_plan(struct tree *tree, struct graft *graft)
+void overlay_plan_make(struct tree *tree, struct overlay_plan *plan)
 {
-	struct planner p = { .tree = tree, .graft = graft };
+	struct planner p = { .tree = tree, .plan = plan };
 	struct tree_node *sys = tree_child(tree->root, "sys");
-	struct arena *arena = &graft->arena;
+	struct arena *arena = &plan->arena;
 	struct strings pmus = { 0 };
 
 	io_list_directory(HOST_PMUS, arena, &pmus);
@@ -145,8 +190,8 @@ void graft_plan(struct tree *tree, struct graft *graft)
 	ARENA_PUSH(arena, &p.hidden, "/sys/devices/system/node");
 
 	/* /sys itself stays the host's sysfs, which perf checks. */
-	for (uint32_t i = sys->child_count; i--;) {
-		struct tree_node *top = sys->children[i];
+	for (uint32_t i = sys->child_count; i > 0; i--) {
+		struct tree_node *top = sys->children[i - 1];
 		const char *path = arena_printf(arena, "/sys/%s", top->name);
 
 		if (top->kind == TREE_DIRECTORY &&
@@ -159,9 +204,9 @@ void graft_plan(struct tree *tree, struct graft *graft)
 	plan_directory(&p, tree_child(tree->root, "proc"), "/proc", false);
 }
 
-void graft_free(struct graft *graft)
+void overlay_plan_free(struct overlay_plan *plan)
 {
-	free(graft->stand_ins.at);
-	free(graft->covers.at);
-	arena_free(&graft->arena);
+	free(plan->stand_ins.at);
+	free(plan->covers.at);
+	arena_free(&plan->arena);
 }

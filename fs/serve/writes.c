@@ -1,84 +1,140 @@
 #include "fs/serve/writes.h"
 
+#include <pthread.h>
 #include <string.h>
 
+#include "fs/render/knob_tag.h"
 #include "fs/render/render.h"
 
-static void remove_the_gone(struct tree_node *directory, const struct tree_node *fresh,
-			    struct tree_changes *changes)
+struct writable_tree {
+	struct machine_state state;
+	struct tree *tree;
+	struct knob_listener listener;
+	pthread_mutex_t tree_lock;
+	pthread_mutex_t write_lock; /* One write at a time. It is taken before @tree_lock. */
+};
+
+struct writable_tree *writable_tree_new(const struct machine *machine, struct tree *tree,
+					struct knob_listener listener)
 {
-	for (uint32_t i = directory->child_count; i--;)
-		if (!tree_child(fresh, directory->children[i]->name)) {
-			VEC_PUSH(&changes->entries, directory->children[i]);
-			tree_remove(directory->children[i]);
-		}
+	struct writable_tree *writable = xcalloc(1, sizeof(*writable));
+
+	writable->state = machine_state_at_boot(machine);
+	writable->tree = tree;
+	writable->listener = listener;
+	pthread_mutex_init(&writable->tree_lock, NULL);
+	pthread_mutex_init(&writable->write_lock, NULL);
+	return writable;
 }
 
-/* Only an opaque directory is all the machine's; elsewhere "run" has added and dropped entries. */
-static void follow(struct tree *tree, struct tree_node *node, const struct tree_node *fresh,
-		   bool is_own, struct tree_changes *changes)
+void writable_tree_free(struct writable_tree *writable)
 {
-	is_own |= node->is_opaque;
-	if (!node->was_written &&
-	    (node->size != fresh->size || memcmp(node->data, fresh->data, node->size) != 0)) {
+	machine_state_free(&writable->state);
+	free(writable);
+}
+
+void writable_tree_lock(struct writable_tree *writable)
+{
+	pthread_mutex_lock(&writable->tree_lock);
+}
+
+void writable_tree_unlock(struct writable_tree *writable)
+{
+	pthread_mutex_unlock(&writable->tree_lock);
+}
+
+static void remove_missing_children(struct tree_node *directory, const struct tree_node *fresh,
+				    struct tree_changes *changes)
+{
+	for (uint32_t i = directory->child_count; i > 0; i--) {
+		struct tree_node *child = directory->children[i - 1];
+
+		if (!tree_child(fresh, child->name)) {
+			VEC_PUSH(&changes->entries, child);
+			tree_remove(child);
+		}
+	}
+}
+
+static bool has_same_content(const struct tree_node *a, const struct tree_node *b)
+{
+	return a->size == b->size && memcmp(a->data, b->data, a->size) == 0;
+}
+
+/*
+ * Makes @node match @fresh, its newly rendered self. Entries come and go only in a complete
+ * directory, because "run" has added the host's entries to the others and dropped some.
+ */
+static void update_node(struct tree *tree, struct tree_node *node, const struct tree_node *fresh,
+			bool is_complete, struct tree_changes *changes)
+{
+	if (node->is_opaque)
+		is_complete = true;
+	if (!node->was_written && !has_same_content(node, fresh)) {
 		tree_set_data(tree, node, fresh->data, fresh->size);
 		VEC_PUSH(&changes->contents, node);
 	}
-	if (is_own)
-		remove_the_gone(node, fresh, changes);
+	if (is_complete)
+		remove_missing_children(node, fresh, changes);
 	TREE_EACH(fresh_child, fresh) {
 		struct tree_node *child = tree_child(node, fresh_child->name);
 
-		if (!child && is_own) {
-			child = *VEC_PUSH(
-				&changes->entries,
-				tree_make(tree, node, fresh_child->name, fresh_child->kind));
+		if (!child && is_complete) {
+			child = tree_make(tree, node, fresh_child->name, fresh_child->kind);
 			child->mode = fresh_child->mode;
 			child->error = fresh_child->error;
+			VEC_PUSH(&changes->entries, child);
 		}
 		if (child && child->kind == fresh_child->kind)
-			follow(tree, child, fresh_child, is_own, changes);
+			update_node(tree, child, fresh_child, is_complete, changes);
 	}
 }
 
-static int turn(struct live *live, struct knob knob, int value, struct tree **fresh)
+static int write_locked(struct writable_tree *writable, struct tree_node *file, const char *text,
+			struct tree_changes *changes)
 {
-	struct error ignored;
-	const int r = knob_turn(&live->state, knob, value);
-
-	if (r < 0)
-		return r;
-	if (live->hooks.turned)
-		live->hooks.turned(live->hooks.data, knob, value);
-	if (knob.kind != KNOB_CPU_ONLINE)
-		return 0;
-	return tree_render_state(&live->state, fresh, &ignored) < 0 ? -EIO : 0;
-}
-
-int live_write(struct live *live, struct tree_node *file, const char *text,
-	       struct tree_changes *changes)
-{
-	const struct knob knob = file->knob;
+	const struct knob knob = knob_of_file(file);
 	AUTO_TREE struct tree *fresh = NULL;
 	AUTO_BUF struct buf content = { 0 };
-	int value = 0;
+	struct error ignored;
+	int value;
+	int r;
 
-	pthread_mutex_lock(&live->write_lock);
+	r = knob_parse(knob.kind, text, &value);
+	if (r < 0)
+		return r;
+	r = knob_turn(&writable->state, knob, value);
+	if (r < 0)
+		return r;
+	if (writable->listener.turned)
+		writable->listener.turned(writable->listener.data, knob, value);
 
-	const int r = knob_parse(knob.kind, text, &value) ?: turn(live, knob, value, &fresh);
+	/* Hotplug changes files all over the tree, so the whole is rendered again and compared. */
+	if (knob.kind == KNOB_CPU_ONLINE &&
+	    tree_render_state(&writable->state, &fresh, &ignored) < 0)
+		return -EIO;
 
 	if (knob.kind == KNOB_NONE)
 		buf_puts(&content, text);
 	else if (knob.kind != KNOB_UEVENT)
 		buf_printf(&content, "%d\n", value);
-	pthread_mutex_lock(&live->tree_lock);
-	if (r == 0) {
-		tree_set_data(live->tree, file, content.data, content.size);
-		file->was_written = true;
-	}
+
+	writable_tree_lock(writable);
+	tree_set_data(writable->tree, file, content.data, content.size);
+	file->was_written = true;
 	if (fresh)
-		follow(live->tree, live->tree->root, fresh->root, false, changes);
-	pthread_mutex_unlock(&live->tree_lock);
-	pthread_mutex_unlock(&live->write_lock);
+		update_node(writable->tree, writable->tree->root, fresh->root, false, changes);
+	writable_tree_unlock(writable);
+	return 0;
+}
+
+int writable_tree_write(struct writable_tree *writable, struct tree_node *file, const char *text,
+			struct tree_changes *changes)
+{
+	pthread_mutex_lock(&writable->write_lock);
+
+	const int r = write_locked(writable, file, text, changes);
+
+	pthread_mutex_unlock(&writable->write_lock);
 	return r;
 }

@@ -1,38 +1,30 @@
-/* A tree that is being served: the machine behind it, and what a write does to both. */
+/* What a program's write to a served tree does, to the tree and to the machine behind it. */
 #pragma once
 
-#include <pthread.h>
-
+#include "emu/machine/knob.h"
 #include "fs/tree.h"
 
-struct live_hooks {
-	/* The content of a file that has a generator. It must not wait for the tree. */
-	int (*generate)(void *data, const struct tree_node *file, struct buf *out);
-	/* If set, it is told of each knob that was turned. */
+/* Told of each knob that was turned. @turned may be NULL. */
+struct knob_listener {
 	void (*turned)(void *data, struct knob knob, int value);
 	void *data;
 };
 
-struct live {
-	struct machine_state state;
-	struct tree *tree;
-	struct live_hooks hooks;
-	pthread_mutex_t tree_lock;
-	pthread_mutex_t write_lock; /* One write at a time. Taken before @tree_lock. */
-};
-
-struct tree_nodes {
-	struct tree_node **at;
-	size_t n;
-	size_t room;
-};
-
-/* On the heap. */
+/* Both lists are on the heap. */
 struct tree_changes {
 	struct tree_nodes contents; /* Files that read differently. */
 	struct tree_nodes entries;  /* Nodes that came or went. */
 };
 
-/* Writes @text to @file as the kernel would take it. Fails with the kernel's errno. */
-int live_write(struct live *live, struct tree_node *file, const char *text,
-	       struct tree_changes *changes);
+/* @machine and @tree must outlive the result. */
+struct writable_tree *writable_tree_new(const struct machine *machine, struct tree *tree,
+					struct knob_listener listener);
+void writable_tree_free(struct writable_tree *writable);
+
+/* Whoever reads the tree holds this lock, since a write from another thread may change it. */
+void writable_tree_lock(struct writable_tree *writable);
+void writable_tree_unlock(struct writable_tree *writable);
+
+/* Takes @text as the kernel would, or fails with the kernel's errno. Call it without the lock. */
+int writable_tree_write(struct writable_tree *writable, struct tree_node *file, const char *text,
+			struct tree_changes *changes);

@@ -1,0 +1,91 @@
+#include "fs/render/given_files.h"
+
+#include "base/text.h"
+
+static enum tree_node_kind kind_of(const struct file *file)
+{
+	switch (file->kind) {
+	case FILE_DIRECTORY:
+		return TREE_DIRECTORY;
+	case FILE_LINK:
+		return TREE_LINK;
+	default:
+		return TREE_FILE;
+	}
+}
+
+/* Without these, "run" would show the host's CPUs and PMUs, and take writes to them. */
+static bool is_vital(const struct renderer *renderer, const struct tree_node *node)
+{
+	const struct tree_node *cpus = tree_find(renderer->sys, "devices/system/cpu");
+	const struct tree_node *bus = tree_find(renderer->sys, "bus/event_source");
+
+	return tree_holds(node, cpus) || (bus && tree_holds(node, bus));
+}
+
+/* Removes what @file is to remove, or a derived node of another kind that is in its way. */
+static int make_way(struct renderer *renderer, struct tree_node *directory, const struct file *file)
+{
+	struct tree_node *old = tree_find(directory, file->path);
+
+	if (directory == renderer->sys && startswith(file->path, ".pmufs"))
+		return error_at(renderer->err, file->where, -EINVAL,
+				"%.80s: names that start with '.pmufs' are pmufs's own",
+				file->path);
+	if (!old)
+		return 0;
+	if (file->kind != FILE_REMOVED && (old->kind == kind_of(file) || old->is_given))
+		return 0;
+	if (is_vital(renderer, old))
+		return error_at(
+			renderer->err, file->where, -EINVAL,
+			"%.80s: every machine has this folder; remove or replace what it holds instead",
+			file->path);
+	tree_remove(old);
+	return 0;
+}
+
+static void add_file(struct renderer *renderer, struct tree_node *directory,
+		     const struct file *file, const struct placeholders *placeholders)
+{
+	renderer->where = file->where;
+	renderer->failure = make_way(renderer, directory, file);
+	if (renderer->failure)
+		return;
+	if (file->kind == FILE_REMOVED) {
+		/* A removal costs time too, so it counts against the limit. */
+		renderer_has_room(renderer, 0);
+		return;
+	}
+	if (file->kind == FILE_EACH)
+		renderer->bytes += file->size;
+	renderer->failure = file_content(file, placeholders, &renderer->scratch, renderer->err);
+
+	struct tree_node *node = renderer_node(renderer, directory, file->path, kind_of(file));
+
+	if (!node)
+		return;
+	node->is_given = true;
+	node->error = (uint16_t)file->error;
+	if (file->mode >= 0 && node->kind != TREE_LINK)
+		node->mode = (uint16_t)file->mode;
+	if (node->kind == TREE_LINK &&
+	    !link_stays_inside(node->data, tree_depth(node->parent, renderer->sys)))
+		renderer->failure = error_at(
+			renderer->err, file->where, -EINVAL,
+			"%.80s: the link to '%.200s' leaves the tree; make it relative, with '..' only at its start",
+			file->path, file->data);
+}
+
+void render_given_files(struct renderer *renderer, struct tree_node *directory,
+			const struct files *files, const struct placeholders *placeholders)
+{
+	const struct where where = renderer->where;
+	struct placeholders counted = *placeholders;
+
+	counted.total = &renderer->placeholders;
+	VEC_EACH(file, files)
+		if (directory && !renderer->failure)
+			add_file(renderer, directory, file, &counted);
+	renderer->where = where;
+}

@@ -1,0 +1,22 @@
+/*
+ * How to lay a machine's tree over the host's /sys and /proc, of which all the rest must stay.
+ *
+ * Where the machine only replaces entries, each is mounted over the host's. Where it adds or
+ * hides one, its whole directory is, with a stand-in for each of the host's other entries, onto
+ * which that entry is mounted in turn.
+ */
+#pragma once
+
+#include "fs/tree.h"
+
+/* All zero is empty. */
+struct overlay_plan {
+	struct tree_nodes stand_ins; /* The host's entry goes over each of these... */
+	struct tree_nodes covers;    /* ...and each of these over the host's. */
+	struct strings left_out;     /* Paths where the machine may not replace the host's. */
+	struct arena arena;
+};
+
+/* Adds the stand-ins to @tree, and takes out what is left out. */
+void overlay_plan_make(struct tree *tree, struct overlay_plan *plan);
+void overlay_plan_free(struct overlay_plan *plan);

@@ -1,0 +1,51 @@
+#include "fs/serve/status_files.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* @file is counts/PMU/EVENT. */
+static int generate_count(void *data, const struct tree_node *file, struct buf *out)
+{
+	const struct status_source *source = data;
+	const struct pmu *pmu = machine_find_pmu(source->machine, file->parent->name);
+
+	return source->options->read_count(source->options->data, pmu,
+					   catalog_find_event(&pmu->def->catalog, file->name), out);
+}
+
+static void add_counts(struct tree *tree, struct tree_node *counts, const struct pmu *pmu,
+		       uint8_t generator)
+{
+	struct tree_node *directory = tree_make(tree, counts, pmu->name, TREE_DIRECTORY);
+	struct error ignored;
+
+	VEC_EACH(event, &pmu->def->catalog.events) {
+		if (event->state != EVENT_COMPLETE || path_check(event->name, &ignored) < 0)
+			continue;
+
+		struct tree_node *file = tree_make(tree, directory, event->name, TREE_FILE);
+
+		if (file)
+			file->generator = generator;
+	}
+}
+
+void status_files_add(struct tree *tree, struct tree_node *top, struct status_source *source)
+{
+	struct tree_node *pid = tree_make(tree, top, STATUS_PID_FILE, TREE_FILE);
+	AUTO_FREE char *line = xasprintf("%d\n", getpid());
+
+	if (!pid)
+		return;
+	pid->parent->is_unlisted = true;
+	tree_set_data(tree, pid, line, strlen(line));
+	if (!source->options->read_count)
+		return;
+
+	struct tree_node *counts = tree_make(tree, pid->parent, "counts", TREE_DIRECTORY);
+	const uint8_t generator = tree_add_generator(
+		tree, (struct tree_generator){ .generate = generate_count, .data = source });
+
+	VEC_EACH(pmu, &source->machine->pmus)
+		add_counts(tree, counts, pmu, generator);
+}

@@ -1,0 +1,79 @@
+#include "run/emulation.h"
+
+#include <string.h>
+#include <sys/resource.h>
+
+#include "emu/trap/supervisor.h"
+#include "run/advice.h"
+
+int emulation_enter(const struct machine *machine, struct setup_fds *fds, struct error *err)
+{
+	const int r = supervisor_check_host();
+
+	if (r < 0)
+		return error_set(err, r, "can't use kcmp: %s; " ADVICE_KCMP, strerror(-r));
+	supervisor_pin_self(machine);
+
+	const int listener = filter_install(filter_floor());
+
+	if (listener < 0)
+		return error_set(err, listener, "can't listen to system calls: %s; " ADVICE_SECCOMP,
+				 strerror(-listener));
+	fds->at[fds->n++] = listener;
+	return 0;
+}
+
+/* Each open event may cost pmufs a descriptor. The program has forked, and keeps its own limit. */
+static void raise_file_limit(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+}
+
+struct supervisor *emulation_start(const struct machine *machine, const struct setup_fds *fds,
+				   bool unprivileged, struct observer observer)
+{
+	const struct supervisor_options options = {
+		.listener = fds->at[0],
+		.floor = filter_floor(),
+		.unprivileged = unprivileged,
+		.observer = observer,
+	};
+
+	raise_file_limit();
+	return supervisor_start(machine, &options);
+}
+
+void emulation_turn_knob(struct supervisor *supervisor, struct knob knob, int value)
+{
+	if (supervisor)
+		supervisor_turn_knob(supervisor, knob, value);
+}
+
+void emulation_stop(struct supervisor *supervisor)
+{
+	supervisor_stop(supervisor);
+}
+
+int emulation_check_seccomp(struct error *found)
+{
+	AUTO_FD int listener = filter_install(filter_floor());
+
+	if (listener < 0)
+		return error_set(found, listener, "can't listen to system calls: %s",
+				 strerror(-listener));
+	return error_set(found, 0, "this user can listen to system calls");
+}
+
+int emulation_check_kcmp(struct error *found)
+{
+	const int r = supervisor_check_host();
+
+	if (r < 0)
+		return error_set(found, r, "can't use kcmp: %s", strerror(-r));
+	return error_set(found, 0, "this user can follow a program's descriptors");
+}

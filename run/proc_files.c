@@ -1,0 +1,52 @@
+#include "run/proc_files.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "emu/backing/host.h"
+#include "fs/render/proc_stat.h"
+
+struct stat_source {
+	const struct tree *tree;
+	struct host_cpus host;
+};
+
+static int generate_stat(void *data, const struct tree_node *file, struct buf *out)
+{
+	const struct stat_source *source = data;
+
+	(void)file;
+	return proc_stat_print(source->tree, &source->host, out);
+}
+
+void proc_files_add_stat(struct tree *tree)
+{
+	struct stat_source *source = arena_alloc(&tree->arena, 1, sizeof(*source));
+	struct tree_node *file = tree_make(tree, tree->root, "proc/stat", TREE_FILE);
+	AUTO_BUF struct buf now = { 0 };
+
+	source->tree = tree;
+	host_cpus_init(&source->host);
+	file->generator = tree_add_generator(
+		tree, (struct tree_generator){ .generate = generate_stat, .data = source });
+
+	/* Without FUSE, the file keeps this first content. */
+	tree_generate(tree, file, &now);
+	tree_set_data(tree, file, now.data, now.size);
+}
+
+/* perf sizes its buffers by this file, and maps one for each of the machine's CPUs. */
+void proc_files_add_buffer_allowance(struct tree *tree, const struct machine *machine)
+{
+	const uint64_t allowance =
+		host_buffer_allowance_kb(cpuset_count(&machine->topology.online));
+
+	if (allowance == 0)
+		return;
+
+	AUTO_FREE char *line = xasprintf("%" PRIu64 "\n", allowance);
+	struct tree_node *file =
+		tree_make(tree, tree->root, "proc/sys/kernel/perf_event_mlock_kb", TREE_FILE);
+
+	tree_set_data(tree, file, line, strlen(line));
+}
