@@ -21,7 +21,7 @@ static bool holds(struct lift *lift, const struct dump_pmu *pmu, char *condition
 	return tree_find(pmu->files, path) || (!pmu->files->is_opaque && pmu_file_is_derived(path));
 }
 
-/* 0 if the line does not match. More conditions weigh most, and then a longer pattern. */
+/* 0 if the line does not match. The rank weighs most, then more conditions, then the pattern. */
 static size_t weigh(struct lift *lift, const struct dump_pmu *pmu, const struct driver_match *match)
 {
 	AUTO_FREE char *copy = xstrdup(match->text);
@@ -31,9 +31,16 @@ static size_t weigh(struct lift *lift, const struct dump_pmu *pmu, const struct 
 
 	if (!fits(pattern, pmu->name))
 		return 0;
-	for (char *condition; (condition = text_next(&rest, SPACES)); weight += 1 << 16)
-		if (!holds(lift, pmu, condition))
+	for (char *condition; (condition = text_next(&rest, SPACES));) {
+		const int rank = name_number(condition, "rank=", 10);
+
+		if (rank >= 0)
+			weight += (size_t)rank << 24;
+		else if (holds(lift, pmu, condition))
+			weight += 1 << 16;
+		else
 			return 0;
+	}
 	return weight;
 }
 
