@@ -11,7 +11,9 @@ static bool parse_operand(const char *operand, const char *label, uint64_t *ret)
 {
 	const char *labelled = startswith(operand, label);
 
-	return parse_u64(labelled && *labelled == '=' ? labelled + 1 : operand, ret);
+	if (labelled && *labelled == '=')
+		return parse_u64(labelled + 1, ret);
+	return parse_u64(operand, ret);
 }
 
 static int read_attr(const struct strings *operands, const struct machine *machine, uint32_t *type,
@@ -46,10 +48,10 @@ static int run_decode(struct arguments *arguments)
 	    decode(&machine->sources, type, &config, &decoded, &err) < 0)
 		return fail(&err);
 	if (!option_given(arguments, "json")) {
-		const bool named = decoded.name.size && decoded.pmu;
-
-		print("%s%s%s\n", buf_text(&decoded.text), named ? " " : "",
-		      named ? decoded.name.data : "");
+		if (decoded.name.size && decoded.pmu)
+			print("%s %s\n", decoded.text.data, decoded.name.data);
+		else
+			print("%s\n", decoded.text.data);
 		return 0;
 	}
 	json_set_text(object, "pmu", decoded.pmu ? decoded.pmu->name : NULL);

@@ -122,7 +122,18 @@ nobody has changed.
 ## encode PROFILE EVENT...
 
 Turn event strings into attrs as perf 7 does, with a line for each PMU that
-matches.
+matches. A line shows config4 only if it is set. _EVENT_ is a list of groups, as in
+*{cycles,instructions}:u*, and of these, each with modifiers if any:
+
+- _NAME_ or _NAME_/_TERMS_/: a PMU's, generic, cache or software event;
+- _PMU_/_TERMS_/, where _PMU_ may lack its number, be a pattern, or be *default_core*;
+- *r*_HEX_ and _TYPE_:_CONFIG_;
+- *mem:*_ADDRESS_[/_LENGTH_][:*rwx*], a breakpoint. One on code has the length 8.
+
+Terms that steer *perf record*, such as *time* and *call-graph*, are checked and set
+nothing. Unlike perf, *encode* refuses stray characters, and *period* together with
+*freq*. It also refuses tracepoints by name, whose numbers only a running kernel
+has, and perf's own events such as *duration_time*, which have no attr.
 
 ## decode PROFILE TYPE CONFIG [CONFIG1 ... CONFIG4]
 

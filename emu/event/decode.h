@@ -18,3 +18,7 @@ void decode_on(const struct event_source *pmu, const struct config *config, stru
 /* The same for an attr's words, generic and cache events included. */
 int decode(const struct event_sources *sources, uint32_t type, const struct config *config,
 	   struct decoded *ret, struct error *err);
+
+/* Appends terms that encode to @config, with as few fields as will do. */
+void terms_decode(const struct event_catalog *catalog, const struct config *config,
+		  struct buf *out);

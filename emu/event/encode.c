@@ -3,252 +3,270 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "emu/event/grammar.h"
 #include "emu/event/modifier.h"
 #include "emu/event/terms.h"
 
-static int shown_type(const struct event_source *pmu, uint32_t *ret, struct error *err)
+/* perf makes up this PMU where a machine has no core PMU, so that "cycles" still parses. */
+static const struct event_catalog no_catalog;
+static const struct mappings no_mappings;
+static const struct event_source placeholder_core = {
+	.name = "cpu",
+	.type = PERF_TYPE_RAW,
+	.shown_type = PERF_TYPE_RAW,
+	.catalog = &no_catalog,
+	.generic = &no_mappings,
+};
+
+/* Events that perf counts by itself, with no call to the kernel. */
+static const char *const tool_events[] = {
+	"duration_time",   "user_time",       "system_time", "has_pmem",     "num_cores",
+	"num_cpus",        "num_cpus_online", "num_dies",    "num_packages", "smt_on",
+	"system_tsc_freq", "core_wide",       "target_cpu",
+};
+
+/* The search for the PMUs that take one event. */
+struct pmu_search {
+	const struct event_sources *sources;
+	struct encodings *out;
+	bool found;
+	int refusal; /* The first PMU's that refused, with its message in @err. */
+	struct error *err;
+};
+
+static void store_terms(const struct encoded_terms *terms, struct encoding *encoding)
 {
-	if (pmu->spoiled_type_file)
-		return error_at(err, pmu->spoiled_type_file->where, -EINVAL,
-				"%s has no type file with a number", pmu->name);
-	*ret = pmu->shown_type;
-	return 0;
+	attr_set_config(&encoding->attr, &terms->config);
+	encoding->event = terms->event;
+	encoding->attr.perf.freq = terms->freq;
+	if (terms->period)
+		encoding->attr.perf.sample_period = terms->period;
+	if (terms->is_generic)
+		encoding->attr.perf.type = terms->generic_type;
 }
 
 static int encode_on(const struct event_sources *sources, const struct event_source *pmu,
-		     const char *terms, struct encodings *out, struct error *err)
+		     const char *text, struct encodings *out, struct error *err)
 {
-	struct encoding encoding = { .pmu = pmu };
-	struct perf_event_attr *attr = &encoding.attr.perf;
-	struct encoded_terms encoded;
-	const int r =
-		terms_encode_for(pmu, terms, &encoded, err) ?: shown_type(pmu, &attr->type, err);
+	struct encoding encoding = { .attr.perf.type = pmu->shown_type };
+	struct encoded_terms terms;
+	const int r = terms_encode_for(sources, pmu, text, &terms, err);
 
 	if (r < 0)
 		return r;
-	if (encoded.is_generic) {
-		encoded.config.words[0] |= encoded.generic.config;
-		if (sources_count_cores(sources) > 1)
-			encoded.config.words[0] |= (uint64_t)attr->type << 32;
-		attr->type = encoded.generic.type;
-	}
-	attr_set_config(&encoding.attr, &encoded.config);
-	attr->sample_period = encoded.period;
-	attr->freq = encoded.freq;
-	encoding.event = encoded.event;
+	if (pmu->spoiled_type_file)
+		return error_at(err, pmu->spoiled_type_file->where, -EINVAL,
+				"%s has no type file with a number", pmu->name);
+	if (pmu != &placeholder_core)
+		encoding.pmu = pmu;
+	store_terms(&terms, &encoding);
 	VEC_PUSH(out, encoding);
 	return 0;
 }
 
-static bool is_called(const struct event_source *pmu, const char *typed)
+static void try_pmu(struct pmu_search *search, const struct event_source *pmu, const char *terms)
 {
-	return pmu_name_matches(pmu->name, typed) ||
-	       (pmu->alias && pmu_name_matches(pmu->alias, typed));
+	struct error later;
+	struct error *err = search->refusal ? &later : search->err;
+	const int r = encode_on(search->sources, pmu, terms, search->out, err);
+
+	if (r == 0)
+		search->found = true;
+	else if (!search->refusal)
+		search->refusal = r;
 }
 
-enum selection {
-	BY_PMU_NAME,
-	BY_EVENT_NAME
-};
+static bool is_selected(const struct event_source *pmu, const char *typed)
+{
+	if (pmu_name_matches(pmu->name, typed))
+		return true;
+	if (pmu->alias && pmu_name_matches(pmu->alias, typed))
+		return true;
+	return source_is_core(pmu) && streq(typed, ANY_CORE_PMU);
+}
+
+/* perf sorts its core PMUs by name, and takes the first for the default. */
+static const struct event_source *default_core(const struct event_sources *sources)
+{
+	const struct event_source *first = NULL;
+
+	VEC_EACH(pmu, sources)
+		if (source_is_core(pmu) && (!first || strcmp(pmu->name, first->name) < 0))
+			first = pmu;
+	return first;
+}
+
+/* The PMU with just that name or, if there is none or it refuses, each that the name selects. */
+static void try_pmus_called(struct pmu_search *search, const char *name, const char *terms)
+{
+	const struct event_source *exact = sources_find_name(search->sources, name);
+	const struct event_source *first_core = default_core(search->sources);
+
+	if (streq(name, ANY_CORE_PMU))
+		exact = first_core;
+	if (exact)
+		try_pmu(search, exact, terms);
+	if (search->found)
+		return;
+	VEC_EACH(pmu, search->sources)
+		if (is_selected(pmu, name))
+			try_pmu(search, pmu, terms);
+	if (!exact && !first_core &&
+	    (streq(name, placeholder_core.name) || streq(name, ANY_CORE_PMU)))
+		try_pmu(search, &placeholder_core, terms);
+}
 
 static bool has_event(const struct event_source *pmu, const char *name)
 {
 	struct generic_id id;
 
-	return catalog_find_event(pmu->catalog, name) ||
-	       (source_is_core(pmu) && generic_by_name(name, &id) && type_is_generic(id.type));
+	return catalog_find_event(pmu->catalog, name) || source_find_generic(pmu, name, &id);
 }
 
-/* 1 if some selected PMU took the terms, 0 if none was selected, else the first refusal. */
-static int encode_on_each(const struct event_sources *sources, enum selection selection,
-			  const char *name, const char *terms, struct encodings *out,
-			  struct error *err)
+static void try_pmus_with_event(struct pmu_search *search, const char *name, const char *terms)
 {
-	const size_t before = out->n;
-	int refusal = 0;
+	/* perf puts the name last, so its config replaces one among the terms. */
+	AUTO_FREE char *all = terms && *terms ? xasprintf("%s,%s", terms, name) : xstrdup(name);
 
-	VEC_EACH(pmu, sources) {
-		struct error later;
-
-		if (selection == BY_PMU_NAME ? !is_called(pmu, name) : !has_event(pmu, name))
-			continue;
-
-		const int r = encode_on(sources, pmu, terms, out, refusal ? &later : err);
-
-		refusal = refusal ?: r;
-	}
-	return out->n > before ? 1 : refusal;
+	if (!sources_first_core(search->sources) && has_event(&placeholder_core, name))
+		try_pmu(search, &placeholder_core, all);
+	VEC_EACH(pmu, search->sources)
+		if (has_event(pmu, name))
+			try_pmu(search, pmu, all);
 }
 
-/* Where the PMU with just this name refuses the terms, perf tries the name as a prefix. */
-static int encode_on_exact(const struct event_sources *sources, const struct event_source *exact,
-			   const char *name, const char *terms, struct encodings *out,
-			   struct error *err)
-{
-	const int r = encode_on(sources, exact, terms, out, err);
-	struct error ignored;
-
-	return r < 0 && encode_on_each(sources, BY_PMU_NAME, name, terms, out, &ignored) > 0 ? 0
-											     : r;
-}
-
-/* Events that need no PMU's files: software ones, and generic or raw ones with no core PMU. */
-static int encode_numbered(const struct event_sources *sources, struct generic_id id,
-			   const char *terms, struct encodings *out, struct error *err)
-{
-	const struct event_catalog bare = { 0 };
-	struct encoding encoding = { .pmu = sources_find_type(sources, id.type) };
-	struct encoded_terms encoded;
-	const int r = terms_encode(&bare, terms, &encoded, err);
-
-	if (!encoding.pmu && id.type == PERF_TYPE_RAW)
-		encoding.pmu = sources_first_core(sources);
-	encoded.config.words[0] |= id.config;
-	attr_set_config(&encoding.attr, &encoded.config);
-	encoding.attr.perf.type = id.type;
-	encoding.attr.perf.sample_period = encoded.period;
-	encoding.attr.perf.freq = encoded.freq;
-	if (r == 0)
-		VEC_PUSH(out, encoding);
-	return r;
-}
-
-static int refuse_name(const struct event_sources *sources, const char *name, bool has_terms,
+static int refuse_name(const struct event_sources *sources, const struct parsed_event *event,
 		       struct error *err)
 {
-	struct suggestion suggestion = { .word = name };
+	struct suggestion suggestion = { .word = event->name };
+	struct generic_id id;
 
-	VEC_EACH(pmu, sources)
-		if (has_terms)
+	for (size_t i = 0; i < ARRAY_SIZE(tool_events); i++)
+		if (strcaseeq(event->name, tool_events[i]))
+			return error_set(err, -ENOENT, "perf counts '%s' by itself, with no attr",
+					 tool_events[i]);
+	if (generic_by_name(event->name, &id) && !generic_has_perf_name(id))
+		return error_set(
+			err, -ENOENT,
+			"perf has no event '%.80s', since that cache lacks the operation; write %u:%#" PRIx64,
+			event->name, id.type, id.config);
+	VEC_EACH(pmu, sources) {
+		if (event->terms)
 			suggestion_offer(&suggestion, pmu->name);
-	VEC_EACH(pmu, sources)
-		VEC_EACH(event, &pmu->catalog->events)
-			suggestion_offer(&suggestion, event->name);
-	error_write(err, (struct where){ 0 },
-		    has_terms ? "no PMU or event matches '%.80s'" : "no PMU has an event '%.80s'",
-		    name);
+		/* The instances of one PMU follow each other, and share their events. */
+		if (pmu > sources->at && pmu[-1].catalog == pmu->catalog)
+			continue;
+		VEC_EACH(known, &pmu->catalog->events)
+			suggestion_offer(&suggestion, known->name);
+	}
+	if (event->terms)
+		error_write(err, (struct where){ 0 }, "no PMU or event matches '%.80s'",
+			    event->name);
+	else
+		error_write(err, (struct where){ 0 }, "no PMU has an event '%.80s'", event->name);
 	error_suggest(err, &suggestion);
 	return -ENOENT;
 }
 
-/* "NAME" or, with @terms, "NAME/TERMS/". */
-static int encode_named(const struct event_sources *sources, const char *name, const char *terms,
+static int encode_by_name(const struct event_sources *sources, const struct parsed_event *event,
+			  struct encodings *out, struct error *err)
+{
+	struct pmu_search search = { .sources = sources, .out = out, .err = err };
+
+	if (event->terms)
+		try_pmus_called(&search, event->name, event->terms);
+	if (!search.found)
+		try_pmus_with_event(&search, event->name, event->terms);
+	if (search.found)
+		return 0;
+	if (search.refusal)
+		return search.refusal;
+	return refuse_name(sources, event, err);
+}
+
+static int encode_by_numbers(const struct event_sources *sources, const union attr *numbers,
+			     const char *text, struct encodings *out, struct error *err)
+{
+	const struct config config = attr_config(numbers);
+	const struct encoding bare = {
+		.pmu = sources_find_for_attr(sources, numbers->perf.type, config.words[0]),
+		.attr = *numbers,
+	};
+	struct encoded_terms terms;
+	const int r = terms_encode_over(sources, &config, text ? text : "", &terms, err);
+
+	if (r < 0)
+		return r;
+	store_terms(&terms, VEC_PUSH(out, bare));
+	return 0;
+}
+
+static int encode_without_modifiers(const struct event_sources *sources,
+				    const struct parsed_event *event, struct encodings *out,
+				    struct error *err)
+{
+	uint64_t code;
+
+	if (!event->name)
+		return encode_by_numbers(sources, &event->numbers, event->terms, out, err);
+	if (term_parse_raw(event->name, &code) && !sources_find_name(sources, event->name)) {
+		const union attr raw = { .perf = { .type = PERF_TYPE_RAW, .config = code } };
+
+		return encode_by_numbers(sources, &raw, event->terms, out, err);
+	}
+	return encode_by_name(sources, event, out, err);
+}
+
+static int encode_event(const struct event_sources *sources, const struct parsed_event *event,
 			struct encodings *out, struct error *err)
 {
-	const struct event_source *exact = terms ? sources_find_name(sources, name) : NULL;
-	AUTO_FREE char *both = xasprintf("%s%s%s", name, terms && *terms ? "," : "", terms ?: "");
-	struct generic_id id = { PERF_TYPE_RAW, 0 };
-
-	if (exact)
-		return encode_on_exact(sources, exact, name, terms, out, err);
-
-	int r = terms ? encode_on_each(sources, BY_PMU_NAME, name, terms, out, err) : 0;
-
-	r = r ?: encode_on_each(sources, BY_EVENT_NAME, name, both, out, err);
-	if (r)
-		return MIN(r, 0);
-	if ((*name == 'r' && parse_digits(name + 1, 16, &id.config)) || generic_by_name(name, &id))
-		return encode_numbered(sources, id, terms ?: "", out, err);
-	return refuse_name(sources, name, terms, err);
-}
-
-/* The first of @stops that is outside slashes, quotes and braces, or the end. */
-static char *find_outside(char *text, const char *stops)
-{
-	bool in_terms = false;
-	bool quoted = false;
-
-	for (int braces = 0; *text; text++) {
-		if (!in_terms && !braces && strchr(stops, *text))
-			break;
-		quoted ^= in_terms && *text == '\'';
-		in_terms ^= !quoted && *text == '/';
-		braces += in_terms ? 0 : (*text == '{') - (*text == '}');
-	}
-	return text;
-}
-
-static int encode_event(const struct event_sources *sources, char *text,
-			const char *group_modifiers, struct encodings *out, struct error *err)
-{
-	char *slash = strchr(text, '/');
-	char *modifiers = slash ? strrchr(text, '/') : strchr(text, ':');
 	const size_t first = out->n;
+	int r = encode_without_modifiers(sources, event, out, err);
 
-	if (slash && modifiers == slash)
-		return error_set(err, -EINVAL, "the closing '/' is missing; write pmu/terms/");
-	if (modifiers)
-		*modifiers++ = '\0';
-	if (slash)
-		*slash++ = '\0';
-	if (!*text_trim(text))
-		return error_set(err, -EINVAL, "an event has no name; write NAME or pmu/terms/");
+	if (r < 0)
+		return r;
+	for (size_t i = first; i < out->n; i++) {
+		const bool leads_group = event->is_leader && i == first;
 
-	int r = encode_named(sources, text_trim(text), slash, out, err);
-
-	for (size_t i = first; r == 0 && i < out->n; i++)
-		r = modifiers_apply(modifiers ? text_trim(modifiers) : "", group_modifiers, i == 0,
-				    &out->at[i].attr, err);
-	return r;
-}
-
-static int encode_list(const struct event_sources *sources, char *text, const char *group_modifiers,
-		       struct encodings *out, struct error *err);
-
-static int encode_group(const struct event_sources *sources, char *text, struct encodings *out,
-			struct error *err)
-{
-	AUTO_VEC struct encodings members = { 0 };
-	char *end = strrchr(text, '}');
-
-	if (!end || (end[1] && end[1] != ':'))
-		return error_set(err, -EINVAL,
-				 "a group is {EVENT,EVENT}, and then :MODIFIERS if any");
-	*end++ = '\0';
-
-	const int r = encode_list(sources, text + 1, end + (*end == ':'), &members, err);
-
-	VEC_EACH(member, &members)
-		VEC_PUSH(out, *member);
-	return r;
-}
-
-/* @group_modifiers is NULL outside a group. */
-static int encode_list(const struct event_sources *sources, char *text, const char *group_modifiers,
-		       struct encodings *out, struct error *err)
-{
-	int r = 0;
-
-	for (bool more = true; r == 0 && more;) {
-		char *end = find_outside(text, ",");
-
-		more = *end;
-		*end = '\0';
-		text = text_trim(text);
-		r = *text == '{' && !group_modifiers
-			    ? encode_group(sources, text, out, err)
-			    : encode_event(sources, text, group_modifiers ?: "", out, err);
-		text = end + 1;
+		r = modifiers_apply(event->modifiers, true, &out->at[i].attr, err);
+		if (r < 0)
+			return r;
+		r = modifiers_apply(event->group_modifiers, leads_group, &out->at[i].attr, err);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
+}
+
+static int encode_list(const struct event_sources *sources, const char *text, struct encodings *out,
+		       struct error *err)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	struct parsed_events events = { 0 };
+	int r = grammar_parse(text, &arena, &events, err);
+
+	if (r < 0)
+		return r;
+	VEC_EACH(event, &events) {
+		r = encode_event(sources, event, out, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 int encode(const struct event_sources *sources, const char *text, struct encodings *out,
 	   struct error *err)
 {
-	AUTO_FREE char *copy = xstrdup(text);
 	const size_t before = out->n;
-	const int r = encode_list(sources, copy, NULL, out, err);
+	const int r = encode_list(sources, text, out, err);
 
 	if (r == 0)
 		return 0;
 	out->n = before;
-	return err->located ? r : error_set(err, r, "%.200s: %s", text, err->text);
-}
-
-static bool encoding_member_is_extra(const struct attr_member *member)
-{
-	return !streq(member->name, "type") && !startswith(member->name, "config");
+	if (err->located)
+		return r;
+	return error_set(err, r, "%.200s: %s", text, err->text);
 }
 
 void encoding_print(const struct encoding *encoding, struct buf *out)
@@ -257,12 +275,14 @@ void encoding_print(const struct encoding *encoding, struct buf *out)
 
 	buf_printf(out, "%s type=%u", encoding->pmu ? encoding->pmu->name : "-",
 		   encoding->attr.perf.type);
-	/* Scripts compare whole lines, so config4, which came later, is only shown when it is set.
-	 */
+	/* Scripts compare whole lines, so config4, which came later, only shows when it is set. */
 	for (int word = 0; word < CONFIG_WORDS; word++)
 		if (word <= 3 || config.words[word])
 			buf_printf(out, " %s=0x%" PRIx64, config_names[word], config.words[word]);
-	for (const struct attr_member *member = attr_members; member->name; member++)
-		if (encoding_member_is_extra(member) && member->get(&encoding->attr))
-			buf_printf(out, " %s=%" PRIu64, member->name, member->get(&encoding->attr));
+	for (const struct attr_member *member = attr_members; member->name; member++) {
+		const uint64_t value = member->get(&encoding->attr);
+
+		if (value && !streq(member->name, "type") && config_word(member->name) < 0)
+			buf_printf(out, " %s=%" PRIu64, member->name, value);
+	}
 }

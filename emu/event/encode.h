@@ -4,8 +4,7 @@
 #include "emu/event/source.h"
 
 struct encoding {
-	const struct event_source
-		*pmu; /* NULL for a generic or raw event on a machine with no core PMU. */
+	const struct event_source *pmu;  /* NULL if the machine has no PMU for that type. */
 	const struct named_event *event; /* If the string names one. */
 	union attr attr;                 /* Only the members that the string sets. */
 };

@@ -6,7 +6,9 @@ static int parse_bit(const char *text, uint64_t *ret, struct error *err)
 {
 	if (!parse_digits(text, 10, ret))
 		return error_set(err, -EINVAL, "'%.40s' is not the number of a bit", text);
-	return *ret < 64 ? 0 : error_set(err, -ERANGE, "bit %s is out of range (0-63)", text);
+	if (*ret > 63)
+		return error_set(err, -ERANGE, "bit %s is out of range (0-63)", text);
+	return 0;
 }
 
 static int parse_range(char *range, uint64_t *bits, struct error *err)
@@ -14,9 +16,11 @@ static int parse_range(char *range, uint64_t *bits, struct error *err)
 	const char *first = text_trim(strsep(&range, "-"));
 	uint64_t low = 0;
 	uint64_t high = 0;
-	const int r = parse_bit(first, &low, err)
-			      ?: parse_bit(range ? text_trim(range) : first, &high, err);
+	int r = parse_bit(first, &low, err);
 
+	if (r < 0)
+		return r;
+	r = parse_bit(range ? text_trim(range) : first, &high, err);
 	if (r < 0)
 		return r;
 	if (low > high)
@@ -78,7 +82,9 @@ int field_width(const struct field *field)
 
 uint64_t field_max(const struct field *field)
 {
-	return field->bits ? UINT64_MAX >> (64 - field_width(field)) : 0;
+	if (!field->bits)
+		return 0;
+	return UINT64_MAX >> (64 - field_width(field));
 }
 
 void field_deposit(const struct field *field, uint64_t value, struct config *config)

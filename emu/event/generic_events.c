@@ -43,9 +43,10 @@ static spellings caches[] = {
 	{ "LLC", "L2" },
 	{ "dTLB", "d-tlb", "Data-TLB" },
 	{ "iTLB", "i-tlb", "Instruction-TLB" },
-	{ "branch", "bpu", "btb", "bpc" },
+	{ "branch", "branches", "bpu", "btb", "bpc" },
 	{ "node" },
 };
+/* The second spelling is the singular, for "LLC-load-misses". */
 static spellings operations[] = {
 	{ "loads", "load", "read" },
 	{ "stores", "store", "write" },
@@ -53,42 +54,81 @@ static spellings operations[] = {
 };
 static spellings results[] = { { "refs", "reference", "ops", "access" }, { "misses", "miss" } };
 
-/* Takes a spelling, and the dash after it, off *@text. Gives its row, or -1. */
-static int take_word(const char **text, spellings *rows, size_t count, bool is_last)
+/* A cache event's config has a byte for each of its three parts. */
+static uint64_t cache_of(struct generic_id id)
+{
+	return id.config & 0xff;
+}
+
+static uint64_t operation_of(struct generic_id id)
+{
+	return id.config >> 8 & 0xff;
+}
+
+static uint64_t result_of(struct generic_id id)
+{
+	return id.config >> 16;
+}
+
+/* Whether all of @text is a spelling. Gives its row. */
+static bool find_spelling(const char *text, spellings *rows, size_t count, uint64_t *ret)
+{
+	for (size_t row = 0; row < count; row++)
+		for (size_t i = 0; i < SPELLINGS && rows[row][i]; i++)
+			if (strcaseeq(text, rows[row][i])) {
+				*ret = row;
+				return true;
+			}
+	return false;
+}
+
+/* Takes a spelling, and any dash after it, off the start of *@text. Gives its row. */
+static bool take_spelling(const char **text, spellings *rows, size_t count, uint64_t *ret)
 {
 	for (size_t row = 0; row < count; row++)
 		for (size_t i = 0; i < SPELLINGS && rows[row][i]; i++) {
 			const char *rest = startswith_nocase(*text, rows[row][i]);
 
-			if (!rest || (*rest && (is_last || *rest != '-' || !rest[1])))
+			if (!rest)
 				continue;
-			*text = rest + (*rest == '-');
-			return (int)row;
+			if (rest[0] == '-' && rest[1])
+				rest++;
+			else if (rest[0])
+				continue;
+			*text = rest;
+			*ret = row;
+			return true;
 		}
-	return -1;
+	return false;
+}
+
+/* CACHE[-OPERATION][-RESULT] */
+static bool parse_cache_event(const char *name, uint64_t *ret)
+{
+	uint64_t cache;
+	uint64_t operation = PERF_COUNT_HW_CACHE_OP_READ;
+	uint64_t result = PERF_COUNT_HW_CACHE_RESULT_ACCESS;
+
+	if (!take_spelling(&name, caches, ARRAY_SIZE(caches), &cache))
+		return false;
+	take_spelling(&name, operations, ARRAY_SIZE(operations), &operation);
+	if (*name && !find_spelling(name, results, ARRAY_SIZE(results), &result))
+		return false;
+	*ret = cache | operation << 8 | result << 16;
+	return true;
 }
 
 bool generic_by_name(const char *name, struct generic_id *ret)
 {
-	int row = take_word(&name, hardware, ARRAY_SIZE(hardware), true);
-
-	*ret = (struct generic_id){ PERF_TYPE_HARDWARE, (uint64_t)row };
-	if (row >= 0)
-		return true;
-	row = take_word(&name, software, ARRAY_SIZE(software), true);
-	*ret = (struct generic_id){ PERF_TYPE_SOFTWARE, (uint64_t)row };
-	if (row >= 0)
-		return true;
-	row = take_word(&name, caches, ARRAY_SIZE(caches), false);
-	if (row < 0)
+	if (find_spelling(name, hardware, ARRAY_SIZE(hardware), &ret->config))
+		ret->type = PERF_TYPE_HARDWARE;
+	else if (find_spelling(name, software, ARRAY_SIZE(software), &ret->config))
+		ret->type = PERF_TYPE_SOFTWARE;
+	else if (parse_cache_event(name, &ret->config))
+		ret->type = PERF_TYPE_HW_CACHE;
+	else
 		return false;
-
-	const int operation = take_word(&name, operations, ARRAY_SIZE(operations), false);
-	const int result = take_word(&name, results, ARRAY_SIZE(results), true);
-
-	*ret = (struct generic_id){ PERF_TYPE_HW_CACHE, (uint64_t)(row | MAX(operation, 0) << 8 |
-								   MAX(result, 0) << 16) };
-	return !*name;
+	return true;
 }
 
 bool generic_exists(struct generic_id id)
@@ -97,22 +137,34 @@ bool generic_exists(struct generic_id id)
 		return id.config < ARRAY_SIZE(hardware);
 	if (id.type == PERF_TYPE_SOFTWARE)
 		return id.config < ARRAY_SIZE(software);
-	return id.type == PERF_TYPE_HW_CACHE && (id.config & 0xff) < ARRAY_SIZE(caches) &&
-	       (id.config >> 8 & 0xff) < ARRAY_SIZE(operations) &&
-	       id.config >> 16 < ARRAY_SIZE(results);
+	return id.type == PERF_TYPE_HW_CACHE && cache_of(id) < ARRAY_SIZE(caches) &&
+	       operation_of(id) < ARRAY_SIZE(operations) && result_of(id) < ARRAY_SIZE(results);
+}
+
+bool generic_has_perf_name(struct generic_id id)
+{
+	if (id.type != PERF_TYPE_HW_CACHE)
+		return true;
+	if (cache_of(id) == PERF_COUNT_HW_CACHE_L1I)
+		return operation_of(id) != PERF_COUNT_HW_CACHE_OP_WRITE;
+	if (cache_of(id) == PERF_COUNT_HW_CACHE_ITLB || cache_of(id) == PERF_COUNT_HW_CACHE_BPU)
+		return operation_of(id) == PERF_COUNT_HW_CACHE_OP_READ;
+	return true;
 }
 
 bool generic_print(struct generic_id id, struct buf *out)
 {
-	const bool misses = id.config >> 16;
-
 	if (!generic_exists(id))
 		return false;
-	if (id.type == PERF_TYPE_HW_CACHE)
-		buf_printf(out, "%s-%s%s", caches[id.config & 0xff][0],
-			   operations[id.config >> 8 & 0xff][misses], misses ? "-misses" : "");
+	if (id.type == PERF_TYPE_HARDWARE)
+		buf_puts(out, hardware[id.config][0]);
+	else if (id.type == PERF_TYPE_SOFTWARE)
+		buf_puts(out, software[id.config][0]);
+	else if (result_of(id) == PERF_COUNT_HW_CACHE_RESULT_ACCESS)
+		buf_printf(out, "%s-%s", caches[cache_of(id)][0], operations[operation_of(id)][0]);
 	else
-		buf_puts(out, (id.type == PERF_TYPE_HARDWARE ? hardware : software)[id.config][0]);
+		buf_printf(out, "%s-%s-misses", caches[cache_of(id)][0],
+			   operations[operation_of(id)][1]);
 	return true;
 }
 

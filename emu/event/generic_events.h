@@ -29,10 +29,13 @@ enum {
 	GENERIC_HARDWARE_EVENTS = 10
 };
 
+/* Reads any spelling of the name, in any letter case. */
 bool generic_by_name(const char *name, struct generic_id *ret);
 /* Appends its usual name, and says whether the kernel has such an event. */
 bool generic_print(struct generic_id id, struct buf *out);
 /* Whether the kernel has such an event. */
 bool generic_exists(struct generic_id id);
+/* Whether perf can name it. It has no name for a store to an instruction cache, and the like. */
+bool generic_has_perf_name(struct generic_id id);
 /* The file in events/ that gives the generic event of this number. */
 const char *generic_file_name(uint64_t hardware_id);

@@ -2,49 +2,74 @@
 
 #include "base/text.h"
 
+#define MODIFIERS "ukhGHIpPDeSWbRX"
+
 enum {
-	MOST_PRECISE = 3
+	MAX_PRECISE_IP = 3
 };
 
-static int check_letters(const char *letters, struct error *err)
+int modifiers_check(const char *letters, struct error *err)
 {
-	for (const char *letter = letters; *letter; letter++) {
-		if (!strchr("ukhGHIpPDeSWbRX", *letter))
-			return error_set(
-				err, -EINVAL,
-				"unknown modifier '%c'; they are ukhGHIpPDeSWbRX, straight after the '/'",
-				*letter);
+	for (const char *letter = letters; *letter; letter++)
+		if (!strchr(MODIFIERS, *letter))
+			return error_set(err, -EINVAL,
+					 "unknown modifier '%c'; they are " MODIFIERS
+					 ", straight after the '/'",
+					 *letter);
+	for (const char *letter = letters; *letter; letter++)
 		if (*letter != 'p' && strchr(letter + 1, *letter))
 			return error_set(err, -EINVAL, "the modifier '%c' is given twice", *letter);
-	}
 	return 0;
 }
 
-int modifiers_apply(const char *own, const char *group, bool is_leader, union attr *attr,
-		    struct error *err)
+/* The first of these letters excludes all other levels. Each later one lets its own level in. */
+static void apply_levels(const char *letters, struct perf_event_attr *attr)
 {
-	const int r = check_letters(own, err) ?: check_letters(group, err);
-	AUTO_FREE char *all = xasprintf("%s%s", own, group);
-	const char *leading = is_leader ? all : own;
-	const size_t precise = text_count(all, strlen(all), 'p');
-	struct perf_event_attr *perf = &attr->perf;
+	if (!strpbrk(letters, "ukh"))
+		return;
+	if (!attr->exclude_user && !attr->exclude_kernel && !attr->exclude_hv) {
+		attr->exclude_user = true;
+		attr->exclude_kernel = true;
+		attr->exclude_hv = true;
+	}
+	if (strchr(letters, 'u'))
+		attr->exclude_user = false;
+	if (strchr(letters, 'k'))
+		attr->exclude_kernel = false;
+	if (strchr(letters, 'h'))
+		attr->exclude_hv = false;
+}
 
-	if (r < 0)
-		return r;
-	if (precise > MOST_PRECISE)
-		return error_set(err, -EINVAL, "'p' can be given at most %d times", MOST_PRECISE);
+/* The same rule holds for the guest and the host. */
+static void apply_guest_and_host(const char *letters, struct perf_event_attr *attr)
+{
+	if (!strpbrk(letters, "GH"))
+		return;
+	if (!attr->exclude_guest && !attr->exclude_host) {
+		attr->exclude_guest = true;
+		attr->exclude_host = true;
+	}
+	if (strchr(letters, 'G'))
+		attr->exclude_guest = false;
+	if (strchr(letters, 'H'))
+		attr->exclude_host = false;
+}
+
+int modifiers_apply(const char *letters, bool may_lead, union attr *attr, struct error *err)
+{
+	struct perf_event_attr *perf = &attr->perf;
+	const size_t precise = perf->precise_ip + text_count(letters, strlen(letters), 'p');
+
+	if (precise > MAX_PRECISE_IP)
+		return error_set(err, -EINVAL, "'p' can be given at most %d times", MAX_PRECISE_IP);
 	perf->precise_ip = (unsigned int)precise & 3U;
-	if (strpbrk(all, "ukh")) {
-		perf->exclude_user = !strchr(all, 'u');
-		perf->exclude_kernel = !strchr(all, 'k');
-		perf->exclude_hv = !strchr(all, 'h');
-	}
-	if (strpbrk(all, "GH")) {
-		perf->exclude_guest = !strchr(all, 'G');
-		perf->exclude_host = !strchr(all, 'H');
-	}
-	perf->exclude_idle = strchr(all, 'I') != NULL;
-	perf->pinned = strchr(leading, 'D') != NULL;
-	perf->exclusive = strchr(leading, 'e') != NULL;
+	apply_levels(letters, perf);
+	apply_guest_and_host(letters, perf);
+	if (strchr(letters, 'I'))
+		perf->exclude_idle = true;
+	if (may_lead && strchr(letters, 'D'))
+		perf->pinned = true;
+	if (may_lead && strchr(letters, 'e'))
+		perf->exclusive = true;
 	return 0;
 }

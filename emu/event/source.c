@@ -31,14 +31,33 @@ const struct event_source *sources_find_name(const struct event_sources *sources
 	return NULL;
 }
 
-size_t sources_count_cores(const struct event_sources *sources)
+const struct event_source *sources_find_for_attr(const struct event_sources *sources, uint32_t type,
+						 uint64_t config)
 {
-	size_t count = 0;
+	const struct event_source *source = sources_find_type(sources, type);
 
-	VEC_EACH(source, sources)
-		if (source_is_core(source))
-			count++;
-	return count;
+	if (source)
+		return source;
+	if (type_is_generic(type)) {
+		const uint32_t extended_type = (uint32_t)(config >> PERF_PMU_TYPE_SHIFT);
+
+		source = sources_find_type(sources, extended_type ? extended_type : PERF_TYPE_RAW);
+		if (source && source_is_core(source))
+			return source;
+	}
+	if (type_is_generic(type) || type == PERF_TYPE_RAW)
+		return sources_first_core(sources);
+	return NULL;
+}
+
+bool source_find_generic(const struct event_source *source, const char *name,
+			 struct generic_id *ret)
+{
+	if (!generic_by_name(name, ret) || !generic_has_perf_name(*ret))
+		return false;
+	if (ret->type == PERF_TYPE_SOFTWARE)
+		return source->type == PERF_TYPE_SOFTWARE;
+	return source_is_core(source);
 }
 
 static const char *without_uncore_prefix(const char *name)

@@ -1,9 +1,11 @@
 /* What encoding and decoding need to know of a machine: the PMUs in its event_source bus. */
 #pragma once
 
-#include "base/cpuset.h"
 #include "emu/event/catalog.h"
 #include "emu/event/generic_events.h"
+
+/* In an event string, this name stands for a core PMU, whatever that is called. */
+#define ANY_CORE_PMU "default_core"
 
 struct event_source {
 	const char *name;
@@ -22,6 +24,11 @@ struct event_sources {
 	struct event_source *at;
 	size_t n;
 	size_t room;
+
+	int last_cpu; /* The highest that is present. */
+	/* There are several core PMUs, and each takes generic events with its type in bits 32-63.
+	 */
+	bool uses_extended_type;
 };
 
 static inline bool source_is_core(const struct event_source *source)
@@ -34,8 +41,13 @@ const struct event_source *sources_find_type(const struct event_sources *sources
 const struct event_source *sources_first_core(const struct event_sources *sources);
 /* By its name, or else by its alias. */
 const struct event_source *sources_find_name(const struct event_sources *sources, const char *name);
+/* The PMU that an attr with this type and config goes to first. */
+const struct event_source *sources_find_for_attr(const struct event_sources *sources, uint32_t type,
+						 uint64_t config);
 
-size_t sources_count_cores(const struct event_sources *sources);
+/* Whether perf knows @name as a generic, cache or software event of this PMU. */
+bool source_find_generic(const struct event_source *source, const char *name,
+			 struct generic_id *ret);
 
 /* Whether @typed, which is no PMU's exact name, selects the PMU called @name. */
 bool pmu_name_matches(const char *name, const char *typed);

@@ -26,12 +26,34 @@ static void read_type_file(const struct machine *machine, const struct pmu *pmu,
 		source->spoiled_type_file = file;
 }
 
+/* perf finds this out by opening "cycles" with each core PMU's type. */
+static bool uses_extended_type(const struct machine *machine)
+{
+	const struct generic_id cycles = { .type = PERF_TYPE_HARDWARE,
+					   .config = PERF_COUNT_HW_CPU_CYCLES };
+	size_t core_pmus = 0;
+
+	VEC_EACH(pmu, &machine->pmus) {
+		const struct driver *driver = &pmu->def->driver;
+		const struct mapping *mapping = mappings_find(&driver->generic, cycles);
+
+		if (!driver->takes_generic)
+			continue;
+		if (!driver->extended_type || !mapping || mapping->error)
+			return false;
+		core_pmus++;
+	}
+	return core_pmus > 1;
+}
+
 void event_sources_build(struct machine *machine)
 {
 	struct event_sources *sources = &machine->sources;
 
 	sources->at = arena_alloc(&machine->arena, machine->pmus.n, sizeof(*sources->at));
 	sources->room = machine->pmus.n;
+	sources->last_cpu = cpuset_last(&machine->topology.present);
+	sources->uses_extended_type = uses_extended_type(machine);
 	VEC_EACH(pmu, &machine->pmus) {
 		AUTO_FREE char *alias = pmu_file_line(&machine->topology, pmu, "alias");
 		struct event_source *source = &sources->at[sources->n++];
