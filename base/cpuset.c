@@ -9,9 +9,10 @@ enum {
 int cpuset_next(const struct cpuset *set, int from)
 {
 	for (int word = from / 64; word < WORDS; word++) {
-		const uint64_t bits = set->words[word] &
-				      (word == from / 64 ? UINT64_MAX << from % 64 : UINT64_MAX);
+		uint64_t bits = set->words[word];
 
+		if (word == from / 64)
+			bits &= UINT64_MAX << from % 64;
 		if (bits)
 			return word * 64 + __builtin_ctzll(bits);
 	}
@@ -31,7 +32,8 @@ int cpuset_count(const struct cpuset *set)
 	int count = 0;
 
 	for (int word = 0; word < WORDS; word++)
-		count += set->words[word] ? __builtin_popcountll(set->words[word]) : 0;
+		if (set->words[word])
+			count += __builtin_popcountll(set->words[word]);
 	return count;
 }
 
@@ -151,7 +153,9 @@ int numbers_parse(const char *text, struct arena *arena, struct numbers *ret, st
 		while (low <= high)
 			ARENA_PUSH(arena, ret, (int32_t)low++);
 	}
-	return ret->n ? 0 : error_set(err, -EINVAL, "the list is empty; write one such as 0-3,8");
+	if (!ret->n)
+		return error_set(err, -EINVAL, "the list is empty; write one such as 0-3,8");
+	return 0;
 }
 
 void numbers_print(const int32_t *numbers, size_t count, struct buf *out)

@@ -44,11 +44,7 @@ void cpuset_print_list(const struct cpuset *set, struct buf *out);
 /* Appends "00,0000010f", as wide as a kernel with @bits possible CPUs does. */
 void cpuset_print_mask(const struct cpuset *set, int bits, struct buf *out);
 
-struct numbers {
-	int32_t *at;
-	size_t n;
-	size_t room;
-};
+DEFINE_VEC(numbers, int32_t);
 
 /* Reads a list such as "7,0-3,-1" in its own order. It holds at most MAX_CPUS numbers. */
 int numbers_parse(const char *text, struct arena *arena, struct numbers *ret, struct error *err);

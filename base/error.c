@@ -58,7 +58,7 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 			const bool same = tolower((unsigned char)a[i - 1]) ==
 					  tolower((unsigned char)b[j - 1]);
 
-			row[j] = MIN(MIN(above[j], row[j - 1]) + 1, above[j - 1] + !same);
+			row[j] = MIN(MIN(above[j], row[j - 1]) + 1, above[j - 1] + (same ? 0 : 1));
 			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
 				row[j] = MIN(row[j], rows[(i - 2) % 3][j - 2] + 1);
 		}
@@ -75,8 +75,11 @@ void suggestion_offer(struct suggestion *suggestion, const char *known)
 		return;
 
 	const size_t distance = edit_distance(suggestion->word, typed, known, length);
-	const bool near = distance <= MAX(typed, length) / 3 + (typed > 3) ||
-			  (typed > 3 && !strncasecmp(suggestion->word, known, typed));
+	/* In a very short word, any slip makes another word. */
+	const bool is_short = typed <= 3;
+	const size_t allowed = MAX(typed, length) / 3 + (is_short ? 0 : 1);
+	const bool is_its_start = !is_short && strncasecmp(suggestion->word, known, typed) == 0;
+	const bool near = distance <= allowed || is_its_start;
 
 	if (near && (!suggestion->best || distance < suggestion->distance)) {
 		suggestion->best = known;

@@ -40,7 +40,7 @@ int io_read_file(const char *path, size_t limit, struct buf *out, struct error *
 	const size_t start = out->size;
 	AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
 	const int r = fd < 0 ? -errno : io_read_fd(fd, limit, out);
-	struct where where = { path, 0 };
+	struct where where = { .file = path };
 
 	/* The file itself may fail with that errno too. */
 	if (r == -EFBIG && out->size - start == limit) {
@@ -48,7 +48,9 @@ int io_read_file(const char *path, size_t limit, struct buf *out, struct error *
 		return error_at(err, where, r, "the file grows past the limit of %zu MiB",
 				limit >> 20);
 	}
-	return r < 0 ? error_at(err, where, r, "%s", strerror(-r)) : 0;
+	if (r < 0)
+		return error_at(err, where, r, "%s", strerror(-r));
+	return 0;
 }
 
 int io_read_plain_file(const char *path, size_t limit, struct buf *out, struct error *err)
@@ -57,10 +59,15 @@ int io_read_plain_file(const char *path, size_t limit, struct buf *out, struct e
 	const bool exists = stat(path, &status) == 0;
 
 	if (exists && !S_ISREG(status.st_mode))
-		return error_at(err, ((struct where){ path, 0 }), -EINVAL, "not a regular file");
+		return error_at(err, ((struct where){ .file = path }), -EINVAL,
+				"not a regular file");
+
 	/* The kernel's own files claim to be empty, and some, such as its log, block a reader. */
-	buf_puts(out, "");
-	return exists && !status.st_size ? 0 : io_read_file(path, limit, out, err);
+	if (exists && !status.st_size) {
+		buf_puts(out, "");
+		return 0;
+	}
+	return io_read_file(path, limit, out, err);
 }
 
 int io_write_all(int fd, const void *data, size_t size)
@@ -83,11 +90,15 @@ int output_open(struct output *output, const char *path, struct error *err)
 	if (exists && !S_ISREG(old.st_mode)) {
 		output->path = xstrdup(path);
 		output->fd = open(path, O_WRONLY | O_CLOEXEC);
-		return output->fd < 0 ? error_errno(err, "can't write %s", path) : 0;
+		if (output->fd < 0)
+			return error_errno(err, "can't write %s", path);
+		return 0;
 	}
 
 	/* A link keeps pointing at the file that is replaced. */
-	output->path = realpath(path, NULL) ?: xstrdup(path);
+	output->path = realpath(path, NULL);
+	if (!output->path)
+		output->path = xstrdup(path);
 	output->temporary = xasprintf("%s.%d~", output->path, getpid());
 	output->fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
 			  exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE);
@@ -154,5 +165,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 int io_remove_tree(const char *path)
 {
-	return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) ? -errno : 0;
+	if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) != 0)
+		return -errno;
+	return 0;
 }

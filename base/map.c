@@ -23,7 +23,10 @@ static struct map_slot *find_slot(const struct map *map, const struct map_slot *
 
 static struct map_slot slot_for(const void *key, size_t size, void *value)
 {
-	return (struct map_slot){ key, value, (uint32_t)size, (uint32_t)text_hash(key, size) };
+	return (struct map_slot){ .key = key,
+				  .value = value,
+				  .size = (uint32_t)size,
+				  .hash = (uint32_t)text_hash(key, size) };
 }
 
 static void grow(struct map *map)
@@ -54,7 +57,8 @@ void map_put_bytes(struct map *map, const void *key, size_t size, void *value)
 
 	struct map_slot *slot = find_slot(map, &wanted);
 
-	map->count += !slot->key;
+	if (!slot->key)
+		map->count++;
 	*slot = wanted;
 }
 

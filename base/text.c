@@ -35,7 +35,8 @@ size_t text_count(const char *data, size_t size, char byte)
 	size_t count = 0;
 
 	for (size_t i = 0; i < size; i++)
-		count += data[i] == byte;
+		if (data[i] == byte)
+			count++;
 	return count;
 }
 
@@ -88,7 +89,9 @@ bool parse_u64(const char *text, uint64_t *ret)
 {
 	const char *hex = startswith_nocase(text, "0x");
 
-	return hex ? parse_digits(hex, 16, ret) : parse_digits(text, 10, ret);
+	if (hex)
+		return parse_digits(hex, 16, ret);
+	return parse_digits(text, 10, ret);
 }
 
 bool parse_i64(const char *text, int64_t *ret)
@@ -96,7 +99,7 @@ bool parse_i64(const char *text, int64_t *ret)
 	const bool negative = *text == '-';
 	uint64_t size;
 
-	if (!parse_u64(text + negative, &size) || size > INT64_MAX)
+	if (!parse_u64(negative ? text + 1 : text, &size) || size > INT64_MAX)
 		return false;
 	*ret = negative ? -(int64_t)size : (int64_t)size;
 	return true;
@@ -189,7 +192,13 @@ static size_t printable_length(const unsigned char *bytes)
 	if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
 		return 0;
 
-	const size_t length = 2U + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+	size_t length = 2;
+
+	if (bytes[0] >= 0xf0)
+		length = 4;
+	else if (bytes[0] >= 0xe0)
+		length = 3;
+
 	uint32_t point = bytes[0] & (0x7fU >> length);
 
 	for (size_t i = 1; i < length; i++) {

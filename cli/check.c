@@ -10,8 +10,10 @@ static void print_finding(const struct finding *finding)
 	print("%s", finding->where.file);
 	if (finding->where.line)
 		print(":%u", finding->where.line);
-	print(": %s%s%s: %s\n", finding->pmu, finding->path ? "/" : "", finding->path ?: "",
-	      finding->message);
+	print(": %s", finding->pmu);
+	if (finding->path)
+		print("/%s", finding->path);
+	print(": %s\n", finding->message);
 }
 
 static struct json_object *finding_to_json(const char *profile, const struct finding *finding)
@@ -59,7 +61,7 @@ static int run_check(struct arguments *arguments)
 
 		worst = MAX(worst, status);
 	}
-	/* An empty list would pass for a clean bill. */
+	/* After a profile that did not load, an empty list would say that all is well. */
 	if (json && worst != EXIT_USAGE)
 		print_json(json);
 	return worst;

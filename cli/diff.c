@@ -12,11 +12,6 @@ enum {
 	CONTEXT = 24      /* ...starting this far before the first difference. */
 };
 
-static bool continues_character(char byte)
-{
-	return (byte & 0xc0) == 0x80;
-}
-
 static void add_excerpt(struct buf *out, const char *value, size_t from)
 {
 	size_t length = strnlen(value + from, LONG_VALUE);
@@ -44,25 +39,41 @@ static size_t excerpt_start(const char *before, const char *after)
 	return same;
 }
 
+static char sign_of(const struct change *change)
+{
+	if (!change->before)
+		return '+';
+	if (!change->after)
+		return '-';
+	return '~';
+}
+
+static const char *verb_of(const struct change *change)
+{
+	if (!change->before)
+		return "added";
+	if (!change->after)
+		return "removed";
+	return "changed";
+}
+
 static void print_change(const struct change *change)
 {
 	const bool has_both = change->before && change->after;
 	const size_t from = has_both ? excerpt_start(change->before, change->after) : 0;
 	AUTO_BUF struct buf line = { 0 };
 
-	buf_printf(&line, "%c %s ",
-		   has_both        ? '~'
-		   : change->after ? '+'
-				   : '-',
-		   property_kind_names[change->kind]);
+	buf_printf(&line, "%c %s ", sign_of(change), property_kind_names[change->kind]);
 	if (change->pmus)
 		add_names(&line, change->pmus);
-	buf_puts(&line, change->pmus && change->name ? "/" : "");
-	add_one_line(&line, change->name ?: "");
+	if (change->pmus && change->name)
+		buf_putc(&line, '/');
+	add_one_line(&line, text_or_empty(change->name));
 	buf_puts(&line, ": ");
 	if (change->before)
 		add_excerpt(&line, change->before, from);
-	buf_puts(&line, has_both ? " -> " : "");
+	if (has_both)
+		buf_puts(&line, " -> ");
 	if (change->after)
 		add_excerpt(&line, change->after, from);
 	print("%s\n", line.data);
@@ -75,10 +86,7 @@ static struct json_object *change_to_json(const struct change *change)
 
 	for (size_t i = 0; change->pmus && i < change->pmus->n; i++)
 		json_object_array_add(pmus, json_text(change->pmus->at[i]));
-	json_set_text(object, "change",
-		      !change->before  ? "added"
-		      : !change->after ? "removed"
-				       : "changed");
+	json_set_text(object, "change", verb_of(change));
 	json_set_text(object, "kind", property_kind_names[change->kind]);
 	json_object_object_add(object, "pmus", pmus);
 	json_set_text(object, "name", change->name);

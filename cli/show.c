@@ -24,7 +24,8 @@ static int find_pmu(const struct machine *machine, const char *name, const struc
 			return error_set(err, -EINVAL,
 					 "'%.80s' fits both %.80s and %.80s; name one", name,
 					 (*ret)->name, pmu->name);
-		*ret = *ret ?: pmu;
+		if (!*ret)
+			*ret = pmu;
 	}
 	if (*ret)
 		return 0;

@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "cli/show.h"
-#include "inspect/property.h"
+#include "inspect/property_pmu.h"
 
 static struct json_object *add_array(struct json_object *object, const char *key)
 {
@@ -129,20 +129,19 @@ struct json_object *pmu_to_json(const struct machine *machine, const struct pmu 
 	struct json_object *object = json_object_new_object();
 	AUTO_ARENA struct arena arena = { 0 };
 	struct properties properties = { .arena = &arena };
+	const struct topology *topology = &machine->topology;
+	struct cpuset cpumask;
 	struct cpuset cpus;
+	const bool has_cpumask = pmu_cpumask(topology, pmu, &topology->online, &cpumask);
+	const bool has_cpus = pmu_cpus(topology, pmu, &topology->online, &cpus);
 
 	json_set_text(object, "name", pmu->name);
 	json_set_text(object, "section", pmu->def->section);
 	json_set_int(object, "type", pmu->type);
 	json_set_text(object, "path", pmu->path);
 	json_set_bool(object, "core", pmu->def->driver.takes_generic);
-	json_set_cpus(object, "cpumask",
-		      pmu_cpumask(&machine->topology, pmu, &machine->topology.online, &cpus)
-			      ? &cpus
-			      : NULL);
-	json_set_cpus(object, "cpus",
-		      pmu_cpus(&machine->topology, pmu, &machine->topology.online, &cpus) ? &cpus
-											  : NULL);
+	json_set_cpus(object, "cpumask", has_cpumask ? &cpumask : NULL);
+	json_set_cpus(object, "cpus", has_cpus ? &cpus : NULL);
 	if (!in_full)
 		return object;
 	properties_of_instance(machine, pmu, &properties);

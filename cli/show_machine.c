@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "cli/print.h"
 #include "cli/show.h"
-#include "inspect/property.h"
 
 enum {
 	PICTURE_WIDTH = 80,
@@ -32,12 +31,14 @@ struct picture {
 	int depth;
 };
 
+/* How wide UTF-8 text is on a terminal. */
 static int columns(const char *text, size_t size)
 {
 	int count = 0;
 
 	for (size_t i = 0; i < size; i++)
-		count += (text[i] & 0xc0) != 0x80;
+		if (!continues_character(text[i]))
+			count++;
 	return count;
 }
 
@@ -134,7 +135,7 @@ static void build_boxes(struct picture *p)
 	}
 }
 
-static void settle_in(struct picture *p, struct box *box, const struct pmu *pmu, int cpu)
+static void add_resident(struct picture *p, struct box *box, const struct pmu *pmu, int cpu)
 {
 	if (!box->residents.n || box->residents.at[box->residents.n - 1].pmu != pmu)
 		ARENA_PUSH(p->arena, &box->residents, (struct resident){ .pmu = pmu });
@@ -152,7 +153,8 @@ static struct box *box_at(struct picture *p, enum level level, int cpu)
 	return &p->sockets[p->topology->levels[LEVEL_SOCKET].of[cpu]];
 }
 
-static void settle(struct picture *p, const struct pmu *pmu)
+/* Puts a PMU into the box of each CPU that it is read on. */
+static void place_pmu(struct picture *p, const struct pmu *pmu)
 {
 	const struct pmu_def *def = pmu->def;
 	const struct cpu_partition *per = &p->topology->levels[def->per];
@@ -166,9 +168,9 @@ static void settle(struct picture *p, const struct pmu *pmu)
 			partition_cpus(per, pmu->unit, &p->topology->online, &cpus);
 	}
 	CPUSET_EACH(cpu, &cpus)
-		settle_in(p, box_at(p, level, cpu), pmu, cpu);
+		add_resident(p, box_at(p, level, cpu), pmu, cpu);
 	if (cpuset_last(&cpus) < 0)
-		settle_in(p, box_at(p, def->per, per->cpus[per->start[pmu->unit]]), pmu, -1);
+		add_resident(p, box_at(p, def->per, partition_leader(per, pmu->unit)), pmu, -1);
 }
 
 static bool share_row(const struct resident *a, const struct resident *b)
@@ -272,12 +274,9 @@ static void draw_caches(const struct picture *p, int socket)
 		const struct cpu_partition *groups = &cache->groups;
 		int count = 0;
 
-		for (int32_t i = sockets->start[socket]; i < sockets->start[socket + 1]; i++) {
-			const int cpu = sockets->cpus[i];
-
-			count += groups->of[cpu] >= 0 &&
-				 groups->cpus[groups->start[groups->of[cpu]]] == cpu;
-		}
+		for (int32_t i = sockets->start[socket]; i < sockets->start[socket + 1]; i++)
+			if (partition_is_leader(groups, sockets->cpus[i]))
+				count++;
 		if (!count)
 			continue;
 		buf_puts(&text, text.size ? ", " : "");
@@ -349,7 +348,7 @@ void show_machine(const struct machine *machine)
 
 	build_boxes(&p);
 	VEC_EACH(pmu, &machine->pmus)
-		settle(&p, pmu);
+		place_pmu(&p, pmu);
 	draw_heading(&p);
 	for (int socket = 0; socket < machine->topology.levels[LEVEL_SOCKET].count; socket++)
 		draw_socket(&p, socket);

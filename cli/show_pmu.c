@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/print.h"
 #include "cli/show.h"
-#include "inspect/property.h"
+#include "inspect/property_pmu.h"
 
 enum {
 	MAX_NAME_COLUMN = 40
@@ -15,8 +15,10 @@ static void print_row(int width, const char *name, const char *rest)
 
 	add_one_line(&left, name);
 	add_one_line(&right, rest);
-	print("  %-*s%s%s\n", *rest ? width : 0, buf_text(&left), *rest ? "  " : "",
-	      buf_text(&right));
+	if (*rest)
+		print("  %-*s  %s\n", width, buf_text(&left), buf_text(&right));
+	else
+		print("  %s\n", buf_text(&left));
 }
 
 static int widen(int width, const char *name)
@@ -50,9 +52,13 @@ static int compare_positions(const void *a, const void *b)
 {
 	const struct field *left = a;
 	const struct field *right = b;
+	const int by_lowest_bit = __builtin_ctzll(left->bits) - __builtin_ctzll(right->bits);
 
-	return (__builtin_ctzll(left->bits) - __builtin_ctzll(right->bits))
-		       ?: (field_width(right) - field_width(left)) ?: strcmp(left->name, right->name);
+	if (by_lowest_bit)
+		return by_lowest_bit;
+	if (field_width(left) != field_width(right))
+		return field_width(right) - field_width(left);
+	return strcmp(left->name, right->name);
 }
 
 /* Each field has a row of its own, since fields may overlap. */

@@ -3,14 +3,21 @@
 #include "base/text.h"
 #include "cli/show.h"
 
+bool continues_character(char byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
 void add_one_line(struct buf *out, const char *text)
 {
 	AUTO_BUF struct buf safe = { 0 };
 
 	text_make_safe(&safe, text);
 	for (size_t i = 0; i < safe.size; i++)
-		if (safe.data[i] == '\n' || safe.data[i] == '\t')
-			buf_puts(out, safe.data[i] == '\n' ? "\\n" : "\\t");
+		if (safe.data[i] == '\n')
+			buf_puts(out, "\\n");
+		else if (safe.data[i] == '\t')
+			buf_puts(out, "\\t");
 		else
 			buf_putc(out, safe.data[i]);
 }

@@ -6,14 +6,14 @@
 struct checker {
 	const struct machine *machine;
 	const struct pmu *pmu;
-	const char *path; /* The file of @pmu that is being judged. */
+	const char *path; /* The file of @pmu that is being checked. */
 	struct map types; /* From the number in a type file to the PMU that shows it. */
 	struct arena *arena;
 	struct findings *out;
 };
 
-/* Judges the trimmed text of one of the current PMU's files. */
-typedef int (*judge_fn)(struct checker *c, const char *text, struct error *err);
+/* Validates the trimmed text of one of the current PMU's files. */
+typedef int (*validate_fn)(struct checker *c, const char *text, struct error *err);
 
 /* The kernel's own numbers. Type 4 goes to a PMU of the architecture's choice. */
 static const struct {
@@ -21,22 +21,25 @@ static const struct {
 	uint32_t type;
 	bool has_pmu; /* It has the name of its events. */
 } fixed_types[] = {
-	{ "generic hardware", PERF_TYPE_HARDWARE, false },
-	{ "software", PERF_TYPE_SOFTWARE, true },
-	{ "tracepoint", PERF_TYPE_TRACEPOINT, true },
-	{ "generic cache", PERF_TYPE_HW_CACHE, false },
-	{ "breakpoint", PERF_TYPE_BREAKPOINT, true },
+	{ .events = "generic hardware", .type = PERF_TYPE_HARDWARE },
+	{ .events = "software", .type = PERF_TYPE_SOFTWARE, .has_pmu = true },
+	{ .events = "tracepoint", .type = PERF_TYPE_TRACEPOINT, .has_pmu = true },
+	{ .events = "generic cache", .type = PERF_TYPE_HW_CACHE },
+	{ .events = "breakpoint", .type = PERF_TYPE_BREAKPOINT, .has_pmu = true },
 };
 
 static void report(struct checker *c, const char *kind, const char *path, struct where where,
 		   const char *message)
 {
 	ARENA_PUSH(c->arena, c->out,
-		   (struct finding){ kind, c->pmu->name, path, arena_strdup(c->arena, message),
-				     where });
+		   (struct finding){ .kind = kind,
+				     .pmu = c->pmu->name,
+				     .path = path,
+				     .message = arena_strdup(c->arena, message),
+				     .where = where });
 }
 
-static int judge_scale(struct checker *c, const char *text, struct error *err)
+static int validate_scale(struct checker *c, const char *text, struct error *err)
 {
 	double scale;
 
@@ -47,13 +50,14 @@ static int judge_scale(struct checker *c, const char *text, struct error *err)
 	return 0;
 }
 
-static int judge_format(struct checker *c, const char *text, struct error *err)
+static int validate_format(struct checker *c, const char *text, struct error *err)
 {
 	struct field field;
 
 	(void)c;
-	return *text ? field_parse(text, &field, err)
-		     : error_set(err, -EINVAL, "the file is empty");
+	if (!*text)
+		return error_set(err, -EINVAL, "the file is empty");
+	return field_parse(text, &field, err);
 }
 
 /* Whether @text sets a field whose own file is malformed, which is a finding already. */
@@ -72,18 +76,26 @@ static bool uses_broken_field(const struct pmu_def *def, const char *text)
 	return false;
 }
 
-static int judge_event(struct checker *c, const char *text, struct error *err)
+static int validate_event(struct checker *c, const char *text, struct error *err)
 {
 	const struct named_event event = { .name = strchr(c->path, '/') + 1, .terms = text };
 	const struct pmu_def *def = c->pmu->def;
 
-	return uses_broken_field(def, text) ? 0 : terms_check_event(&def->catalog, &event, err);
+	if (uses_broken_field(def, text))
+		return 0;
+	return terms_check_event(&def->catalog, &event, err);
 }
 
-static int refuse_cpus(const struct cpuset *listed, const struct cpuset *allowed, const char *word,
-		       struct error *err)
+/* @word says which CPUs are @allowed. */
+static int validate_cpu_list(const char *text, const struct cpuset *allowed, const char *word,
+			     struct error *err)
 {
-	struct cpuset absent = *listed;
+	struct cpuset absent;
+	const int r = cpuset_parse(text, &absent, err);
+
+	if (r < 0)
+		return r;
+
 	AUTO_BUF struct buf wrong = { 0 };
 	AUTO_BUF struct buf right = { 0 };
 
@@ -96,24 +108,18 @@ static int refuse_cpus(const struct cpuset *listed, const struct cpuset *allowed
 			 buf_text(&right));
 }
 
-static int judge_cpumask(struct checker *c, const char *text, struct error *err)
+static int validate_cpumask(struct checker *c, const char *text, struct error *err)
 {
-	struct cpuset cpus;
-
-	return cpuset_parse(text, &cpus, err)
-		       ?: refuse_cpus(&cpus, &c->machine->topology.present, "present", err);
+	return validate_cpu_list(text, &c->machine->topology.present, "present", err);
 }
 
 /* A core PMU may claim CPUs that can still be plugged in. */
-static int judge_cpus(struct checker *c, const char *text, struct error *err)
+static int validate_cpus(struct checker *c, const char *text, struct error *err)
 {
-	struct cpuset cpus;
-
-	return cpuset_parse(text, &cpus, err)
-		       ?: refuse_cpus(&cpus, &c->machine->topology.possible, "possible", err);
+	return validate_cpu_list(text, &c->machine->topology.possible, "possible", err);
 }
 
-static int judge_fixed_type(const struct pmu *pmu, uint64_t type, struct error *err)
+static int validate_fixed_type(const struct pmu *pmu, uint64_t type, struct error *err)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(fixed_types); i++) {
 		const bool is_owner =
@@ -132,7 +138,7 @@ static int judge_fixed_type(const struct pmu *pmu, uint64_t type, struct error *
 	return 0;
 }
 
-static int judge_type(struct checker *c, const char *text, struct error *err)
+static int validate_type(struct checker *c, const char *text, struct error *err)
 {
 	uint64_t *type = arena_alloc(c->arena, 1, sizeof(*type));
 
@@ -141,7 +147,7 @@ static int judge_type(struct checker *c, const char *text, struct error *err)
 				 INT32_MAX);
 
 	const struct pmu *other = map_get_bytes(&c->types, type, sizeof(*type));
-	const int r = judge_fixed_type(c->pmu, *type, err);
+	const int r = validate_fixed_type(c->pmu, *type, err);
 
 	if (r < 0)
 		return r;
@@ -152,40 +158,42 @@ static int judge_type(struct checker *c, const char *text, struct error *err)
 }
 
 static bool check_text(struct checker *c, const char *kind, const char *path, struct where where,
-		       const char *text, judge_fn judge)
+		       const char *text, validate_fn validate)
 {
 	struct error err;
 
 	c->path = path;
-	if (judge(c, text, &err) == 0)
+	if (validate(c, text, &err) == 0)
 		return true;
 	report(c, kind, path, where, err.text);
 	return false;
 }
 
 /* Says whether the current PMU's @file is sound. */
-static bool check_file(struct checker *c, const char *kind, const struct file *file, judge_fn judge)
+static bool check_file(struct checker *c, const char *kind, const struct file *file,
+		       validate_fn validate)
 {
 	AUTO_FREE char *text = pmu_file_line(&c->machine->topology, c->pmu, file->path);
 
 	if (text)
-		return check_text(c, kind, file->path, file->where, text, judge);
-	report(c, kind, file->path, file->where,
-	       file->kind == FILE_ERROR
-		       ? arena_printf(c->arena, "reading it fails with %s", errno_name(file->error))
-		       : "is a link or a folder, not a file");
+		return check_text(c, kind, file->path, file->where, text, validate);
+	if (file->kind == FILE_ERROR)
+		report(c, kind, file->path, file->where,
+		       arena_printf(c->arena, "reading it fails with %s", errno_name(file->error)));
+	else
+		report(c, kind, file->path, file->where, "is a link or a directory, not a file");
 	return false;
 }
 
-/* A fault that instances share is told once. */
+/* A defect that instances share is reported once. */
 static void check_shared_file(struct checker *c, const struct pmu_def *def, const char *kind,
-			      const struct file *file, judge_fn judge)
+			      const struct file *file, validate_fn validate)
 {
 	const bool varies = file->kind == FILE_EACH || file->kind == FILE_LIST;
 
 	for (size_t turn = 0; turn < (varies ? def->instances : 1); turn++) {
 		c->pmu = &c->machine->pmus.at[def->first + turn];
-		if (!check_file(c, kind, file, judge))
+		if (!check_file(c, kind, file, validate))
 			return;
 	}
 }
@@ -193,74 +201,86 @@ static void check_shared_file(struct checker *c, const struct pmu_def *def, cons
 static void check_given_file(struct checker *c, const struct pmu_def *def, const struct file *file)
 {
 	if (streq(file->path, "cpumask"))
-		check_shared_file(c, def, "cpumask", file, judge_cpumask);
+		check_shared_file(c, def, "cpumask", file, validate_cpumask);
 	else if (streq(file->path, "cpus"))
-		check_shared_file(c, def, "cpumask", file, judge_cpus);
+		check_shared_file(c, def, "cpumask", file, validate_cpus);
 	else if (file_name_in(file, "format/"))
-		check_shared_file(c, def, "format", file, judge_format);
+		check_shared_file(c, def, "format", file, validate_format);
 	else if (file_name_in(file, "events/") && endswith(file->path, ".scale"))
-		check_shared_file(c, def, "scale", file, judge_scale);
+		check_shared_file(c, def, "scale", file, validate_scale);
 	else if (file_name_in(file, "events/") && !event_file_is_note(file->path))
-		check_shared_file(c, def, "event", file, judge_event);
+		check_shared_file(c, def, "event", file, validate_event);
 }
 
 static void check_cpu_list(struct checker *c, const char *path, const struct cpuset *given,
-			   judge_fn judge)
+			   validate_fn validate)
 {
 	AUTO_BUF struct buf list = { 0 };
 
 	if (given)
 		cpuset_print_list(given, &list);
 	if (list.size && !files_find(&c->pmu->def->files, path))
-		check_text(c, "cpumask", path, c->pmu->def->where, list.data, judge);
+		check_text(c, "cpumask", path, c->pmu->def->where, list.data, validate);
 }
 
 static void check_types(struct checker *c, const struct pmu_def *def)
 {
 	const char *path =
 		c->machine->layout == LAYOUT_EVENT_DIRECTORIES ? "event_source_id" : "type";
-	const struct file *given = files_find(&def->files, path);
-	const struct file *removal = given ? NULL : files_find_any(&def->files, path);
+	const struct file *given = files_find_any(&def->files, path);
 
-	if (removal)
-		report(c, "type", path, removal->where, "is missing; every PMU has one");
-	for (size_t turn = 0; !removal && turn < def->instances; turn++) {
+	if (given && given->kind == FILE_REMOVED) {
+		report(c, "type", path, given->where, "is missing; every PMU has one");
+		return;
+	}
+	for (size_t turn = 0; turn < def->instances; turn++) {
 		c->pmu = &c->machine->pmus.at[def->first + turn];
 		if (given)
-			check_file(c, "type", given, judge_type);
+			check_file(c, "type", given, validate_type);
 		else
 			check_text(c, "type", path, def->where,
-				   arena_printf(c->arena, "%u", c->pmu->type), judge_type);
+				   arena_printf(c->arena, "%u", c->pmu->type), validate_type);
 	}
 }
 
 static void check_def(struct checker *c, const struct pmu_def *def)
 {
 	c->pmu = &c->machine->pmus.at[def->first];
-	check_cpu_list(c, "cpumask", def->cpumask, judge_cpumask);
-	check_cpu_list(c, "cpus", def->cpus, judge_cpus);
+	check_cpu_list(c, "cpumask", def->cpumask, validate_cpumask);
+	check_cpu_list(c, "cpus", def->cpus, validate_cpus);
 	check_types(c, def);
 	VEC_EACH(file, &def->files)
 		if (file->kind != FILE_REMOVED)
 			check_given_file(c, def, file);
 }
 
+/* Whether an entry on the bus leads to the PMU of its name, or to one that [sys] makes. */
+static bool leads_to_pmu(const struct machine *machine, const struct file *file, const char *name)
+{
+	const char *target = file->kind == FILE_LINK ? startswith(file->data, "../../../") : NULL;
+
+	if (!target)
+		return false;
+
+	AUTO_FREE char *type = xasprintf("%s/type", target);
+	const char *path = startswith(target, "devices/");
+	const struct pmu *pmu = machine_find_pmu(machine, name);
+
+	return files_find(&machine->sys, type) || (pmu && path && streq(path, pmu->path));
+}
+
 /* [sys] may put a name on the bus. A kernel has only links there, each to a PMU of that name. */
 static void check_bus_entry(struct checker *c, const struct file *file, const char *name)
 {
-	const char *target = file->kind == FILE_LINK ? startswith(file->data, "../../../") : NULL;
-	const char *path = target ? startswith(target, "devices/") : NULL;
-	const struct pmu *pmu = machine_find_pmu(c->machine, name);
-	AUTO_FREE char *type = xasprintf("%s/type", target ?: "");
+	const struct finding finding = {
+		.kind = "link",
+		.pmu = name,
+		.message = "its entry in bus/event_source/devices leads to no PMU of that name",
+		.where = file->where,
+	};
 
-	if (file->kind == FILE_REMOVED || files_find(&c->machine->sys, type) ||
-	    (pmu && path && streq(path, pmu->path)))
-		return;
-	ARENA_PUSH(c->arena, c->out,
-		   (struct finding){
-			   "link", name, NULL,
-			   "its entry in bus/event_source/devices leads to no PMU of that name",
-			   file->where });
+	if (file->kind != FILE_REMOVED && !leads_to_pmu(c->machine, file, name))
+		ARENA_PUSH(c->arena, c->out, finding);
 }
 
 void machine_check(const struct machine *machine, struct arena *arena, struct findings *out)

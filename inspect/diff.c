@@ -1,15 +1,21 @@
 #include "inspect/diff.h"
 
 #include "base/text.h"
+#include "inspect/property_machine.h"
+#include "inspect/property_pmu.h"
 
-/* The PMUs that have one definition in the old machine, and one in the new. Either may be NULL. */
+/* The PMUs that have one definition in the old machine, and one in the new. */
 struct pairing {
-	const struct pmu_def *defs[2];
+	struct def_pair {
+		const struct pmu_def *old; /* NULL for PMUs that were added. */
+		const struct pmu_def *new; /* NULL for PMUs that were removed. */
+	} defs;
 	struct strings names;
 };
 
 struct differ {
-	const struct machine *machines[2];
+	const struct machine *old;
+	const struct machine *new;
 	struct arena *arena;
 	struct changes *out;
 	VEC(struct pairing *) pairings;
@@ -21,55 +27,89 @@ static int compare_properties(const void *a, const void *b)
 	const struct property *left = a;
 	const struct property *right = b;
 
-	return ((int)left->kind - (int)right->kind)
-		       ?: strverscmp(left->name, right->name) ?: strcmp(left->id, right->id);
+	if (left->kind != right->kind)
+		return (int)left->kind - (int)right->kind;
+	if (!streq(left->name, right->name))
+		return strverscmp(left->name, right->name);
+	return strcmp(left->id, right->id);
 }
 
-static void add_change(const struct property *old, const struct property *new, struct arena *arena,
-		       struct changes *out)
+static void add_removal(const struct property *old, struct arena *arena, struct changes *out)
 {
-	const struct property *either = old ? old : new;
-	struct change change = { either->kind, NULL, either->name, old ? old->value : NULL,
-				 new ? new->value : NULL };
+	const struct change change = { .kind = old->kind, .name = old->name, .before = old->value };
 
-	if (old && new ? streq(old->meaning, new->meaning) : either->is_derived)
+	if (!old->is_derived)
+		ARENA_PUSH(arena, out, change);
+}
+
+static void add_addition(const struct property *new, struct arena *arena, struct changes *out)
+{
+	const struct change change = { .kind = new->kind, .name = new->name, .after = new->value };
+
+	if (!new->is_derived)
+		ARENA_PUSH(arena, out, change);
+}
+
+static void add_difference(const struct property *old, const struct property *new,
+			   struct arena *arena, struct changes *out)
+{
+	struct change change = {
+		.kind = old->kind, .name = old->name, .before = old->value, .after = new->value
+	};
+
+	if (streq(old->meaning, new->meaning))
 		return;
-	/* An event whose terms are as they were, but whose fields moved. */
-	if (old && new && either->kind == PROPERTY_EVENT && streq(old->value, new->value)) {
+
+	/* An event's terms may be as they were while its fields moved; then show the configs. */
+	if (old->kind == PROPERTY_EVENT && streq(old->value, new->value)) {
 		change.before = old->meaning;
 		change.after = new->meaning;
 	}
 	ARENA_PUSH(arena, out, change);
 }
 
-/* The changes point into the properties. */
+/* Sorts both lists and walks them side by side. The changes point into the properties. */
 static void diff_properties(struct properties *old, struct properties *new, struct arena *arena,
 			    struct changes *out)
 {
+	size_t i = 0;
+	size_t j = 0;
+
 	VEC_SORT(old, compare_properties);
 	VEC_SORT(new, compare_properties);
-	for (size_t i = 0, j = 0; i < old->n || j < new->n;) {
-		const int order = i == old->n   ? 1
-				  : j == new->n ? -1
-						: compare_properties(&old->at[i], &new->at[j]);
+	while (i < old->n && j < new->n) {
+		const int order = compare_properties(&old->at[i], &new->at[j]);
 
-		add_change(order <= 0 ? &old->at[i] : NULL, order >= 0 ? &new->at[j] : NULL, arena,
-			   out);
-		i += order <= 0;
-		j += order >= 0;
+		if (order < 0)
+			add_removal(&old->at[i++], arena, out);
+		else if (order > 0)
+			add_addition(&new->at[j++], arena, out);
+		else
+			add_difference(&old->at[i++], &new->at[j++], arena, out);
 	}
+	while (i < old->n)
+		add_removal(&old->at[i++], arena, out);
+	while (j < new->n)
+		add_addition(&new->at[j++], arena, out);
 }
 
-static void pair_up(struct differ *d, const struct pmu *old, const struct pmu *new,
-		    const char *name)
+static const struct pmu_def *def_named(const struct machine *machine, const char *name)
 {
-	const struct pairing key = { .defs = { old ? old->def : NULL, new ? new->def : NULL } };
-	struct pairing *pairing = map_get_bytes(&d->by_defs, key.defs, sizeof(key.defs));
+	const struct pmu *pmu = machine_find_pmu(machine, name);
+
+	return pmu ? pmu->def : NULL;
+}
+
+static void pair_up(struct differ *d, const char *name)
+{
+	const struct def_pair defs = { .old = def_named(d->old, name),
+				       .new = def_named(d->new, name) };
+	struct pairing *pairing = map_get_bytes(&d->by_defs, &defs, sizeof(defs));
 
 	if (!pairing) {
 		pairing = arena_alloc(d->arena, 1, sizeof(*pairing));
-		*pairing = key;
-		map_put_bytes(&d->by_defs, pairing->defs, sizeof(pairing->defs), pairing);
+		pairing->defs = defs;
+		map_put_bytes(&d->by_defs, &pairing->defs, sizeof(defs), pairing);
 		ARENA_PUSH(d->arena, &d->pairings, pairing);
 	}
 	ARENA_PUSH(d->arena, &pairing->names, name);
@@ -84,65 +124,91 @@ static const char *keep(struct differ *d, const char *text)
 static void keep_change(struct differ *d, const struct change *change, const struct strings *pmus)
 {
 	ARENA_PUSH(d->arena, d->out,
-		   (struct change){ change->kind, pmus, keep(d, change->name),
-				    keep(d, change->before), keep(d, change->after) });
+		   (struct change){ .kind = change->kind,
+				    .pmus = pmus,
+				    .name = keep(d, change->name),
+				    .before = keep(d, change->before),
+				    .after = keep(d, change->after) });
 }
 
 static void diff_defs(struct differ *d, const struct pairing *pairing)
 {
 	AUTO_ARENA struct arena scratch = { 0 };
-	struct properties properties[2] = { { .arena = &scratch }, { .arena = &scratch } };
+	struct properties old = { .arena = &scratch };
+	struct properties new = { .arena = &scratch };
 	struct changes changes = { 0 };
 
-	for (int side = 0; side < 2; side++)
-		properties_of_def(pairing->defs[side], &properties[side]);
-	diff_properties(&properties[0], &properties[1], &scratch, &changes);
+	properties_of_def(pairing->defs.old, &old);
+	properties_of_def(pairing->defs.new, &new);
+	diff_properties(&old, &new, &scratch, &changes);
 	VEC_EACH(change, &changes)
 		keep_change(d, change, &pairing->names);
+}
+
+/* Appends a text that is equal just for equal changes. */
+static void identify_change(const struct change *change, struct buf *out)
+{
+	const char *const parts[] = { change->name, change->before, change->after };
+
+	buf_printf(out, "%d", change->kind);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		if (parts[i])
+			buf_printf(out, " %zu:%s", strlen(parts[i]), parts[i]);
+		else
+			buf_puts(out, " none");
+	}
 }
 
 /* @shared has the PMUs of each change so far, so that instances tell a change once. */
 static void diff_instance(struct differ *d, const char *name, struct map *shared)
 {
 	AUTO_ARENA struct arena scratch = { 0 };
-	struct properties properties[2] = { { .arena = &scratch }, { .arena = &scratch } };
+	struct properties old = { .arena = &scratch };
+	struct properties new = { .arena = &scratch };
 	struct changes changes = { 0 };
 
-	for (int side = 0; side < 2; side++)
-		properties_of_instance(d->machines[side], machine_find_pmu(d->machines[side], name),
-				       &properties[side]);
-	diff_properties(&properties[0], &properties[1], &scratch, &changes);
+	properties_of_instance(d->old, machine_find_pmu(d->old, name), &old);
+	properties_of_instance(d->new, machine_find_pmu(d->new, name), &new);
+	diff_properties(&old, &new, &scratch, &changes);
 	VEC_EACH(change, &changes) {
-		const char *key = arena_printf(
-			&scratch, "%d %d %d %zu %zu %s%s%s", change->kind, !change->before,
-			!change->after, strlen(change->name), strlen(change->before ?: ""),
-			change->name, change->before ?: "", change->after ?: "");
-		struct strings *pmus = map_get(shared, key);
+		AUTO_BUF struct buf identity = { 0 };
+
+		identify_change(change, &identity);
+
+		struct strings *pmus = map_get(shared, identity.data);
 
 		if (!pmus) {
 			pmus = arena_alloc(d->arena, 1, sizeof(*pmus));
-			map_put(shared, keep(d, key), pmus);
+			map_put(shared, keep(d, identity.data), pmus);
 			keep_change(d, change, pmus);
 		}
 		ARENA_PUSH(d->arena, pmus, name);
 	}
 }
 
+/* NULL for NULL. */
+static const char *summarise(const struct pmu_def *def, struct arena *arena)
+{
+	if (!def)
+		return NULL;
+
+	const size_t fields = def->catalog.fields.n;
+	const size_t events = def->catalog.events.n;
+
+	return arena_printf(arena, "%zu field%s, %zu event%s", fields, fields == 1 ? "" : "s",
+			    events, events == 1 ? "" : "s");
+}
+
 static void diff_pairing(struct differ *d, const struct pairing *pairing)
 {
-	const struct pmu_def *only = pairing->defs[0] ?: pairing->defs[1];
 	AUTO_MAP struct map shared = { 0 };
 
-	if (!pairing->defs[0] || !pairing->defs[1]) {
-		const char *size =
-			arena_printf(d->arena, "%zu field%s, %zu event%s", only->catalog.fields.n,
-				     only->catalog.fields.n == 1 ? "" : "s", only->catalog.events.n,
-				     only->catalog.events.n == 1 ? "" : "s");
-
+	if (!pairing->defs.old || !pairing->defs.new) {
 		ARENA_PUSH(d->arena, d->out,
-			   (struct change){ PROPERTY_PMU, &pairing->names, NULL,
-					    pairing->defs[0] ? size : NULL,
-					    pairing->defs[1] ? size : NULL });
+			   (struct change){ .kind = PROPERTY_PMU,
+					    .pmus = &pairing->names,
+					    .before = summarise(pairing->defs.old, d->arena),
+					    .after = summarise(pairing->defs.new, d->arena) });
 		return;
 	}
 	VEC_EACH(name, &pairing->names)
@@ -153,17 +219,18 @@ static void diff_pairing(struct differ *d, const struct pairing *pairing)
 void machine_diff(const struct machine *old, const struct machine *new, struct arena *arena,
 		  struct changes *out)
 {
-	struct differ d = { .machines = { old, new }, .arena = arena, .out = out };
-	struct properties properties[2] = { { .arena = arena }, { .arena = arena } };
+	struct differ d = { .old = old, .new = new, .arena = arena, .out = out };
+	struct properties old_properties = { .arena = arena };
+	struct properties new_properties = { .arena = arena };
 
-	properties_of_machine(old, &properties[0]);
-	properties_of_machine(new, &properties[1]);
-	diff_properties(&properties[0], &properties[1], arena, out);
+	properties_of_machine(old, &old_properties);
+	properties_of_machine(new, &new_properties);
+	diff_properties(&old_properties, &new_properties, arena, out);
 	VEC_EACH(pmu, &old->pmus)
-		pair_up(&d, pmu, machine_find_pmu(new, pmu->name), pmu->name);
+		pair_up(&d, pmu->name);
 	VEC_EACH(pmu, &new->pmus)
 		if (!machine_find_pmu(old, pmu->name))
-			pair_up(&d, NULL, pmu, pmu->name);
+			pair_up(&d, pmu->name);
 	VEC_EACH(pairing, &d.pairings)
 		diff_pairing(&d, *pairing);
 	map_free(&d.by_defs);

@@ -1,7 +1,8 @@
 /* A machine as a list of statements, each in a form that does not depend on how it was written. */
 #pragma once
 
-#include "emu/machine/machine.h"
+#include "emu/profile/given_file.h"
+#include "emu/profile/key.h"
 
 enum property_kind {
 	PROPERTY_SETTING,
@@ -33,14 +34,6 @@ struct properties {
 	struct arena *arena;
 };
 
-/* All but the PMUs. */
-void properties_of_machine(const struct machine *machine, struct properties *out);
-/* What the instances of a PMU share. */
-void properties_of_def(const struct pmu_def *def, struct properties *out);
-/* What each instance has for itself. */
-void properties_of_instance(const struct machine *machine, const struct pmu *pmu,
-			    struct properties *out);
-
 /* The values that @object has for a group of keys. */
 void properties_of_keys(const struct key *keys, const void *object, enum property_kind kind,
 			struct properties *out);
@@ -52,6 +45,3 @@ struct property *property_add(struct properties *properties, enum property_kind 
 /* A file's text without the spaces at its ends, or the words that make one of another kind. */
 const char *property_file_text(const struct file *file, const struct placeholders *placeholders,
 			       struct arena *arena);
-
-/* Appends "L1d" or "L3". */
-void cache_print_name(const struct cache *cache, struct buf *out);

@@ -1,10 +1,10 @@
-/* The properties of a PMU: its fields, events, files and rules. */
+#include "inspect/property_pmu.h"
+
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "emu/event/terms.h"
 #include "emu/machine/keys.h"
-#include "inspect/property.h"
 
 /* pmufs makes these, unless the profile gives them outright. */
 static const char *const made_files[] = { "type", "event_source_id", "cpumask", "cpus",
@@ -26,12 +26,14 @@ static void add_field(const struct pmu_def *def, const struct field *field, stru
 
 	if (field->bits)
 		field_print(field, &text);
-	property_add(out, PROPERTY_FIELD, field->name, "%s", text.data ?: written);
+	else
+		buf_puts(&text, written);
+	property_add(out, PROPERTY_FIELD, field->name, "%s", buf_text(&text));
 }
 
 static void print_counters(uint64_t counters, struct buf *out)
 {
-	const struct cpuset general = { { counters & GENERAL_COUNTERS } };
+	const struct cpuset general = { .words = { counters & GENERAL_COUNTERS } };
 	const size_t start = out->size;
 
 	cpuset_print_list(&general, out);
@@ -90,8 +92,11 @@ static bool is_field_or_event(const struct file *file)
 {
 	const char *event = file_name_in(file, "events/");
 
-	return file->kind == FILE_BYTES &&
-	       (event ? !event_file_is_note(event) : file_name_in(file, "format/") != NULL);
+	if (file->kind != FILE_BYTES)
+		return false;
+	if (event)
+		return !event_file_is_note(event);
+	return file_name_in(file, "format/") != NULL;
 }
 
 static void add_file(const struct file *file, const struct placeholders *placeholders,
@@ -116,6 +121,7 @@ void properties_of_def(const struct pmu_def *def, struct properties *out)
 	properties_of_keys(rate_keys, def, PROPERTY_RULE, out);
 }
 
+/* @made is the text that pmufs gives the file, or NULL if it makes none. */
 static void add_made_file(const struct pmu *pmu, const struct placeholders *placeholders,
 			  const char *path, const char *made, struct properties *out)
 {
@@ -139,27 +145,25 @@ void properties_of_instance(const struct machine *machine, const struct pmu *pmu
 			    struct properties *out)
 {
 	const struct topology *topology = &machine->topology;
-	const struct pmu_place place = { topology, pmu };
+	const struct pmu_place place = { .topology = topology, .pmu = pmu };
 	const struct placeholders placeholders = pmu_placeholders(&place);
 	const bool has_type = machine->layout == LAYOUT_STANDARD;
 	const char *type = arena_printf(out->arena, "%u", pmu->type);
-	struct cpuset cpus;
+	const char *cpumask = NULL;
+	const char *cpus = NULL;
+	struct cpuset set;
 
+	if (pmu_cpumask(topology, pmu, &topology->online, &set))
+		cpumask = cpu_list(&set, out->arena);
+	if (pmu_cpus(topology, pmu, &topology->online, &set))
+		cpus = cpu_list(&set, out->arena);
 	property_add(out, PROPERTY_SETTING, "path", "%s", pmu->path);
 	add_made_file(pmu, &placeholders, "type", has_type ? type : NULL, out);
 	add_made_file(pmu, &placeholders, "event_source_id", has_type ? NULL : type, out);
 	add_made_file(pmu, &placeholders, "perf_event_mux_interval_ms",
 		      arena_printf(out->arena, "%d", pmu->mux_interval_ms), out);
-	add_made_file(pmu, &placeholders, "cpumask",
-		      pmu_cpumask(topology, pmu, &topology->online, &cpus)
-			      ? cpu_list(&cpus, out->arena)
-			      : NULL,
-		      out);
-	add_made_file(pmu, &placeholders, "cpus",
-		      pmu_cpus(topology, pmu, &topology->online, &cpus)
-			      ? cpu_list(&cpus, out->arena)
-			      : NULL,
-		      out);
+	add_made_file(pmu, &placeholders, "cpumask", cpumask, out);
+	add_made_file(pmu, &placeholders, "cpus", cpus, out);
 	if (pmu->def->has_cpumask && pmu->def->driver.context == CONTEXT_CPU)
 		property_add(out, PROPERTY_RULE, "scope", "%s", level_names[pmu->def->scope]);
 	VEC_EACH(file, &pmu->def->files)

@@ -1,9 +1,16 @@
-/* The [cache NAME] sections. */
+#include "emu/machine/cache.h"
+
 #include "base/text.h"
-#include "emu/machine/cpu_partition.h"
 #include "emu/machine/keys.h"
 #include "emu/profile/value.h"
 
+enum {
+	UNIFIED,
+	DATA,
+	INSTRUCTION
+};
+
+/* As sysfs spells them. */
 static const char *const cache_types[] = { "Unified", "Data", "Instruction", NULL };
 
 /* Ids count up through all the caches of one level and type. */
@@ -22,18 +29,30 @@ static void number_cache(struct topology *topology)
 static void add_default_caches(struct topology *topology, struct arena *arena)
 {
 	const struct cache defaults[] = {
-		{ .level = 1, .type = cache_types[1], .size = 32 << 10, .line = 64, .ways = 8 },
-		{ .level = 1, .type = cache_types[2], .size = 32 << 10, .line = 64, .ways = 8 },
-		{ .level = 2, .type = cache_types[0], .size = 1 << 20, .line = 64, .ways = 16 },
-		{ .level = 3, .type = cache_types[0], .size = 16 << 20, .line = 64, .ways = 16 },
+		{ .level = 1, .type = cache_types[DATA], .size = 32 << 10, .line = 64, .ways = 8 },
+		{ .level = 1,
+		  .type = cache_types[INSTRUCTION],
+		  .size = 32 << 10,
+		  .line = 64,
+		  .ways = 8 },
+		{ .level = 2,
+		  .type = cache_types[UNIFIED],
+		  .size = 1 << 20,
+		  .line = 64,
+		  .ways = 16 },
+		{ .level = 3,
+		  .type = cache_types[UNIFIED],
+		  .size = 16 << 20,
+		  .line = 64,
+		  .ways = 16 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(defaults); i++) {
 		struct cache *cache = ARENA_PUSH(arena, &topology->caches, defaults[i]);
+		const enum level shared_by = cache->level == 3 ? LEVEL_SOCKET : LEVEL_CORE;
 
-		partition_copy(&cache->groups,
-			       &topology->levels[cache->level == 3 ? LEVEL_SOCKET : LEVEL_CORE],
-			       &topology->present, arena, topology->cpu_limit);
+		partition_copy(&cache->groups, &topology->levels[shared_by], &topology->present,
+			       arena, topology->cpu_limit);
 	}
 }
 
@@ -42,18 +61,25 @@ static int read_sharing(const struct section *section, const struct topology *to
 {
 	const struct entry *shared = section_get(section, "shared");
 	const enum level level = shared ? level_by_name(shared->value) : LEVEL_CORE;
-	AUTO_ARENA struct arena scratch = { 0 };
-	struct cpu_partition listed = { .of = partition_new_map(&scratch, MAX_CPUS) };
-	const bool is_listed = level == LEVELS || level == LEVEL_CACHE;
 	struct cpuset cpus = topology->present;
 	int r = value_cpus(section_get(section, "cpus"), &topology->present, &cpus, err);
 
-	if (r == 0 && is_listed)
-		r = partition_parse(shared, listed.of, err);
+	if (r < 0)
+		return r;
 	cpuset_intersect(&cpus, &topology->present);
-	partition_copy(ret, is_listed ? &listed : &topology->levels[level], &cpus, arena,
-		       topology->cpu_limit);
-	return r;
+	if (level != LEVELS && level != LEVEL_CACHE) {
+		partition_copy(ret, &topology->levels[level], &cpus, arena, topology->cpu_limit);
+		return 0;
+	}
+
+	AUTO_ARENA struct arena scratch = { 0 };
+	const struct cpu_partition listed = { .of = partition_new_map(&scratch, MAX_CPUS) };
+
+	r = partition_parse(shared, listed.of, err);
+	if (r < 0)
+		return r;
+	partition_copy(ret, &listed, &cpus, arena, topology->cpu_limit);
+	return 0;
 }
 
 static int read_cache(const struct section *section, struct topology *topology, struct arena *arena,
@@ -61,7 +87,7 @@ static int read_cache(const struct section *section, struct topology *topology, 
 {
 	const struct entry *id = section_get(section, "id");
 	struct cache cache = { .where = section->where, .line = -1, .ways = -1 };
-	int type = 0;
+	int type = UNIFIED;
 
 	if (topology->caches.n == MAX_CACHES)
 		return error_at(err, section->where, -E2BIG, "more caches than the limit of %d",
@@ -91,7 +117,9 @@ static int read_cache(const struct section *section, struct topology *topology, 
 	cache.groups.hidden = id && strcaseeq(id->value, "none");
 	ARENA_PUSH(arena, &topology->caches, cache);
 	number_cache(topology);
-	return cache.groups.hidden ? 0 : partition_read_ids(&cache.groups, id, arena, err);
+	if (cache.groups.hidden)
+		return 0;
+	return partition_read_ids(&cache.groups, id, arena, err);
 }
 
 /* Each CPU's highest cache; where it has none, its socket stands in. */
@@ -108,7 +136,7 @@ static void find_last_level(struct topology *topology, struct arena *arena)
 				level = cache->level;
 				last = &cache->groups;
 			}
-		of[cpu] = last->cpus[last->start[last->of[cpu]]];
+		of[cpu] = partition_leader(last, last->of[cpu]);
 	}
 	topology->levels[LEVEL_CACHE].of = of;
 	partition_finish(&topology->levels[LEVEL_CACHE], arena, topology->cpu_limit);
@@ -122,11 +150,15 @@ int caches_build(const struct document *document, struct arena *arena, struct to
 	int none = 0;
 	int r = value_choice(section_get(levels, "caches"), words, &none, err);
 
-	VEC_EACH(section, &document->sections)
-		if (r == 0 && (*section)->kind == SECTION_CACHE && !(*section)->removed)
-			r = read_cache(*section, topology, arena, err);
 	if (r < 0)
 		return r;
+	VEC_EACH(section, &document->sections) {
+		if ((*section)->kind != SECTION_CACHE || (*section)->removed)
+			continue;
+		r = read_cache(*section, topology, arena, err);
+		if (r < 0)
+			return r;
+	}
 	if (!topology->caches.n && !none)
 		add_default_caches(topology, arena);
 	find_last_level(topology, arena);

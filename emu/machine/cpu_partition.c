@@ -3,27 +3,6 @@
 #include "base/text.h"
 #include "emu/profile/value.h"
 
-const char *const level_names[LEVELS + 1] = { "thread", "core", "cluster", "cache",   "die", "node",
-					      "socket", "book", "drawer",  "machine", NULL };
-
-const struct level_files level_files[LEVELS] = {
-	[LEVEL_CORE] = { "core_id", { "core_cpus", "thread_siblings" } },
-	[LEVEL_CLUSTER] = { "cluster_id", { "cluster_cpus" } },
-	[LEVEL_DIE] = { "die_id", { "die_cpus" } },
-	[LEVEL_SOCKET] = { "physical_package_id", { "package_cpus", "core_siblings" } },
-	[LEVEL_BOOK] = { "book_id", { "book_siblings" } },
-	[LEVEL_DRAWER] = { "drawer_id", { "drawer_siblings" } },
-};
-
-enum level level_by_name(const char *word)
-{
-	enum level level = 0;
-
-	while (level < LEVELS && !strcaseeq(word, level_names[level]))
-		level++;
-	return level;
-}
-
 int32_t *partition_new_map(struct arena *arena, int cpu_limit)
 {
 	int32_t *of = arena_alloc(arena, (size_t)cpu_limit, sizeof(*of));
@@ -54,7 +33,9 @@ void partition_finish(struct cpu_partition *groups, struct arena *arena, int cpu
 
 		if (!sizes[old])
 			continue;
-		renumbered[old] = groups->ids[group] = groups->count++;
+		renumbered[old] = group;
+		groups->ids[group] = group;
+		groups->count++;
 		groups->start[group + 1] = groups->start[group] + sizes[old];
 	}
 	for (int cpu = 0; cpu < cpu_limit; cpu++) {
@@ -63,7 +44,10 @@ void partition_finish(struct cpu_partition *groups, struct arena *arena, int cpu
 		if (old < 0)
 			continue;
 		of[cpu] = renumbered[old];
-		groups->cpus[groups->start[of[cpu] + 1] - sizes[old]--] = cpu;
+
+		/* Now sizes[] counts the places that are still free, at the end of each group. */
+		groups->cpus[groups->start[of[cpu] + 1] - sizes[old]] = cpu;
+		sizes[old]--;
 	}
 }
 
@@ -91,17 +75,22 @@ static int cut_divisor(char *term, char sign, uint64_t *ret, struct error *err)
 	return 0;
 }
 
+/* LIST[/RUN][%HANDS]: cuts the list into runs, and deals those out to the hands like cards. */
 static int parse_term(char *term, int32_t *of, int32_t *count, struct error *err)
 {
-	const bool dealt = strchr(term, '%');
-	uint64_t run = dealt ? 1 : MAX_CPUS;
-	uint64_t hands = MAX_CPUS;
 	const int32_t first = *count;
-	struct cpuset cpus;
+	uint64_t run = strchr(term, '%') ? 1 : MAX_CPUS;
+	uint64_t hands = MAX_CPUS;
 	uint64_t index = 0;
-	const int r = cut_divisor(term, '%', &hands, err) ?: cut_divisor(term, '/', &run, err) ?:
-			      cpuset_parse(term, &cpus, err);
+	struct cpuset cpus;
+	int r = cut_divisor(term, '%', &hands, err);
 
+	if (r < 0)
+		return r;
+	r = cut_divisor(term, '/', &run, err);
+	if (r < 0)
+		return r;
+	r = cpuset_parse(term, &cpus, err);
 	if (r < 0)
 		return r;
 	CPUSET_EACH(cpu, &cpus) {
@@ -128,7 +117,9 @@ int partition_parse(const struct entry *entry, int32_t *of, struct error *err)
 		if (parse_term(term, of, &count, err) < 0)
 			return entry_error(err, entry, "%s", err->text);
 	}
-	return count ? 0 : entry_error(err, entry, "no CPU is listed");
+	if (!count)
+		return entry_error(err, entry, "no CPU is listed");
+	return 0;
 }
 
 int partition_read_ids(struct cpu_partition *groups, const struct entry *entry, struct arena *arena,
@@ -137,9 +128,21 @@ int partition_read_ids(struct cpu_partition *groups, const struct entry *entry, 
 	struct numbers ids = { 0 };
 	const int r = value_numbers(entry, arena, &ids, err);
 
-	for (size_t group = 0; r == 0 && ids.n && group < (size_t)groups->count; group++)
+	if (r < 0 || !ids.n)
+		return r;
+	for (size_t group = 0; group < (size_t)groups->count; group++)
 		groups->ids[group] = ids.at[group % ids.n];
-	return r;
+	return 0;
+}
+
+int partition_leader(const struct cpu_partition *groups, int group)
+{
+	return groups->cpus[groups->start[group]];
+}
+
+bool partition_is_leader(const struct cpu_partition *groups, int cpu)
+{
+	return groups->of[cpu] >= 0 && partition_leader(groups, groups->of[cpu]) == cpu;
 }
 
 void partition_cpus(const struct cpu_partition *groups, int group, const struct cpuset *among,

@@ -1,7 +1,33 @@
-/* Building groups of CPUs. Internal to the topology. */
+/* A division of CPUs into groups, such as the cores or the sockets. */
 #pragma once
 
-#include "emu/machine/topology.h"
+#include "base/cpuset.h"
+#include "emu/profile/document.h"
+
+/* CPUs in groups, numbered from 0. No group is empty. */
+struct cpu_partition {
+	int count;
+	int32_t *of;        /* By CPU: its group, or -1. */
+	int32_t *ids;       /* By group: the id that sysfs shows. */
+	int32_t *start;     /* By group, and one more: where its CPUs begin in @cpus. */
+	int32_t *cpus;      /* Ascending within a group. */
+	const char **lists; /* By group, as "0-3,8". Only a level from the cluster up has them. */
+	bool hidden;        /* The level has no files. */
+};
+
+/* A group's lowest CPU. */
+int partition_leader(const struct cpu_partition *groups, int group);
+/* Whether @cpu is the lowest of a group. */
+bool partition_is_leader(const struct cpu_partition *groups, int cpu);
+/* The CPUs of a group that are in @among. */
+void partition_cpus(const struct cpu_partition *groups, int group, const struct cpuset *among,
+		    struct cpuset *ret);
+/* The lowest of them, or -1. */
+int partition_first(const struct cpu_partition *groups, int group, const struct cpuset *among);
+/* Appends all the CPUs of a group, as "0-3,8". */
+void partition_print(const struct cpu_partition *groups, int group, struct buf *out);
+
+/* The rest builds a partition. */
 
 /* For every CPU that a machine may have, -1. */
 int32_t *partition_new_map(struct arena *arena, int cpu_limit);
@@ -18,11 +44,3 @@ int partition_parse(const struct entry *entry, int32_t *of, struct error *err);
 /* Gives the groups the ids that @entry lists, if it is not NULL. */
 int partition_read_ids(struct cpu_partition *groups, const struct entry *entry, struct arena *arena,
 		       struct error *err);
-/* The level that @word names, or LEVELS. */
-enum level level_by_name(const char *word);
-
-/* These complete a topology whose CPUs and other levels are known. */
-int caches_build(const struct document *document, struct arena *arena, struct topology *topology,
-		 struct error *err);
-int numa_build(const struct document *document, struct arena *arena, struct topology *topology,
-	       struct error *err);

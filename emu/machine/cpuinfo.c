@@ -6,7 +6,9 @@
 static void add_line(struct machine *machine, const char *text, bool each, struct where where)
 {
 	ARENA_PUSH(&machine->arena, &machine->cpuinfo,
-		   (struct cpuinfo_line){ arena_strdup(&machine->arena, text), each, where });
+		   (struct cpuinfo_line){ .text = arena_strdup(&machine->arena, text),
+					  .for_each_cpu = each,
+					  .where = where });
 }
 
 /* A cpuid of the form VENDOR-FAMILY-MODEL[-STEPPING], the last two in hex, has lines of its own. */
@@ -19,12 +21,12 @@ static void print_identity(const char *cpuid, struct buf *out)
 	uint64_t model;
 	uint64_t stepping;
 
-	if (!parse_digits(text_next(&rest, "-") ?: "", 10, &family) ||
-	    !parse_digits(text_next(&rest, "-") ?: "", 16, &model))
+	if (!parse_digits(text_or_empty(text_next(&rest, "-")), 10, &family) ||
+	    !parse_digits(text_or_empty(text_next(&rest, "-")), 16, &model))
 		return;
 	buf_printf(out, "vendor_id\t: %s\ncpu family\t: %u\nmodel\t\t: %u\n", vendor,
 		   (unsigned int)family, (unsigned int)model);
-	if (parse_digits(text_next(&rest, "-") ?: "", 16, &stepping))
+	if (parse_digits(text_or_empty(text_next(&rest, "-")), 16, &stepping))
 		buf_printf(out, "stepping\t: %u\n", (unsigned int)stepping);
 }
 
@@ -35,13 +37,11 @@ static void add_default_lines(struct machine *machine)
 	buf_puts(&text, "processor\t: {cpu}\n");
 	print_identity(machine->cpuid, &text);
 	buf_puts(&text, "model name\t: ");
-	for (const char *at = *machine->description ? machine->description : "pmufs machine"; *at;
-	     at++)
-		buf_add(&text, *at == '{' ? "{{" : at, *at == '{' ? 2 : 1);
+	placeholders_escape(*machine->description ? machine->description : "pmufs machine", &text);
 	buf_puts(
 		&text,
 		"\nphysical id\t: {socket_id}\nsiblings\t: {siblings}\ncore id\t\t: {core_id}\ncpu cores\t: {cores}\n");
-	add_line(machine, text.data, true, (struct where){ machine->name, 0 });
+	add_line(machine, text.data, true, (struct where){ .file = machine->name });
 }
 
 int cpuinfo_build(const struct document *document, struct machine *machine, struct error *err)
@@ -66,17 +66,16 @@ static bool fill_info(const struct cpu_place *place, const char *name, struct bu
 {
 	for (size_t i = place->topology->classes.n; i--;) {
 		const struct cpu_class *class = &place->topology->classes.at[i];
-		const struct file *info = cpuset_has(&class->cpus, place->cpu)
-						  ? files_find(&class->info, name)
-						  : NULL;
+		const struct file *info = files_find(&class->info, name);
+
+		if (!info || !cpuset_has(&class->cpus, place->cpu))
+			continue;
+
+		const struct placeholders turn = { .turn = (size_t) class->turn[place->cpu] };
 		const size_t start = out->size;
 		struct error ignored;
 
-		if (!info)
-			continue;
-		if (file_content(info,
-				 &(struct placeholders){ .turn = (size_t) class->turn[place->cpu] },
-				 out, &ignored) < 0)
+		if (file_content(info, &turn, out, &ignored) < 0)
 			return false;
 		if (out->size > start && out->data[out->size - 1] == '\n')
 			buf_cut(out, out->size - 1);
@@ -94,13 +93,13 @@ static bool fill_placeholder(const void *context, const char *name, struct buf *
 		const char *name;
 		int value;
 	} numbers[] = {
-		{ "cpu", place->cpu },
-		{ "core_id", topology_id(topology, LEVEL_CORE, place->cpu) },
-		{ "socket_id", topology_id(topology, LEVEL_SOCKET, place->cpu) },
-		{ "node", topology_id(topology, LEVEL_NODE, place->cpu) },
-		{ "siblings", place->siblings[socket] },
-		{ "cores", place->cores[socket] },
-		{ "online", place->online },
+		{ .name = "cpu", .value = place->cpu },
+		{ .name = "core_id", .value = topology_id(topology, LEVEL_CORE, place->cpu) },
+		{ .name = "socket_id", .value = topology_id(topology, LEVEL_SOCKET, place->cpu) },
+		{ .name = "node", .value = topology_id(topology, LEVEL_NODE, place->cpu) },
+		{ .name = "siblings", .value = place->siblings[socket] },
+		{ .name = "cores", .value = place->cores[socket] },
+		{ .name = "online", .value = place->online },
 	};
 
 	if (fill_info(place, name, out))
@@ -128,8 +127,8 @@ struct placeholders cpu_placeholders(const struct topology *topology, const stru
 	};
 	CPUSET_EACH(cpu, online) {
 		place->siblings[sockets->of[cpu]]++;
-		place->cores[sockets->of[cpu]] +=
-			partition_first(cores, cores->of[cpu], online) == cpu;
+		if (partition_first(cores, cores->of[cpu], online) == cpu)
+			place->cores[sockets->of[cpu]]++;
 	}
 	return (struct placeholders){ .fill = fill_placeholder, .context = place };
 }
@@ -161,20 +160,25 @@ int cpuinfo_print(const struct machine *machine, const struct cpuset *online, st
 	const struct cpuinfo_line *lines = machine->cpuinfo.at;
 	size_t filled = 0;
 	size_t read = 0;
-	int r = 0;
 
 	placeholders.total = &filled;
 
-	for (size_t start = 0, end = 0; r == 0 && start < machine->cpuinfo.n; start = end) {
+	/* A run of "each" lines is printed for every CPU, and a run of the others once. */
+	for (size_t start = 0, end = 0; start < machine->cpuinfo.n; start = end) {
 		while (end < machine->cpuinfo.n &&
 		       lines[end].for_each_cpu == lines[start].for_each_cpu)
 			end++;
 		CPUSET_EACH(cpu, online) {
 			place.cpu = cpu;
-			r = print_lines(lines + start, lines + end, &placeholders, &read, out, err);
-			if (r < 0 || !lines[start].for_each_cpu)
+
+			const int r = print_lines(lines + start, lines + end, &placeholders, &read,
+						  out, err);
+
+			if (r < 0)
+				return r;
+			if (!lines[start].for_each_cpu)
 				break;
 		}
 	}
-	return r;
+	return 0;
 }

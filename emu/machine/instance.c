@@ -1,7 +1,6 @@
 #include "emu/machine/instance.h"
 
 #include "base/text.h"
-#include "emu/machine/cpu_partition.h"
 #include "emu/profile/value.h"
 
 enum {
@@ -23,8 +22,9 @@ static int read_cpus(const struct entry *entry, struct machine *machine, const s
 	return value_cpus(entry, &machine->topology.present, cpus, err);
 }
 
-static int read_reach(const struct section *keys, struct pmu_def *def, struct machine *machine,
-		      struct error *err)
+/* Reads where the instances are, and which CPUs their files list. */
+static int read_placement(const struct section *keys, struct pmu_def *def, struct machine *machine,
+			  struct error *err)
 {
 	static const char *const units[] = { "machine", "socket", "node", "die", "cluster", NULL };
 	const struct entry *cpumask = section_get(keys, "cpumask");
@@ -32,36 +32,49 @@ static int read_reach(const struct section *keys, struct pmu_def *def, struct ma
 	int unit = 0;
 	int r = value_choice(section_get(keys, "per"), units, &unit, err);
 
+	if (r < 0)
+		return r;
 	def->per = level_by_name(units[unit]);
 
 	int level = def->per == LEVEL_MACHINE ? LEVEL_SOCKET : (int)def->per;
 
-	r = r ?: value_choice(scope, level_names, &level, err);
-	r = r ?: read_cpus(cpumask, machine, &def->cpumask, err);
-	r = r ?: read_cpus(section_get(keys, "cpus"), machine, &def->cpus, err);
+	r = value_choice(scope, level_names, &level, err);
+	if (r < 0)
+		return r;
 	def->scope = (enum level)level;
-	def->has_cpumask =
-		cpumask ? def->cpumask != NULL : scope || def->driver.context == CONTEXT_CPU;
-	return r;
+	r = read_cpus(cpumask, machine, &def->cpumask, err);
+	if (r < 0)
+		return r;
+	if (cpumask)
+		def->has_cpumask = def->cpumask != NULL;
+	else
+		def->has_cpumask = scope || def->driver.context == CONTEXT_CPU;
+	return read_cpus(section_get(keys, "cpus"), machine, &def->cpus, err);
 }
 
-/* Leaves *@ret alone where @entry is NULL, and checks it either way. */
-static int expand(const struct entry *entry, const struct pmu *pmu, struct machine *machine,
-		  const char **ret, struct error *err)
+/* The key's line, or the section's if the key is absent. */
+static struct where where_of(const struct entry *entry, const struct pmu_def *def)
 {
-	const struct pmu_place place = { &machine->topology, pmu };
-	const struct placeholders placeholders = pmu_placeholders(&place);
-	AUTO_BUF struct buf text = { 0 };
+	return entry ? entry->where : def->where;
+}
 
-	if (entry && placeholders_expand(&placeholders, entry->value, &text, err) < 0)
-		return entry_error(err, entry, "%s", err->text);
-	if (entry && text.size > 1 && endswith(text.data, "/"))
-		buf_cut(&text, text.size - 1);
-	if (entry)
-		*ret = arena_strdup(&machine->arena, buf_text(&text));
-	if (path_check(*ret, err) < 0)
-		return error_at(err, entry ? entry->where : pmu->def->where, -EINVAL, "%s",
-				err->text);
+/* Replaces *@path by @entry's value, if there is an entry, and checks it either way. */
+static int expand_path(const struct entry *entry, const struct pmu *pmu, struct machine *machine,
+		       const char **path, struct error *err)
+{
+	if (entry) {
+		const struct pmu_place place = { .topology = &machine->topology, .pmu = pmu };
+		const struct placeholders placeholders = pmu_placeholders(&place);
+		AUTO_BUF struct buf text = { 0 };
+
+		if (placeholders_expand(&placeholders, entry->value, &text, err) < 0)
+			return entry_error(err, entry, "%s", err->text);
+		if (text.size > 1 && endswith(text.data, "/"))
+			buf_cut(&text, text.size - 1);
+		*path = arena_strdup(&machine->arena, buf_text(&text));
+	}
+	if (path_check(*path, err) < 0)
+		return error_at(err, where_of(entry, pmu->def), -EINVAL, "%s", err->text);
 	return 0;
 }
 
@@ -78,26 +91,33 @@ static int name_instance(const struct naming *naming, struct pmu *pmu, struct ma
 	const struct entry *name = naming->name;
 	const struct pmu_def *def = pmu->def;
 
-	pmu->name = def->instances == 1 && !naming->numbers
-			    ? arena_strdup(&machine->arena, def->section)
-			    : arena_printf(&machine->arena, "%s_%d", def->section, pmu->number);
-	if (expand(name, pmu, machine, &pmu->name, err))
-		return -EINVAL;
+	if (def->instances == 1 && !naming->numbers)
+		pmu->name = def->section;
+	else
+		pmu->name = arena_printf(&machine->arena, "%s_%d", def->section, pmu->number);
+
+	const int r = expand_path(name, pmu, machine, &pmu->name, err);
+
+	if (r < 0)
+		return r;
 	if (strchr(pmu->name, '/'))
-		return error_at(err, name ? name->where : def->where, -EINVAL,
+		return error_at(err, where_of(name, def), -EINVAL,
 				"a PMU's name can't hold '/': '%.80s'; 'path' says where it lives",
 				pmu->name);
 	pmu->path = pmu->name;
-	return expand(naming->path, pmu, machine, &pmu->path, err);
+	return expand_path(naming->path, pmu, machine, &pmu->path, err);
 }
 
-static int read_knob(const struct machine *machine, const struct pmu *pmu, const char *file,
-		     int otherwise)
+/* The number in a file that the profile may give. */
+static int number_in_file(const struct machine *machine, const struct pmu *pmu, const char *file,
+			  int otherwise)
 {
 	AUTO_FREE char *line = pmu_file_line(&machine->topology, pmu, file);
 	uint64_t value;
 
-	return line && parse_u64(line, &value) && value <= INT32_MAX ? (int)value : otherwise;
+	if (!line || !parse_u64(line, &value) || value > INT32_MAX)
+		return otherwise;
+	return (int)value;
 }
 
 /* A list with a number for each instance; where @counts_up, one number will do. */
@@ -116,56 +136,77 @@ static int read_list(const struct entry *entry, size_t instances, bool counts_up
 	return 0;
 }
 
+/* One number is the first of a run, and several are one for each instance. */
+static uint32_t type_of_instance(const struct numbers *types, size_t turn)
+{
+	if (types->n == 0)
+		return NO_TYPE;
+	if (types->n == 1)
+		return (uint32_t)types->at[0] + (uint32_t)turn;
+	return (uint32_t)types->at[turn];
+}
+
+static int append_instances(const struct section *keys, const struct pmu_def *def, int per_unit,
+			    struct machine *machine, struct error *err)
+{
+	const struct naming naming = { .name = section_get(keys, "name"),
+				       .path = section_get(keys, "path"),
+				       .numbers = section_get(keys, "numbers") };
+	struct arena *arena = &machine->arena;
+	struct numbers numbers = { 0 };
+	struct numbers types = { 0 };
+	int r = read_list(naming.numbers, def->instances, false, arena, &numbers, err);
+
+	if (r < 0)
+		return r;
+	r = read_list(section_get(keys, "type"), def->instances, true, arena, &types, err);
+	if (r < 0)
+		return r;
+	for (size_t turn = 0; turn < def->instances; turn++) {
+		struct pmu pmu = {
+			.def = def,
+			.type = type_of_instance(&types, turn),
+			.number = numbers.n ? numbers.at[turn] : (int)turn,
+			.index = (int)turn % per_unit,
+			.unit = (int)turn / per_unit,
+			.turn = turn,
+		};
+
+		pmu.mux_interval_ms = number_in_file(machine, &pmu, "perf_event_mux_interval_ms",
+						     DEFAULT_MUX_INTERVAL_MS);
+		pmu.rdpmc = number_in_file(machine, &pmu, "rdpmc", 1);
+		r = name_instance(&naming, &pmu, machine, err);
+		if (r < 0)
+			return r;
+		ARENA_PUSH(arena, &machine->pmus, pmu);
+	}
+	return 0;
+}
+
 int instances_add(const struct section *keys, struct pmu_def *def, struct machine *machine,
 		  struct error *err)
 {
 	const struct entry *instances = section_get(keys, "instances");
-	const struct naming naming = { section_get(keys, "name"), section_get(keys, "path"),
-				       section_get(keys, "numbers") };
-	struct numbers numbers = { 0 };
-	struct numbers types = { 0 };
-	int each = 1;
-	int r = read_reach(keys, def, machine, err)
-			?: value_int(instances, 1, MAX_PMUS, &each, err);
+	int per_unit = 1;
+	int r = read_placement(keys, def, machine, err);
 
 	if (r < 0)
 		return r;
+	r = value_int(instances, 1, MAX_PMUS, &per_unit, err);
+	if (r < 0)
+		return r;
 	def->first = machine->pmus.n;
-	def->instances = (size_t)each * (size_t)machine->topology.levels[def->per].count;
+	def->instances = (size_t)per_unit * (size_t)machine->topology.levels[def->per].count;
 	if (def->first + def->instances > MAX_PMUS)
-		return error_at(err, instances ? instances->where : def->where, -E2BIG,
+		return error_at(err, where_of(instances, def), -E2BIG,
 				"more PMUs than the limit of %d", MAX_PMUS);
-	r = read_list(naming.numbers, def->instances, false, &machine->arena, &numbers, err);
-	r = r
-		    ?: read_list(section_get(keys, "type"), def->instances, true, &machine->arena,
-				 &types, err);
-	for (size_t turn = 0; r == 0 && turn < def->instances; turn++) {
-		struct pmu pmu = {
-			.def = def,
-			.type = NO_TYPE,
-			.number = numbers.n ? numbers.at[turn] : (int)turn,
-			.index = (int)turn % each,
-			.unit = (int)turn / each,
-			.turn = turn,
-		};
-
-		if (types.n)
-			pmu.type = types.n > 1 ? (uint32_t)types.at[turn]
-					       : (uint32_t)types.at[0] + (uint32_t)turn;
-		pmu.mux_interval_ms = read_knob(machine, &pmu, "perf_event_mux_interval_ms",
-						DEFAULT_MUX_INTERVAL_MS);
-		pmu.rdpmc = read_knob(machine, &pmu, "rdpmc", 1);
-		r = name_instance(&naming, &pmu, machine, err);
-		ARENA_PUSH(&machine->arena, &machine->pmus, pmu);
-	}
-	return r;
+	return append_instances(keys, def, per_unit, machine, err);
 }
 
-static int refuse_twin(const struct section *keys, const char *key, const char *value,
-		       const struct pmu *pmu, const struct pmu *other, struct error *err)
+static int refuse_clash(const struct section *keys, const char *key, const char *value,
+			const struct pmu *pmu, const struct pmu *other, struct error *err)
 {
-	const struct entry *entry = section_get(keys, key);
-	const struct where where = entry ? entry->where : pmu->def->where;
+	const struct where where = where_of(section_get(keys, key), pmu->def);
 
 	if (pmu->def == other->def)
 		return error_at(err, where, -EEXIST,
@@ -184,14 +225,14 @@ static int index_instance(const struct section *keys, struct pmu *pmu, struct ma
 	const struct pmu *other = machine_find_pmu(machine, pmu->name);
 
 	if (other)
-		return refuse_twin(keys, "name", pmu->name, pmu, other, err);
+		return refuse_clash(keys, "name", pmu->name, pmu, other, err);
 	other = map_get(by_path, pmu->path);
 	if (other)
-		return refuse_twin(keys, "path", pmu->path, pmu, other, err);
+		return refuse_clash(keys, "path", pmu->path, pmu, other, err);
 	other = machine_find_type(machine, pmu->type);
 	if (other)
-		return refuse_twin(keys, "type", arena_printf(&machine->arena, "%u", pmu->type),
-				   pmu, other, err);
+		return refuse_clash(keys, "type", arena_printf(&machine->arena, "%u", pmu->type),
+				    pmu, other, err);
 	map_put(&machine->by_name, pmu->name, pmu);
 	map_put(by_path, pmu->path, pmu);
 	if (pmu->type != NO_TYPE)
@@ -199,18 +240,10 @@ static int index_instance(const struct section *keys, struct pmu *pmu, struct ma
 	return 0;
 }
 
-int instances_finish(const struct flat_section *sections, struct machine *machine,
-		     struct error *err)
+static void assign_free_types(struct machine *machine)
 {
-	AUTO_MAP struct map by_path = { 0 };
 	uint32_t next = FIRST_DYNAMIC_TYPE;
-	int r = 0;
 
-	for (size_t i = 0; i < machine->defs.n; i++)
-		for (size_t turn = 0; r == 0 && turn < machine->defs.at[i]->instances; turn++)
-			r = index_instance(&sections[i].section,
-					   &machine->pmus.at[machine->defs.at[i]->first + turn],
-					   machine, &by_path, err);
 	VEC_EACH(pmu, &machine->pmus) {
 		if (pmu->type != NO_TYPE)
 			continue;
@@ -219,5 +252,25 @@ int instances_finish(const struct flat_section *sections, struct machine *machin
 		pmu->type = next;
 		map_put_bytes(&machine->by_type, &pmu->type, sizeof(pmu->type), pmu);
 	}
-	return r;
+}
+
+int instances_finish(const struct flat_section *sections, struct machine *machine,
+		     struct error *err)
+{
+	AUTO_MAP struct map by_path = { 0 };
+
+	for (size_t i = 0; i < machine->defs.n; i++) {
+		const struct pmu_def *def = machine->defs.at[i];
+
+		for (size_t turn = 0; turn < def->instances; turn++) {
+			struct pmu *pmu = &machine->pmus.at[def->first + turn];
+			const int r =
+				index_instance(&sections[i].section, pmu, machine, &by_path, err);
+
+			if (r < 0)
+				return r;
+		}
+	}
+	assign_free_types(machine);
+	return 0;
 }

@@ -50,7 +50,7 @@ static const struct key other_machine_keys[] = {
 	/* emu/profile/profile.c */
 	{ .name = "version", .is_for_all_kernels = true },
 	{ .name = "include", .is_for_all_kernels = true },
-	/* topology.c */
+	/* topology_build.c */
 	{ .name = "sockets" },
 	{ .name = "nodes" },
 	{ .name = "cores" },
@@ -117,7 +117,7 @@ static const struct key other_pmu_keys[] = {
 	{ 0 }
 };
 
-/* topology.c */
+/* topology_build.c */
 static const struct key topology_keys[] = {
 	{ .name = "core" }, { .name = "core_id" },
 	{ .name = "cluster" }, { .name = "cluster_id" },
@@ -150,7 +150,7 @@ static const struct key node_keys[] = {
 	{ 0 }
 };
 
-/* topology.c */
+/* topology_build.c */
 static const struct key cpus_keys[] = {
 	{ .name = "info." },
 	{ 0 }

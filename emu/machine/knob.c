@@ -17,15 +17,31 @@ static int parse_number(const char *text, int low, int high, int *ret)
 	if (errno || value < INT32_MIN || value > INT32_MAX)
 		return -ERANGE;
 	*ret = (int)value;
-	return value < low || value > high ? -EINVAL : 0;
+	if (value < low || value > high)
+		return -EINVAL;
+	return 0;
+}
+
+/* Unlike a sysfs file, a sysctl skips leading spaces, and never says ERANGE. */
+static int parse_sysctl(const char *text, int low, int high, int *ret)
+{
+	if (parse_number(text + strspn(text, SPACES), low, high, ret) < 0)
+		return -EINVAL;
+	return 0;
 }
 
 /* The kernel looks at the first letters only. */
 static int parse_boolean(const char *text, int *ret)
 {
-	*ret = (*text && strchr("1yYtT", *text)) || startswith_nocase(text, "on");
-	return *ret || (*text && strchr("0nNfF", *text)) || startswith_nocase(text, "of") ? 0
-											  : -EINVAL;
+	if (!*text)
+		return -EINVAL;
+	if (strchr("1yYtT", *text) || startswith_nocase(text, "on"))
+		*ret = 1;
+	else if (strchr("0nNfF", *text) || startswith_nocase(text, "of"))
+		*ret = 0;
+	else
+		return -EINVAL;
+	return 0;
 }
 
 static int parse_action(const char *text)
@@ -50,11 +66,9 @@ int knob_parse(enum knob_kind kind, const char *text, int *ret)
 	case KNOB_BOOLEAN:
 		return parse_boolean(text, ret);
 	case KNOB_PARANOID:
-		return parse_number(text + strspn(text, SPACES), INT32_MIN, INT32_MAX, ret)
-			       ? -EINVAL
-			       : 0;
+		return parse_sysctl(text, INT32_MIN, INT32_MAX, ret);
 	case KNOB_NMI_WATCHDOG:
-		return parse_number(text + strspn(text, SPACES), 0, 1, ret) ? -EINVAL : 0;
+		return parse_sysctl(text, 0, 1, ret);
 	case KNOB_MUX_INTERVAL:
 		return parse_number(text, 1, INT32_MAX, ret);
 	case KNOB_RDPMC:

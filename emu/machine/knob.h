@@ -23,5 +23,5 @@ struct knob {
 
 /* Reads what was written as the kernel does. Fails with the kernel's errno. */
 int knob_parse(enum knob_kind kind, const char *text, int *ret);
-/* Likewise. */
+/* Applies a value that knob_parse() gave. Fails with the kernel's errno. */
 int knob_turn(struct machine_state *state, struct knob knob, int value);

@@ -4,6 +4,7 @@
 #include "emu/machine/keys.h"
 #include "emu/machine/pmus.h"
 #include "emu/machine/settings.h"
+#include "emu/machine/topology_build.h"
 
 static int read_settings(const struct document *document, struct machine *machine,
 			 struct error *err)

@@ -1,13 +1,7 @@
-/* NUMA nodes: those that have CPUs, and the [node LIST] sections. */
-#include "base/text.h"
-#include "emu/machine/cpu_partition.h"
-#include "emu/profile/value.h"
+#include "emu/machine/numa.h"
 
-enum {
-	LOCAL_DISTANCE = 10,
-	SAME_SOCKET_DISTANCE = 12,
-	REMOTE_DISTANCE = 21
-};
+#include "base/text.h"
+#include "emu/profile/value.h"
 
 static const uint64_t default_memory = UINT64_C(16) << 30;
 
@@ -52,20 +46,47 @@ static int read_section(const struct section *section, struct numa_node *nodes, 
 				section->name, MAX_NODES);
 	}
 
-	const int r = value_size(memory, &bytes, err) ?:
-		read_distances(section_get(section, "distances"), arena, &distances, err) ?:
-		files_build(&section->files, arena, &files, err);
+	int r = value_size(memory, &bytes, err);
 
+	if (r < 0)
+		return r;
+	r = read_distances(section_get(section, "distances"), arena, &distances, err);
+	if (r < 0)
+		return r;
+	r = files_build(&section->files, arena, &files, err);
 	if (r < 0)
 		return r;
 	CPUSET_EACH(id, &ids) {
 		struct numa_node *node = &nodes[id];
 
 		node->id = id;
-		node->memory = memory ? bytes : node->memory;
-		node->distances = distances.n ? distances : node->distances;
+		if (memory)
+			node->memory = bytes;
+		if (distances.n)
+			node->distances = distances;
 		if (files.n)
 			ARENA_PUSH(arena, &node->files, files);
+	}
+	return 0;
+}
+
+static int add_nodes_with_cpus(const struct document *document, const struct cpu_partition *groups,
+			       struct numa_node *nodes, struct error *err)
+{
+	const struct section *section = document_find(document, SECTION_TOPOLOGY, "");
+
+	if (!section)
+		section = document_machine(document);
+	for (int group = 0; group < groups->count; group++) {
+		const int id = groups->ids[group];
+
+		if (id < 0 || id >= MAX_NODES || nodes[id].id >= 0)
+			return error_at(
+				err, section->where, -EINVAL,
+				"node %d: each node needs an id of its own, below the limit of %d",
+				id, MAX_NODES);
+		nodes[id].id = id;
+		nodes[id].group = group;
 	}
 	return 0;
 }
@@ -74,62 +95,31 @@ int numa_build(const struct document *document, struct arena *arena, struct topo
 	       struct error *err)
 {
 	const struct cpu_partition *groups = &topology->levels[LEVEL_NODE];
-	const struct section *levels = document_find(document, SECTION_TOPOLOGY, "");
 	AUTO_FREE struct numa_node *nodes = xcalloc(MAX_NODES, sizeof(*nodes));
 	int sections = 0;
-	int r = 0;
 
 	if (groups->hidden)
 		return 0;
 	for (int id = 0; id < MAX_NODES; id++)
 		nodes[id] = (struct numa_node){ .id = -1, .group = -1, .memory = default_memory };
-	for (int group = 0; group < groups->count; group++) {
-		const int id = groups->ids[group];
 
-		if (id < 0 || id >= MAX_NODES || nodes[id].id >= 0)
-			return error_at(
-				err,
-				(levels ?: document_find(document, SECTION_MACHINE, ""))->where,
-				-EINVAL,
-				"node %d: each node needs an id of its own, below the limit of %d",
-				id, MAX_NODES);
-		nodes[id].id = id;
-		nodes[id].group = group;
-	}
+	int r = add_nodes_with_cpus(document, groups, nodes, err);
+
+	if (r < 0)
+		return r;
 	VEC_EACH(section, &document->sections) {
-		if (r < 0 || (*section)->kind != SECTION_NODE || (*section)->removed)
+		if ((*section)->kind != SECTION_NODE || (*section)->removed)
 			continue;
 		if (++sections > MAX_NODE_SECTIONS)
 			return error_at(err, (*section)->where, -E2BIG,
 					"more [node] sections than the limit of %d",
 					MAX_NODE_SECTIONS);
 		r = read_section(*section, nodes, arena, err);
+		if (r < 0)
+			return r;
 	}
 	for (int id = 0; id < MAX_NODES; id++)
 		if (nodes[id].id >= 0)
 			ARENA_PUSH(arena, &topology->nodes, nodes[id]);
-	return r;
-}
-
-static int socket_of_node(const struct topology *topology, const struct numa_node *node)
-{
-	const struct cpu_partition *groups = &topology->levels[LEVEL_NODE];
-
-	if (node->group < 0)
-		return -1;
-	return topology->levels[LEVEL_SOCKET].of[groups->cpus[groups->start[node->group]]];
-}
-
-int topology_distance(const struct topology *topology, size_t from, size_t to)
-{
-	const struct numa_node *node = &topology->nodes.at[from];
-	const int socket = socket_of_node(topology, node);
-
-	if (to < node->distances.n)
-		return node->distances.at[to];
-	if (from == to)
-		return LOCAL_DISTANCE;
-	if (socket >= 0 && socket == socket_of_node(topology, &topology->nodes.at[to]))
-		return SAME_SOCKET_DISTANCE;
-	return REMOTE_DISTANCE;
+	return 0;
 }

@@ -39,32 +39,52 @@ static void add_first_online(const struct topology *topology, const struct pmu *
 		}
 }
 
+/* An offline CPU hands its place to another of the same scope, as the drivers' hotplug code does.
+ */
+static void add_given_cpumask(const struct topology *topology, const struct pmu *pmu,
+			      const struct cpuset *online, struct cpuset *set)
+{
+	const struct cpu_partition *scope = &topology->levels[pmu->def->scope];
+
+	CPUSET_EACH(cpu, pmu->def->cpumask) {
+		if (cpuset_has(online, cpu) || !cpuset_has(&topology->present, cpu))
+			cpuset_add(set, cpu);
+		else
+			add_first_online(topology, pmu, online, scope->of[cpu], set);
+	}
+}
+
+/* One CPU for each group of the PMU's scope that the instance serves. */
+static void add_default_cpumask(const struct topology *topology, const struct pmu *pmu,
+				const struct cpuset *online, struct cpuset *set)
+{
+	const struct cpu_partition *scope = &topology->levels[pmu->def->scope];
+	const struct cpu_partition *per = &topology->levels[pmu->def->per];
+	int last_group = -1;
+
+	if (pmu->def->per == LEVEL_MACHINE) {
+		for (int group = 0; group < scope->count; group++)
+			add_first_online(topology, pmu, online, group, set);
+		return;
+	}
+	for (int32_t i = per->start[pmu->unit]; i < per->start[pmu->unit + 1]; i++) {
+		const int group = scope->of[per->cpus[i]];
+
+		if (group != last_group)
+			add_first_online(topology, pmu, online, group, set);
+		last_group = group;
+	}
+}
+
 bool pmu_cpumask(const struct topology *topology, const struct pmu *pmu,
 		 const struct cpuset *online, struct cpuset *ret)
 {
-	const struct pmu_def *def = pmu->def;
-	const struct cpu_partition *scope = &topology->levels[def->scope];
-	const struct cpu_partition *per = &topology->levels[def->per];
-
 	*ret = (struct cpuset){ 0 };
-	if (def->cpumask) {
-		CPUSET_EACH(cpu, def->cpumask)
-			if (cpuset_has(online, cpu) || !cpuset_has(&topology->present, cpu))
-				cpuset_add(ret, cpu);
-			else
-				add_first_online(topology, pmu, online, scope->of[cpu], ret);
-	} else if (def->has_cpumask && def->per == LEVEL_MACHINE) {
-		for (int group = 0; group < scope->count; group++)
-			add_first_online(topology, pmu, online, group, ret);
-	} else if (def->has_cpumask) {
-		for (int32_t i = per->start[pmu->unit], last = -1; i < per->start[pmu->unit + 1];
-		     i++)
-			if (scope->of[per->cpus[i]] != last) {
-				last = scope->of[per->cpus[i]];
-				add_first_online(topology, pmu, online, last, ret);
-			}
-	}
-	return def->has_cpumask;
+	if (pmu->def->cpumask)
+		add_given_cpumask(topology, pmu, online, ret);
+	else if (pmu->def->has_cpumask)
+		add_default_cpumask(topology, pmu, online, ret);
+	return pmu->def->has_cpumask;
 }
 
 bool pmu_cpus(const struct topology *topology, const struct pmu *pmu, const struct cpuset *online,
@@ -72,10 +92,13 @@ bool pmu_cpus(const struct topology *topology, const struct pmu *pmu, const stru
 {
 	struct cpuset offline = topology->present;
 
-	*ret = pmu->def->cpus ? *pmu->def->cpus : (struct cpuset){ 0 };
+	*ret = (struct cpuset){ 0 };
+	if (!pmu->def->cpus)
+		return false;
+	*ret = *pmu->def->cpus;
 	cpuset_subtract(&offline, online);
 	cpuset_subtract(ret, &offline);
-	return pmu->def->cpus;
+	return true;
 }
 
 static bool fill_placeholder(const void *context, const char *name, struct buf *out)
@@ -84,21 +107,20 @@ static bool fill_placeholder(const void *context, const char *name, struct buf *
 	const struct topology *topology = place->topology;
 	const struct pmu *pmu = place->pmu;
 	const struct cpu_partition *per = &topology->levels[pmu->def->per];
-	const int cpu = per->cpus[per->start[pmu->unit]];
+	const int cpu = partition_leader(per, pmu->unit);
 
-	if (strcaseeq(name, "n")) {
+	if (strcaseeq(name, "n"))
 		buf_printf(out, "%d", pmu->number);
-	} else if (strcaseeq(name, "i")) {
+	else if (strcaseeq(name, "i"))
 		buf_printf(out, "%d", pmu->index);
-	} else if (strcaseeq(name, "socket") || strcaseeq(name, "node")) {
-		buf_printf(out, "%d",
-			   topology_id(topology,
-				       strcaseeq(name, "node") ? LEVEL_NODE : LEVEL_SOCKET, cpu));
-	} else if (strcaseeq(name, "cpus")) {
+	else if (strcaseeq(name, "socket"))
+		buf_printf(out, "%d", topology_id(topology, LEVEL_SOCKET, cpu));
+	else if (strcaseeq(name, "node"))
+		buf_printf(out, "%d", topology_id(topology, LEVEL_NODE, cpu));
+	else if (strcaseeq(name, "cpus"))
 		buf_puts(out, per->lists[pmu->unit]);
-	} else {
+	else
 		return false;
-	}
 	return true;
 }
 
@@ -112,12 +134,12 @@ struct placeholders pmu_placeholders(const struct pmu_place *place)
 char *pmu_file_line(const struct topology *topology, const struct pmu *pmu, const char *path)
 {
 	const struct file *file = files_find(&pmu->def->files, path);
-	const struct pmu_place place = { topology, pmu };
+	const struct pmu_place place = { .topology = topology, .pmu = pmu };
 	const struct placeholders placeholders = pmu_placeholders(&place);
 	AUTO_BUF struct buf content = { 0 };
 	struct error ignored;
 
-	if (!file || file->kind > FILE_LIST ||
+	if (!file || !file_has_content(file) ||
 	    file_content(file, &placeholders, &content, &ignored) < 0)
 		return NULL;
 	return xstrdup(text_trim(content.data));

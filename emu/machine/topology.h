@@ -1,7 +1,7 @@
 /* A machine's CPUs, and how they share cores, caches, sockets and nodes. */
 #pragma once
 
-#include "base/cpuset.h"
+#include "emu/machine/cpu_partition.h"
 #include "emu/profile/given_file.h"
 
 enum level {
@@ -21,7 +21,9 @@ enum level {
 /* By enum level, and then NULL. */
 extern const char *const level_names[LEVELS + 1];
 
-/* A level's files in a CPU's topology/, if it has any. Each mask has a twin that ends in "_list".
+/*
+ * A level's files in a CPU's topology/, if it has any. Beside each mask there is a file of the same
+ * name with "_list".
  */
 struct level_files {
 	const char *id;
@@ -29,17 +31,6 @@ struct level_files {
 };
 
 extern const struct level_files level_files[LEVELS];
-
-/* CPUs in groups, numbered from 0. No group is empty. */
-struct cpu_partition {
-	int count;
-	int32_t *of;        /* By CPU: its group, or -1. */
-	int32_t *ids;       /* By group: the id that sysfs shows. */
-	int32_t *start;     /* By group, and one more: where its CPUs begin in @cpus. */
-	int32_t *cpus;      /* Ascending within a group. */
-	const char **lists; /* By group, as "0-3,8". Only a level from the cluster up has them. */
-	bool hidden;        /* The level has no files. */
-};
 
 struct cache {
 	struct where where; /* No file for a default one. */
@@ -79,18 +70,11 @@ struct topology {
 	VEC(struct cpu_class) classes;
 };
 
-int topology_build(const struct document *document, struct arena *arena, struct topology *ret,
-		   struct error *err);
-
+/* The level that @word names, or LEVELS. */
+enum level level_by_name(const char *word);
 /* The id that sysfs shows for the group of @level that holds the present @cpu. */
 int topology_id(const struct topology *topology, enum level level, int cpu);
 /* Between two of topology->nodes, by index. */
 int topology_distance(const struct topology *topology, size_t from, size_t to);
-/* The CPUs of a group that are in @among. */
-void partition_cpus(const struct cpu_partition *groups, int group, const struct cpuset *among,
-		    struct cpuset *ret);
-/* The lowest of them, or -1. */
-int partition_first(const struct cpu_partition *groups, int group, const struct cpuset *among);
-
-/* Appends all the CPUs of a group, as "0-3,8". */
-void partition_print(const struct cpu_partition *groups, int group, struct buf *out);
+/* Appends "L1d" or "L3". */
+void cache_print_name(const struct cache *cache, struct buf *out);

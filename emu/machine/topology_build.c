@@ -1,10 +1,11 @@
-#include "emu/machine/topology.h"
+#include "emu/machine/topology_build.h"
 
 #include "base/text.h"
-#include "emu/machine/cpu_partition.h"
+#include "emu/machine/cache.h"
+#include "emu/machine/numa.h"
 #include "emu/profile/value.h"
 
-struct builder {
+struct topology_builder {
 	const struct section *machine;
 	const struct section *section; /* [topology] */
 	struct topology *topology;
@@ -12,30 +13,39 @@ struct builder {
 	struct error *err;
 };
 
+/* Either may be NULL. Within one layer, @b wins. */
 static const struct entry *later(const struct entry *a, const struct entry *b)
 {
-	return !a || (b && b->layer >= a->layer) ? b : a;
+	if (!a || (b && b->layer >= a->layer))
+		return b;
+	return a;
 }
 
-/* The last word on the machine's regular shape. */
+/* The latest of "sockets", "cores" and "threads", which give a machine a regular shape. */
 static const struct entry *regular_entry(const struct section *machine)
 {
 	return later(later(section_get(machine, "sockets"), section_get(machine, "cores")),
 		     section_get(machine, "threads"));
 }
 
-static int number_regularly(const struct builder *b, int32_t *core_of, int32_t *socket_of)
+static int number_regularly(const struct topology_builder *b, int32_t *core_of, int32_t *socket_of)
 {
 	static const char *const orders[] = { "spread", "adjacent", NULL };
 	int sockets = 1;
 	int cores = 4;
 	int threads = 1;
 	int adjacent = 0;
-	const int r = value_int(section_get(b->machine, "sockets"), 1, MAX_CPUS, &sockets, b->err) ?:
-		value_int(section_get(b->machine, "cores"), 1, MAX_CPUS, &cores, b->err) ?:
-		value_int(section_get(b->machine, "threads"), 1, MAX_CPUS, &threads, b->err) ?:
-		value_choice(section_get(b->machine, "numbering"), orders, &adjacent, b->err);
+	int r = value_int(section_get(b->machine, "sockets"), 1, MAX_CPUS, &sockets, b->err);
 
+	if (r < 0)
+		return r;
+	r = value_int(section_get(b->machine, "cores"), 1, MAX_CPUS, &cores, b->err);
+	if (r < 0)
+		return r;
+	r = value_int(section_get(b->machine, "threads"), 1, MAX_CPUS, &threads, b->err);
+	if (r < 0)
+		return r;
+	r = value_choice(section_get(b->machine, "numbering"), orders, &adjacent, b->err);
 	if (r < 0)
 		return r;
 	if ((int64_t)sockets * cores * threads > MAX_CPUS)
@@ -50,7 +60,7 @@ static int number_regularly(const struct builder *b, int32_t *core_of, int32_t *
 	return 0;
 }
 
-static int read_cpu_lists(const struct builder *b)
+static int read_cpu_lists(const struct topology_builder *b)
 {
 	const struct entry *possible = section_get(b->machine, "possible");
 	const struct entry *offline = section_get(b->machine, "offline");
@@ -58,11 +68,14 @@ static int read_cpu_lists(const struct builder *b)
 	struct cpuset down = { 0 };
 	struct cpuset stray = t->present;
 
-	t->possible = t->online = t->present;
+	t->possible = t->present;
+	t->online = t->present;
 
-	const int r = value_cpus(possible, &t->present, &t->possible, b->err)
-			      ?: value_cpus(offline, &t->present, &down, b->err);
+	int r = value_cpus(possible, &t->present, &t->possible, b->err);
 
+	if (r < 0)
+		return r;
+	r = value_cpus(offline, &t->present, &down, b->err);
 	if (r < 0)
 		return r;
 	cpuset_subtract(&stray, &t->possible);
@@ -81,14 +94,14 @@ static int read_cpu_lists(const struct builder *b)
 	return 0;
 }
 
-static void set_level(const struct builder *b, enum level level, int32_t *of)
+static void set_level(const struct topology_builder *b, enum level level, int32_t *of)
 {
 	b->topology->levels[level].of = of;
 	partition_finish(&b->topology->levels[level], b->arena, b->topology->cpu_limit);
 }
 
 /* Settles the CPUs, with their cores and, for now, the sockets of the regular form. */
-static int read_cpus(struct builder *b)
+static int read_cpus(struct topology_builder *b)
 {
 	const struct entry *regular = regular_entry(b->machine);
 	const struct entry *core = section_get(b->section, "core");
@@ -100,18 +113,25 @@ static int read_cpus(struct builder *b)
 		return entry_error(b->err, regular,
 				   "[topology] lists the cores as well, on line %u; keep one form",
 				   core->where.line);
+
+	/* A later layer's regular shape replaces the whole of [topology]. */
 	if (core && later(core, regular) != core) {
 		core = NULL;
 		b->section = NULL;
 	}
 
-	int r = core ? partition_parse(core, core_of, b->err)
-		     : number_regularly(b, core_of, socket_of);
+	int r;
 
+	if (core)
+		r = partition_parse(core, core_of, b->err);
+	else
+		r = number_regularly(b, core_of, socket_of);
+	if (r < 0)
+		return r;
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
 		if (core_of[cpu] >= 0)
 			cpuset_add(&t->present, cpu);
-	r = r ?: read_cpu_lists(b);
+	r = read_cpu_lists(b);
 	if (r < 0)
 		return r;
 
@@ -130,7 +150,8 @@ static int read_cpus(struct builder *b)
 	return 0;
 }
 
-static int read_groups(const struct builder *b, enum level level, const struct entry *entry)
+static int read_groups(const struct topology_builder *b, enum level level,
+		       const struct entry *entry)
 {
 	int32_t *of = partition_new_map(b->arena, MAX_CPUS);
 	const int r = partition_parse(entry, of, b->err);
@@ -145,29 +166,45 @@ static int read_groups(const struct builder *b, enum level level, const struct e
 	return 0;
 }
 
-static int read_level(const struct builder *b, enum level level, enum level otherwise)
+/* Gives @level the groups of @from. */
+static void copy_level(const struct topology_builder *b, enum level level, enum level from,
+		       bool hidden)
+{
+	struct topology *t = b->topology;
+	const struct cpu_partition groups = t->levels[from];
+
+	partition_copy(&t->levels[level], &groups, &t->present, b->arena, t->cpu_limit);
+	t->levels[level].hidden = hidden;
+}
+
+/* By default the level has the groups of @otherwise; LEVEL_MACHINE there means "none". */
+static int read_level(const struct topology_builder *b, enum level level, enum level otherwise)
 {
 	const struct entry *entry = section_get(b->section, level_names[level]);
-	const bool none = entry ? strcaseeq(entry->value, "none") : otherwise == LEVEL_MACHINE;
-	const enum level same = entry && !none ? level_by_name(entry->value) : otherwise;
-	struct topology *t = b->topology;
 
-	if (same == LEVELS)
+	if (!entry) {
+		copy_level(b, level, otherwise, otherwise == LEVEL_MACHINE);
+		return 0;
+	}
+	if (strcaseeq(entry->value, "none") && level != LEVEL_SOCKET) {
+		/* Without NUMA, all CPUs are as near to all memory. */
+		copy_level(b, level, level == LEVEL_NODE ? LEVEL_MACHINE : otherwise, true);
+		return 0;
+	}
+
+	const enum level same = level_by_name(entry->value);
+
+	if (same == LEVELS && !strcaseeq(entry->value, "none"))
 		return read_groups(b, level, entry);
-	if (entry && (!t->levels[same].of || (none && level == LEVEL_SOCKET)))
+	if (same == LEVELS || !b->topology->levels[same].of)
 		return entry_error(b->err, entry, "can't be '%s' here; list its groups of CPUs",
 				   entry->value);
-
-	const struct cpu_partition from =
-		t->levels[none && level == LEVEL_NODE ? LEVEL_MACHINE : same];
-
-	partition_copy(&t->levels[level], &from, &t->present, b->arena, t->cpu_limit);
-	t->levels[level].hidden = none;
+	copy_level(b, level, same, false);
 	return 0;
 }
 
 /* "nodes = N" deals the cores out evenly, in their order. */
-static int read_nodes(const struct builder *b)
+static int read_nodes(const struct topology_builder *b)
 {
 	const struct entry *entry = section_get(b->machine, "nodes");
 	const struct cpu_partition *cores = &b->topology->levels[LEVEL_CORE];
@@ -197,25 +234,30 @@ static int read_nodes(const struct builder *b)
 	return 0;
 }
 
-static int read_ids(const struct builder *b)
+static int read_ids(const struct topology_builder *b)
 {
 	struct cpu_partition *levels = b->topology->levels;
 	struct cpu_partition *cores = &levels[LEVEL_CORE];
 	AUTO_FREE int32_t *next = xcalloc((size_t)levels[LEVEL_SOCKET].count, sizeof(*next));
-	int r = 0;
 
-	for (int core = 0; core < cores->count; core++)
-		cores->ids[core] = next[levels[LEVEL_SOCKET].of[cores->cpus[cores->start[core]]]]++;
-	for (enum level level = LEVEL_CORE; r == 0 && level < LEVEL_MACHINE; level++) {
-		AUTO_FREE char *key = xasprintf("%s_id", level_names[level]);
+	/* Core ids start over on each socket. */
+	for (int core = 0; core < cores->count; core++) {
+		const int socket = levels[LEVEL_SOCKET].of[partition_leader(cores, core)];
 
-		r = partition_read_ids(&levels[level], section_get(b->section, key), b->arena,
-				       b->err);
+		cores->ids[core] = next[socket]++;
 	}
-	return r;
+	for (enum level level = LEVEL_CORE; level < LEVEL_MACHINE; level++) {
+		AUTO_FREE char *key = xasprintf("%s_id", level_names[level]);
+		const int r = partition_read_ids(&levels[level], section_get(b->section, key),
+						 b->arena, b->err);
+
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
-static int read_class(const struct builder *b, const struct section *section)
+static int read_class(const struct topology_builder *b, const struct section *section)
 {
 	const struct entry list = { .key = "[cpus]",
 				    .value = section->name,
@@ -224,7 +266,7 @@ static int read_class(const struct builder *b, const struct section *section)
 		ARENA_PUSH(b->arena, &b->topology->classes, (struct cpu_class){ 0 });
 	AUTO_VEC struct entries info = { 0 };
 	int32_t turn = 0;
-	const int r = value_cpus(&list, &b->topology->present, &class->cpus, b->err);
+	int r = value_cpus(&list, &b->topology->present, &class->cpus, b->err);
 
 	if (r < 0)
 		return r;
@@ -233,8 +275,28 @@ static int read_class(const struct builder *b, const struct section *section)
 		class->turn[cpu] = turn++;
 	VEC_EACH(entry, &section->keys)
 		VEC_PUSH(&info, *entry)->key += strlen("info.");
-	return files_build(&section->files, b->arena, &class->files, b->err)
-		       ?: files_build(&info, b->arena, &class->info, b->err);
+	r = files_build(&section->files, b->arena, &class->files, b->err);
+	if (r < 0)
+		return r;
+	return files_build(&info, b->arena, &class->info, b->err);
+}
+
+static int read_classes(const struct topology_builder *b, const struct document *document)
+{
+	VEC_EACH(section, &document->sections) {
+		if ((*section)->kind != SECTION_CPUS)
+			continue;
+		if (b->topology->classes.n == MAX_CPU_SECTIONS)
+			return error_at(b->err, (*section)->where, -E2BIG,
+					"more [cpus] sections than the limit of %d; use !list",
+					MAX_CPU_SECTIONS);
+
+		const int r = read_class(b, *section);
+
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
 static void print_lists(struct cpu_partition *groups, struct arena *arena)
@@ -248,37 +310,53 @@ static void print_lists(struct cpu_partition *groups, struct arena *arena)
 	}
 }
 
+/* A level may name one that comes before it here. */
+static int read_levels(const struct topology_builder *b)
+{
+	int r = read_level(b, LEVEL_SOCKET, LEVEL_SOCKET);
+
+	if (r < 0)
+		return r;
+	r = read_nodes(b);
+	if (r < 0)
+		return r;
+	r = read_level(b, LEVEL_DIE, LEVEL_SOCKET);
+	if (r < 0)
+		return r;
+	r = read_level(b, LEVEL_CLUSTER, LEVEL_CORE);
+	if (r < 0)
+		return r;
+	r = read_level(b, LEVEL_BOOK, LEVEL_MACHINE);
+	if (r < 0)
+		return r;
+	r = read_level(b, LEVEL_DRAWER, LEVEL_MACHINE);
+	if (r < 0)
+		return r;
+	return read_ids(b);
+}
+
 int topology_build(const struct document *document, struct arena *arena, struct topology *ret,
 		   struct error *err)
 {
-	struct builder b = { document_find(document, SECTION_MACHINE, ""),
-			     document_find(document, SECTION_TOPOLOGY, ""), ret, arena, err };
+	struct topology_builder b = { .machine = document_machine(document),
+				      .section = document_find(document, SECTION_TOPOLOGY, ""),
+				      .topology = ret,
+				      .arena = arena,
+				      .err = err };
 	int r = read_cpus(&b);
 
-	r = r ?: read_level(&b, LEVEL_SOCKET, LEVEL_SOCKET);
-	r = r ?: read_nodes(&b);
-	r = r ?: read_level(&b, LEVEL_DIE, LEVEL_SOCKET);
-	r = r ?: read_level(&b, LEVEL_CLUSTER, LEVEL_CORE);
-	r = r ?: read_level(&b, LEVEL_BOOK, LEVEL_MACHINE);
-	r = r ?: read_level(&b, LEVEL_DRAWER, LEVEL_MACHINE);
-	r = r ?: read_ids(&b);
-	r = r ?: caches_build(document, arena, ret, err);
-	r = r ?: numa_build(document, arena, ret, err);
-	for (enum level level = LEVEL_CLUSTER; r == 0 && level < LEVELS; level++)
+	if (r < 0)
+		return r;
+	r = read_levels(&b);
+	if (r < 0)
+		return r;
+	r = caches_build(document, arena, ret, err);
+	if (r < 0)
+		return r;
+	r = numa_build(document, arena, ret, err);
+	if (r < 0)
+		return r;
+	for (enum level level = LEVEL_CLUSTER; level < LEVELS; level++)
 		print_lists(&ret->levels[level], arena);
-	VEC_EACH(section, &document->sections) {
-		if (r < 0 || (*section)->kind != SECTION_CPUS)
-			continue;
-		if (ret->classes.n == MAX_CPU_SECTIONS)
-			return error_at(err, (*section)->where, -E2BIG,
-					"more [cpus] sections than the limit of %d; use !list",
-					MAX_CPU_SECTIONS);
-		r = read_class(&b, *section);
-	}
-	return r;
-}
-
-int topology_id(const struct topology *topology, enum level level, int cpu)
-{
-	return topology->levels[level].ids[topology->levels[level].of[cpu]];
+	return read_classes(&b, document);
 }

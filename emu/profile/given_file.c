@@ -41,13 +41,20 @@ bool link_stays_inside(const char *target, size_t depth)
 
 	if (strlen(target) >= PATH_MAX / 4)
 		return false;
-	for (; streq(target, "..") || startswith(target, "../"); target += 2 + (target[2] == '/'))
-		if (!depth--)
+	while (streq(target, "..") || startswith(target, "../")) {
+		if (depth == 0)
 			return false;
+		depth--;
+		target += strnlen(target, strlen("../"));
+	}
+	if (!*target)
+		return true;
 
-	AUTO_FREE char *rest = xstrndup(target, strlen(target) - endswith(target, "/"));
+	AUTO_FREE char *rest = xstrdup(target);
 
-	return *target != '/' && (!*rest || path_check(rest, &ignored) == 0);
+	if (endswith(rest, "/"))
+		rest[strlen(rest) - 1] = '\0';
+	return path_check(rest, &ignored) == 0;
 }
 
 static void set_data(struct file *file, struct arena *arena, const char *data, size_t size)
@@ -74,7 +81,9 @@ static int parse_text(char *text, struct arena *arena, struct file *file, struct
 		return r;
 	}
 	set_data(file, arena, text, strlen(text));
-	return *text ? 0 : error_set(err, -EINVAL, "a text must follow");
+	if (!*text)
+		return error_set(err, -EINVAL, "a text must follow");
+	return 0;
 }
 
 static int parse_list(char *text, struct arena *arena, struct file *file, struct error *err)
@@ -87,7 +96,9 @@ static int parse_list(char *text, struct arena *arena, struct file *file, struct
 	for (const char *word; (word = text_next(&text, SPACES));)
 		ARENA_PUSH(arena, words, arena_strdup(arena, word));
 	file->words = words;
-	return words->n ? 0 : error_set(err, -EINVAL, "!list needs words after it");
+	if (!words->n)
+		return error_set(err, -EINVAL, "!list needs words after it");
+	return 0;
 }
 
 static int parse_error(char *text, struct arena *arena, struct file *file, struct error *err)
@@ -105,10 +116,13 @@ static const struct directive {
 	enum file_kind kind;
 	int (*parse)(char *text, struct arena *arena, struct file *file, struct error *err);
 } directives[] = {
-	{ "!exact", FILE_BYTES, parse_exact }, { "!each", FILE_EACH, parse_text },
-	{ "!list", FILE_LIST, parse_list },    { "!link", FILE_LINK, parse_text },
-	{ "!error", FILE_ERROR, parse_error }, { "!folder", FILE_DIRECTORY, NULL },
-	{ "!remove", FILE_REMOVED, NULL },
+	{ .word = "!exact", .kind = FILE_BYTES, .parse = parse_exact },
+	{ .word = "!each", .kind = FILE_EACH, .parse = parse_text },
+	{ .word = "!list", .kind = FILE_LIST, .parse = parse_list },
+	{ .word = "!link", .kind = FILE_LINK, .parse = parse_text },
+	{ .word = "!error", .kind = FILE_ERROR, .parse = parse_error },
+	{ .word = "!folder", .kind = FILE_DIRECTORY },
+	{ .word = "!remove", .kind = FILE_REMOVED },
 };
 
 static int parse_directive(char *text, struct arena *arena, struct file *file, struct error *err)
@@ -124,8 +138,10 @@ static int parse_directive(char *text, struct arena *arena, struct file *file, s
 		file->kind = directives[i].kind;
 		if (directives[i].parse)
 			return directives[i].parse(text, arena, file, err);
-		return *text ? error_set(err, -EINVAL, "%s takes nothing after it", suggestion.word)
-			     : 0;
+		if (*text)
+			return error_set(err, -EINVAL, "%s takes nothing after it",
+					 suggestion.word);
+		return 0;
 	}
 	error_write(err, (struct where){ 0 }, "unknown word '%.40s'", suggestion.word);
 	if (!error_suggest(err, &suggestion))
@@ -143,7 +159,7 @@ static int file_parse_value(const struct entry *entry, struct arena *arena, stru
 	*ret = (struct file){ .data = "", .where = entry->where, .mode = -1 };
 	if (startswith_nocase(text, "!mode ") || startswith_nocase(text, "!mode\t")) {
 		text_next(&text, SPACES);
-		if (!parse_digits(text_next(&text, SPACES) ?: "", 8, &mode) || mode > ACCESSPERMS)
+		if (!parse_digits(text_next_word(&text), 8, &mode) || mode > ACCESSPERMS)
 			return entry_error(err, entry, "!mode needs permissions such as 0644");
 		ret->mode = (int)mode;
 		text = text ? text_trim(text) : strchr(copy, '\0');
@@ -166,9 +182,11 @@ static int file_parse_value(const struct entry *entry, struct arena *arena, stru
 static int parse_file(const struct entry *entry, struct arena *arena, struct file *file,
 		      struct error *err)
 {
-	const int r =
-		entry_check_room(entry, arena, err) ?: file_parse_value(entry, arena, file, err);
+	int r = entry_check_room(entry, arena, err);
 
+	if (r < 0)
+		return r;
+	r = file_parse_value(entry, arena, file, err);
 	if (r < 0)
 		return r;
 	file->path = entry->key;
@@ -178,9 +196,9 @@ static int parse_file(const struct entry *entry, struct arena *arena, struct fil
 			return entry_error(err, entry,
 					   "a key that ends in '/' takes !folder or !remove");
 	}
-	return path_check(file->path, err) < 0
-		       ? error_at(err, entry->where, -EINVAL, "%s", err->text)
-		       : 0;
+	if (path_check(file->path, err) < 0)
+		return error_at(err, entry->where, -EINVAL, "%s", err->text);
+	return 0;
 }
 
 /* Whether a later entry, among those in @later, removes a directory above @path. */
@@ -208,7 +226,10 @@ int files_build(const struct entries *entries, struct arena *arena, struct files
 	AUTO_MAP struct map given = { 0 };
 	AUTO_MAP struct map removed = { 0 };
 
-	*ret = (struct files){ arena_alloc(arena, entries->n, sizeof(*ret->at)), 0, entries->n };
+	*ret = (struct files){ .at = arena_alloc(arena, entries->n, sizeof(*ret->at)),
+			       .room = entries->n };
+
+	/* The last entry for a path wins, so go backwards. */
 	for (size_t i = entries->n; i--;) {
 		struct file *file = &ret->at[ret->n];
 		const int r = parse_file(&entries->at[i], arena, file, err);
@@ -216,11 +237,9 @@ int files_build(const struct entries *entries, struct arena *arena, struct files
 		if (r < 0)
 			return r;
 		if (file->kind == FILE_REMOVED)
-			map_put(&removed, file->path, ret);
-		if (map_get(&given, file->path) || is_below_removed(&removed, file->path))
-			continue;
-		map_put(&given, file->path, ret);
-		ret->n++;
+			map_add(&removed, file->path);
+		if (!is_below_removed(&removed, file->path) && map_add(&given, file->path))
+			ret->n++;
 	}
 	files_sort(ret);
 	return 0;
@@ -237,14 +256,18 @@ const struct file *files_find(const struct files *files, const char *path)
 {
 	const struct file *file = files_find_any(files, path);
 
-	return file && file->kind != FILE_REMOVED ? file : NULL;
+	if (!file || file->kind == FILE_REMOVED)
+		return NULL;
+	return file;
 }
 
 const char *file_name_in(const struct file *file, const char *directory)
 {
 	const char *name = startswith(file->path, directory);
 
-	return name && !strchr(name, '/') ? name : NULL;
+	if (!name || strchr(name, '/'))
+		return NULL;
+	return name;
 }
 
 int placeholders_expand(const struct placeholders *placeholders, const char *text, struct buf *out,
@@ -283,6 +306,20 @@ int placeholders_expand(const struct placeholders *placeholders, const char *tex
 	}
 	buf_puts(out, text);
 	return 0;
+}
+
+void placeholders_escape(const char *text, struct buf *out)
+{
+	for (; *text; text++) {
+		if (*text == '{')
+			buf_putc(out, '{');
+		buf_putc(out, *text);
+	}
+}
+
+bool file_has_content(const struct file *file)
+{
+	return file->kind == FILE_BYTES || file->kind == FILE_EACH || file->kind == FILE_LIST;
 }
 
 int file_content(const struct file *file, const struct placeholders *placeholders, struct buf *out,

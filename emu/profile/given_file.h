@@ -28,11 +28,7 @@ struct file {
 };
 
 /* Sorted by path, so a directory comes before what it holds. */
-struct files {
-	struct file *at;
-	size_t n;
-	size_t room;
-};
+DEFINE_VEC(files, struct file);
 
 /* Merges the file entries of all layers. */
 int files_build(const struct entries *entries, struct arena *arena, struct files *ret,
@@ -64,7 +60,12 @@ struct placeholders {
 
 int placeholders_expand(const struct placeholders *placeholders, const char *text, struct buf *out,
 			struct error *err);
-/* Appends the content of a FILE_BYTES, FILE_EACH or FILE_LIST. */
+/* Appends a value that expands to just @text. */
+void placeholders_escape(const char *text, struct buf *out);
+
+/* Whether it is a FILE_BYTES, FILE_EACH or FILE_LIST. */
+bool file_has_content(const struct file *file);
+/* Appends the content of such a file. */
 int file_content(const struct file *file, const struct placeholders *placeholders, struct buf *out,
 		 struct error *err);
 /* The text of a FILE_BYTES without the spaces at its ends, on the heap; else NULL. */

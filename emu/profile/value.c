@@ -30,15 +30,17 @@ int value_int(const struct entry *entry, int low, int high, int *ret, struct err
 
 int value_bool(const struct entry *entry, bool *ret, struct error *err)
 {
-	static const char *const words[] = { "no", "yes", "0", "1", "false", "true", "off", "on" };
+	static const char *const yes[] = { "yes", "1", "true", "on" };
+	static const char *const no[] = { "no", "0", "false", "off" };
 
 	if (!entry)
 		return 0;
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (strcaseeq(entry->value, words[i])) {
-			*ret = i % 2;
+	for (size_t i = 0; i < ARRAY_SIZE(yes); i++) {
+		if (strcaseeq(entry->value, yes[i]) || strcaseeq(entry->value, no[i])) {
+			*ret = strcaseeq(entry->value, yes[i]);
 			return 0;
 		}
+	}
 	return entry_error(err, entry, "'%.40s' is neither yes (1) nor no (0)", entry->value);
 }
 
@@ -52,11 +54,14 @@ int value_size(const struct entry *entry, uint64_t *ret, struct error *err)
 	const size_t length = strspn(entry->value, "0123456789");
 	AUTO_FREE char *digits = xstrndup(entry->value, length);
 	const char *unit = entry->value + length + strspn(entry->value + length, SPACES);
-	const char *letter = *unit ? strchr(letters, toupper((unsigned char)*unit)) : NULL;
-	const int shift = letter ? 10 * (int)(letter - letters + 1) : 0;
+	int shift = 0;
 	uint64_t number;
 
-	unit += letter != NULL;
+	for (int i = 0; letters[i]; i++)
+		if (toupper((unsigned char)*unit) == letters[i])
+			shift = 10 * (i + 1);
+	if (shift)
+		unit++;
 	if (!parse_u64(digits, &number) || number > UINT64_MAX >> shift ||
 	    (*unit && !strcaseeq(unit, "B") && !strcaseeq(unit, "iB")))
 		return entry_error(err, entry, "'%.40s' is not a size such as 32K, 1280K or 16G",
@@ -76,7 +81,9 @@ int value_choice(const struct entry *entry, const char *const *words, int *ret, 
 			*ret = i;
 			return 0;
 		}
-		buf_printf(&choices, "%s%s", i ? (words[i + 1] ? ", " : " or ") : "", words[i]);
+		if (i > 0)
+			buf_puts(&choices, words[i + 1] ? ", " : " or ");
+		buf_puts(&choices, words[i]);
 	}
 	return entry_error(err, entry, "unknown value '%.40s'; write %s", entry->value,
 			   buf_text(&choices));
@@ -103,11 +110,11 @@ int value_numbers(const struct entry *entry, struct arena *arena, struct numbers
 int value_errno(const struct entry *entry, const char *word, const char *others, int *ret,
 		struct error *err)
 {
-	*ret = word ? errno_by_name(word) : 0;
+	*ret = errno_by_name(text_or_empty(word));
 	if (*ret)
 		return 0;
 	return entry_error(err, entry, "expected %san errno such as EINVAL, not '%.40s'", others,
-			   word ?: "");
+			   text_or_empty(word));
 }
 
 int value_unquote(const char *text, struct buf *out, struct error *err)
