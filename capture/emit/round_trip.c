@@ -1,7 +1,7 @@
 #include "capture/emit/round_trip.h"
 
 #include "capture/emit/pmu_family.h"
-#include "emu/event/terms.h"
+#include "inspect/check.h"
 
 /* These come from keys, which write them in the usual form. */
 static void review_pmu(struct lift *lift, const struct dump_pmu *pmu, const struct tree_node *sys)
@@ -25,37 +25,27 @@ static void review_pmu(struct lift *lift, const struct dump_pmu *pmu, const stru
 	}
 }
 
-static bool is_scale(const struct file *file)
+/* A malformed file is kept, since it may be the very bug. "pmufs check" finds the same ones. */
+static void warn_of_malformed_files(struct dump *dump, const struct machine *machine)
 {
-	AUTO_FREE char *text = file_line(file);
-	double scale;
+	static const struct {
+		const char *kind;
+		const char *summary;
+	} kinds[] = {
+		{ .kind = "format", .summary = "is malformed" },
+		{ .kind = "event", .summary = "does not encode" },
+		{ .kind = "scale", .summary = "is no number" },
+	};
+	AUTO_ARENA struct arena arena = { 0 };
+	struct findings findings = { 0 };
 
-	return !text || parse_double(text, &scale);
-}
-
-static void review_files(struct lift *lift, const struct pmu_def *def)
-{
-	const char *name = def->section;
-
-	VEC_EACH(field, &def->catalog.fields)
-		if (!field->bits)
-			dump_note(lift->dump,
-				  "warning: %.80s/format/%.80s is malformed; kept as it is", name,
-				  field->name);
-	VEC_EACH(event, &def->catalog.events) {
-		struct error why;
-
-		if (event->state == EVENT_BROKEN &&
-		    terms_check_event(&def->catalog, event, &why) < 0)
-			dump_note(
-				lift->dump,
-				"warning: %.80s/events/%.80s does not encode (%.200s); kept as it is",
-				name, event->name, why.text);
-	}
-	VEC_EACH(file, &def->files)
-		if (dump_pattern_fits("events/*.scale", file->path) && !is_scale(file))
-			dump_note(lift->dump, "warning: %.80s/%.80s is no number; kept as it is",
-				  name, file->path);
+	machine_check(machine, &arena, &findings);
+	VEC_EACH(finding, &findings)
+		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+			if (streq(finding->kind, kinds[i].kind))
+				dump_note(dump, "warning: %.80s/%.80s %s (%.200s); kept as it is",
+					  finding->pmu, finding->path, kinds[i].summary,
+					  finding->message);
 }
 
 static bool is_same_for_online(const struct lift *lift, const struct tree_node *file,
@@ -114,8 +104,7 @@ void lift_review(struct lift *lift, const struct machine *machine, const struct 
 
 	VEC_EACH(pmu, &lift->dump->pmus)
 		review_pmu(lift, *pmu, sys);
-	VEC_EACH(def, &machine->defs)
-		review_files(lift, *def);
+	warn_of_malformed_files(lift->dump, machine);
 	if (dumped)
 		review_sys(lift, dumped, sys, &path);
 }
