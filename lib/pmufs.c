@@ -101,6 +101,11 @@ const char *pmufs_warning(const struct pmufs *machine, size_t index)
 	return index < machine->warnings.n ? machine->warnings.at[index] : NULL;
 }
 
+const char *pmufs_kernel(const struct pmufs *machine)
+{
+	return machine_kernel_name(machine->machine);
+}
+
 void pmufs_free(struct pmufs *machine)
 {
 	if (!machine)

@@ -41,6 +41,11 @@ int pmufs_load_text(const char *text, const struct pmufs_layers *layers, struct 
 		    struct pmufs_error *error);
 /* What loading warned of, from index 0; NULL past the last. It lives as long as @machine. */
 const char *pmufs_warning(const struct pmufs *machine, size_t index);
+/*
+ * The version of Linux that it follows, such as "6.12". The layer "machine:kernel=6.12" in @set
+ * chooses one. The text lives as long as @machine.
+ */
+const char *pmufs_kernel(const struct pmufs *machine);
 /* @machine may be NULL. */
 void pmufs_free(struct pmufs *machine);
 

@@ -23,6 +23,8 @@ static void render_proc(struct renderer *renderer)
 	renderer_knob(
 		renderer_line(renderer, proc, "sys/kernel/nmi_watchdog", "%d", state->nmi_watchdog),
 		0644, KNOB_NMI_WATCHDOG, 0);
+	if (machine->release)
+		renderer_line(renderer, proc, "sys/kernel/osrelease", "%s", machine->release);
 }
 
 int tree_render_state(const struct machine_state *state, struct tree **ret, struct error *err)

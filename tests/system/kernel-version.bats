@@ -39,3 +39,10 @@ setup() {
 	run -2 pmufs show m.ini --kernel latest
 	assert_output "--kernel: 'latest' is no version of Linux; write one such as 6.1, 6.12 or 7.3"
 }
+
+@test "under --kernel, /proc shows the release" {
+	run -0 pmufs run m.ini --kernel 7.3 -- cat /proc/sys/kernel/osrelease
+	assert_output 7.3.0
+	run -0 pmufs run m.ini -- cat /proc/sys/kernel/osrelease
+	assert_output "$(uname -r)"
+}

@@ -167,6 +167,20 @@ static void loads_a_file_with_layers(void **state)
 	pmufs_free(mine);
 }
 
+static void follows_the_kernel_that_a_layer_names(void **state)
+{
+	const struct pmufs_layers layers = { .set = (const char *[]){ "machine:kernel=6.14",
+								      NULL } };
+	struct pmufs *newer;
+
+	(void)state;
+	assert_string_equal(pmufs_kernel(machine), "6.1");
+	assert_int_equal(pmufs_load_text(profile, &layers, &newer, &error), 0);
+	assert_string_equal(pmufs_kernel(newer), "6.12");
+	assert_non_null(pmufs_warning(newer, 0));
+	pmufs_free(newer);
+}
+
 static void names_the_line_of_a_fault_in_safe_text(void **state)
 {
 	struct pmufs *bad = machine;
@@ -209,6 +223,7 @@ int main(void)
 		cmocka_unit_test(stores_no_more_than_there_is_room_for),
 		cmocka_unit_test(refuses_a_value_that_does_not_fit),
 		cmocka_unit_test(decodes_and_names),
+		cmocka_unit_test(follows_the_kernel_that_a_layer_names),
 		cmocka_unit_test(reaches_config4),
 		cmocka_unit_test(decodes_no_name_and_no_unknown_type),
 		cmocka_unit_test(exports_sys_or_the_root),
