@@ -44,8 +44,9 @@ static void print_notice(const char *text)
 
 static void on_notice(void *data, const char *text)
 {
-	(void)data;
-	print_notice(text);
+	struct program_run *run = data;
+
+	trace_notice(&run->trace, "%s", text);
 }
 
 /* Our parent must see the same death: a shell ends a loop on SIGINT only then. */
@@ -76,6 +77,7 @@ static int run_program(const struct arguments *arguments, struct error *err)
 			.path = option_value(arguments, "trace"),
 			.fd = -1,
 			.notice = print_notice,
+.notice_fd = STDERR_FILENO,
 			.explain = option_given(arguments, "explain"),
 			.warn_synthetic = isatty(STDERR_FILENO),
 		},
@@ -85,6 +87,7 @@ static int run_program(const struct arguments *arguments, struct error *err)
 		.data = &run,
 		.opened = on_open,
 		.notice = on_notice,
+		.is_ending = &run.trace.is_ending,
 		.cache = option_given(arguments, "cache"),
 		.unprivileged = option_given(arguments, "unprivileged"),
 		.no_fuse = option_given(arguments, "no-fuse"),

@@ -3,5 +3,8 @@
 
 #include "emu/machine/machine.h"
 
-/* Sets them in this process. What the user has set stays. */
+/* Sets them in this process. What the user has set stays; what an outer run has set does not. */
 void environment_set(const struct machine *machine);
+
+/* Whether the variable has a value that is not an outer run's. */
+bool environment_is_users(const char *name);

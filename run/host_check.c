@@ -17,6 +17,7 @@
 #include "fs/render/render.h"
 #include "fs/serve/mount.h"
 #include "fs/serve/overlay_mount.h"
+#include "run/environment.h"
 #include "run/namespace.h"
 #include "run/session.h"
 
@@ -91,7 +92,7 @@ int host_check_fuse(struct error *found)
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	if (!mkdtemp(directory))
-		return error_errno(found, "not tried, for want of a folder in $TMPDIR or /tmp");
+		return error_errno(found, "not tried, for want of a directory in $TMPDIR or /tmp");
 
 	const int r = try_mount(directory, found);
 
@@ -160,7 +161,7 @@ int host_check_environment(struct error *found)
 	AUTO_BUF struct buf set = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (getenv(names[i]))
+		if (environment_is_users(names[i]))
 			buf_printf(&set, "%s%s", set.size ? ", " : "", names[i]);
 	if (set.size)
 		return error_set(found, -EEXIST, "tools will believe %s rather than the machine",

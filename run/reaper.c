@@ -1,14 +1,14 @@
 #include "run/reaper.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/io.h"
-#include "base/text.h"
-#include "emu/trap/tracee.h"
+#include "run/reaper_process.h"
 
+/* All but those that tell of a crash of our own. */
 static sigset_t passed_signals(void)
 {
 	static const int own[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS };
@@ -20,92 +20,12 @@ static sigset_t passed_signals(void)
 	return set;
 }
 
-static bool asks_to_end(int signal)
-{
-	return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT;
-}
-
-static void signal_children(int signal)
-{
-	AUTO_ARENA struct arena arena = { 0 };
-	struct strings names = { 0 };
-
-	io_list_directory("/proc", &arena, &names);
-	VEC_EACH(name, &names) {
-		struct lineage lineage;
-		uint64_t pid;
-
-		if (parse_u64(*name, &pid) && lineage_read((pid_t)pid, &lineage) == 0 &&
-		    lineage.parent == getpid())
-			kill((pid_t)pid, signal);
-	}
-}
-
-/* A subreaper inherits each child's children as that one dies. */
-void kill_descendants(void)
-{
-	while (waitpid(-1, NULL, WNOHANG) >= 0) {
-		signal_children(SIGKILL);
-		waitpid(-1, NULL, 0);
-	}
-}
-
-struct watch_state {
-	pid_t parent;
-	pid_t program; /* 0 once it has ended. */
-	int status;
-	int ending; /* The signal for what outlives the program, once the user has asked for an end.
-		     */
-	bool is_stopped;
-};
-
-/* Says whether any child is left. pmufs stops for Ctrl-Z only after the program has. */
-static bool reap(struct watch_state *state)
-{
-	int status;
-	pid_t pid;
-
-	while ((pid = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED)) > 0) {
-		if (pid != state->program)
-			continue;
-
-		const bool stops = WIFSTOPPED(status) && WSTOPSIG(status) != SIGSTOP;
-
-		if (stops || state->is_stopped)
-			kill(state->parent, stops ? SIGSTOP : SIGCONT);
-		state->is_stopped = stops;
-		if (WIFSTOPPED(status) || WIFCONTINUED(status))
-			continue;
-		state->status = status;
-		state->program = 0;
-	}
-	return pid == 0;
-}
-
-static int keep(struct watch_state state)
+static void discard_pending_signals(void)
 {
 	const sigset_t set = passed_signals();
 
-	while (reap(&state)) {
-		siginfo_t info = { 0 };
-
-		if (getppid() != state.parent) {
-			kill_descendants();
-			break;
-		}
-		if (!state.program && state.ending)
-			signal_children(state.ending);
-
-		const int signal = sigwaitinfo(&set, &info);
-
-		/* A shell's background jobs ignore SIGINT and SIGQUIT. */
-		if (asks_to_end(signal))
-			state.ending = signal == SIGHUP ? SIGHUP : SIGTERM;
-		/* Any other sender has signalled the whole process group, or meant us alone. */
-		if (signal > 0 && signal != SIGCHLD && info.si_pid == state.parent && state.program)
-			kill(state.program, signal);
-	}
-	return state.status;
+	while (sigtimedwait(&set, NULL, &(struct timespec){ 0 }) > 0)
+		continue;
 }
 
 static void restore_signals(const struct reaper *reaper)
@@ -117,47 +37,51 @@ static void restore_signals(const struct reaper *reaper)
 int reaper_fork(struct reaper *reaper, int unwanted_fd)
 {
 	const sigset_t set = passed_signals();
-	const pid_t parent = getpid();
+	const pid_t pmufs = getpid();
 	int ends[2];
 
-	if (pipe2(ends, O_CLOEXEC) < 0)
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		return -errno;
+
+	AUTO_FD int pmufs_end = ends[0];
+	AUTO_FD int reapers_end = ends[1];
+
 	sigprocmask(SIG_BLOCK, &set, &reaper->old_mask);
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &reaper->old_child_action);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	reaper->pid = fork();
-	reaper->status_fd = ends[0];
-	if (reaper->pid) {
-		const int r = reaper->pid < 0 ? -errno : 1;
+	if (reaper->pid < 0) {
+		const int r = -errno;
 
-		close(ends[1]);
-		if (r < 0) {
-			close(ends[0]);
-			restore_signals(reaper);
-		}
+		restore_signals(reaper);
 		return r;
 	}
-	close(ends[0]);
+	if (reaper->pid > 0) {
+		reaper->socket = TAKE_FD(pmufs_end);
+		return 1;
+	}
+
+	close_fd(&pmufs_end);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	prctl(PR_SET_PDEATHSIG, SIGCHLD);
 
 	const pid_t program = fork();
 
+	if (program < 0)
+		_exit(EXIT_FAILURE);
 	if (program == 0) {
-		close(ends[1]);
 		restore_signals(reaper);
 		return 0;
 	}
 	close(unwanted_fd);
-	if (program < 0)
-		_exit(1);
-
-	const int status = keep((struct watch_state){ .parent = parent, .program = program });
-
-	_exit(io_write_all(ends[1], &status, sizeof(status)) < 0);
+	/* What came before the fork did not reach the program, so pmufs's copy must be passed on.
+	 */
+	discard_pending_signals();
+	reaper_process_run(pmufs, program, reapers_end);
+	/* pmufs takes this status only if the reaper had none of the program to send. */
+	_exit(EXIT_FAILURE);
 }
 
-int reaper_wait(struct reaper *reaper)
+int reaper_wait(struct reaper *reaper, atomic_bool *is_ending)
 {
 	const sigset_t set = passed_signals();
 	int status = 0;
@@ -165,21 +89,27 @@ int reaper_wait(struct reaper *reaper)
 	while (waitpid(reaper->pid, &status, WNOHANG) == 0) {
 		siginfo_t info = { 0 };
 		const int signal = sigwaitinfo(&set, &info);
-		/* A terminal signals the whole process group, but its hang-up only the session's
-		 * leader. */
-		const bool from_terminal =
-			info.si_code == SI_KERNEL && (signal != SIGHUP || getsid(0) != getpid());
 
-		if (signal > 0 && signal != SIGCHLD && !from_terminal && info.si_pid != getpid() &&
-		    info.si_pid != reaper->pid)
-			kill(reaper->pid, signal);
+		if (signal <= 0 || signal == SIGCHLD || info.si_pid == getpid() ||
+		    info.si_pid == reaper->pid)
+			continue;
+		if (signal_asks_to_end(signal))
+			*is_ending = true;
+		send(reaper->socket, &info, sizeof(info), MSG_NOSIGNAL);
 	}
+
+	/* The reaper may have left signals unread, and the first read then tells of those. */
+	ssize_t size = recv(reaper->socket, &status, sizeof(status), 0);
+
+	if (size < 0 && errno == ECONNRESET)
+		size = recv(reaper->socket, &status, sizeof(status), 0);
 	/* If the reaper was killed, that is the status, and its orphans are ours. */
-	if (read(reaper->status_fd, &status, sizeof(status)) != sizeof(status))
+	if (size != sizeof(status))
 		kill_descendants();
-	close(reaper->status_fd);
-	while (sigtimedwait(&set, NULL, &(struct timespec){ 0 }) > 0)
-		continue;
+	if (WIFSIGNALED(status))
+		*is_ending = true;
+	close(reaper->socket);
+	discard_pending_signals();
 	restore_signals(reaper);
 	return status;
 }

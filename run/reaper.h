@@ -5,10 +5,14 @@
 #pragma once
 
 #include <signal.h>
+#include <stdatomic.h>
+
+#include "run/descendants.h"
 
 struct reaper {
 	pid_t pid;
-	int status_fd;
+	int socket; /* pmufs sends it the signals that it gets, and receives the program's status.
+		     */
 	sigset_t old_mask;
 	struct sigaction old_child_action;
 };
@@ -18,8 +22,8 @@ struct reaper {
  * negative errno. @unwanted_fd is closed in the reaper.
  */
 int reaper_fork(struct reaper *reaper, int unwanted_fd);
-/* Passes signals on until the last descendant is gone. Gives the program's wait status. */
-int reaper_wait(struct reaper *reaper);
-
-/* Kills and reaps them all. The caller must be a subreaper. */
-void kill_descendants(void);
+/*
+ * Passes signals on until the last descendant is gone, and gives the program's wait status. It
+ * sets *@is_ending when a signal asks for an end, or has ended the program.
+ */
+int reaper_wait(struct reaper *reaper, atomic_bool *is_ending);

@@ -48,14 +48,21 @@ static int stage_tree(const struct session *s, int socket, struct error *err)
 
 static int enter_tree(const struct session *s, int socket, struct error *err)
 {
+	AUTO_FREE char *working_directory = getcwd(NULL, 0);
 	int r = namespace_enter(err);
 
+	if (r < 0)
+		return r;
+	r = namespace_keep_pristine_mounts(working_directory, err);
 	if (r < 0)
 		return r;
 	r = stage_tree(s, socket, err);
 	if (r < 0)
 		return r;
-	return overlay_apply(s->tree, &s->plan, err);
+	r = overlay_apply(s->tree, &s->plan, err);
+	if (r < 0)
+		return r;
+	return namespace_reenter_directory(working_directory, err);
 }
 
 static int enter_machine(const struct session *s, int socket, struct setup_fds *fds,
@@ -75,6 +82,8 @@ static int run_child(const struct session *s, int socket)
 	struct setup_message message = { .step = SETUP_READY };
 	struct setup_fds fds = { 0 };
 
+	/* This asks for the host's CPUs, so it comes before that call is trapped. */
+	environment_set(s->machine);
 	if (enter_machine(s, socket, &fds, &message.err) < 0)
 		message.step = SETUP_FAILED;
 	/* This comes after the namespaces, since a change of credentials clears it. */
@@ -82,7 +91,6 @@ static int run_child(const struct session *s, int socket)
 	if (setup_message_send(socket, &message, &fds) < 0 || message.step == SETUP_FAILED)
 		return EXIT_FAILURE;
 	close(socket);
-	environment_set(s->machine);
 
 	const int status = s->options->body(s->options->data);
 
@@ -190,6 +198,9 @@ static void prepare_tree(struct session *s)
 	overlay_plan_make(s->tree, &s->plan);
 	VEC_EACH(path, &s->plan.left_out)
 		warn(s, "warning: %s stays the host's: it is no part of a machine", *path);
+	VEC_EACH(path, &s->plan.dropped_links)
+		warn(s, "warning: the link %s is left out: it would lead to the host's files",
+		     *path);
 }
 
 static int run_and_wait(struct session *s, struct error *err)
@@ -217,7 +228,9 @@ static int run_and_wait(struct session *s, struct error *err)
 	r = follow_setup(s, own_end, err);
 	shutdown(own_end, SHUT_RDWR);
 
-	const int status = reaper_wait(&reaper);
+	atomic_bool unwatched;
+	const int status =
+		reaper_wait(&reaper, s->options->is_ending ? s->options->is_ending : &unwatched);
 
 	if (r < 0)
 		return r;

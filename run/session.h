@@ -1,6 +1,8 @@
 /* Running a program on a machine: where the tree and the emulated kernel meet. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "emu/kernel/observer.h"
 #include "emu/machine/machine.h"
 #include "fs/tree.h"
@@ -17,6 +19,12 @@ struct session_options {
 	void (*opened)(void *data, const struct open_record *record);
 	/* Told of each warning for the user, from any thread of this process. May be NULL. */
 	void (*notice)(void *data, const char *text);
+
+	/*
+	 * If not NULL, it is set when the run is asked to end. From then on, the two callbacks
+	 * above must not wait for long, since the run can't end before they return.
+	 */
+	atomic_bool *is_ending;
 
 	bool cache;
 	bool unprivileged;

@@ -1,9 +1,65 @@
 #include "run/trace.h"
 
-#include "base/io.h"
+#include <limits.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <unistd.h>
+
 #include "base/text.h"
 #include "emu/event/attr_json.h"
 #include "emu/event/decode.h"
+
+enum {
+	/* How long a run that is ending waits for a reader that has stalled. */
+	PATIENCE_MS = 500
+};
+
+/* Waits until @fd takes PIPE_BUF bytes at once. Gives up only when the run is ending. */
+static bool wait_for_room(const struct trace *trace, int fd)
+{
+	struct pollfd output = { .fd = fd, .events = POLLOUT };
+
+	for (;;) {
+		const bool was_ending = trace->is_ending;
+		const int ready = poll(&output, 1, PATIENCE_MS);
+
+		if (ready > 0)
+			return true;
+		if (ready == 0 && was_ending)
+			return false;
+	}
+}
+
+void trace_notice(struct trace *trace, const char *format, ...)
+{
+	va_list args;
+
+	if (trace->drops_notices || !wait_for_room(trace, trace->notice_fd)) {
+		trace->drops_notices = true;
+		return;
+	}
+	va_start(args, format);
+	AUTO_FREE char *text = xvasprintf(format, args);
+	va_end(args);
+	trace->notice(text);
+}
+
+/* -EAGAIN if the reader has stalled and the run is ending. */
+static int write_text(const struct trace *trace, const char *text)
+{
+	while (*text) {
+		if (!wait_for_room(trace, trace->fd))
+			return -EAGAIN;
+
+		const ssize_t written = write(trace->fd, text, strnlen(text, PIPE_BUF));
+
+		if (written < 0 && errno != EINTR && errno != EAGAIN)
+			return -errno;
+		if (written > 0)
+			text += written;
+	}
+	return 0;
+}
 
 static struct json_object *attr_json(const union attr *attr)
 {
@@ -55,13 +111,11 @@ static void write_line(struct trace *trace, const struct open_record *record)
 	json_set_bool(object, "synthetic", record->is_synthetic);
 
 	AUTO_FREE char *line = xasprintf("%s\n", json_line(object));
-	const int r = io_write_all(trace->fd, line, strlen(line));
+	const int r = write_text(trace, line);
 
 	if (r < 0) {
-		AUTO_FREE char *text = xasprintf("can't write %s: %s; the trace ends here",
-						 trace->path, strerror(-r));
-
-		trace->notice(text);
+		trace_notice(trace, "can't write %s: %s; the trace ends here", trace->path,
+			     r == -EAGAIN ? "nobody reads it" : strerror(-r));
 		close_fd(&trace->fd);
 	}
 }
@@ -70,17 +124,10 @@ void trace_open(struct trace *trace, const struct open_record *record)
 {
 	if (trace->fd >= 0)
 		write_line(trace, record);
-	if (trace->explain && record->result < 0) {
-		AUTO_FREE char *text =
-			xasprintf("%s: %s", errno_name(-record->result), record->why);
-
-		trace->notice(text);
-	}
+	if (trace->explain && record->result < 0)
+		trace_notice(trace, "%s: %s", errno_name(-record->result), record->why);
 	if (trace->warn_synthetic && record->is_synthetic) {
-		AUTO_FREE char *text =
-			xasprintf("the counts of %s are synthetic", trace->machine->name);
-
-		trace->notice(text);
+		trace_notice(trace, "the counts of %s are synthetic", trace->machine->name);
 		trace->warn_synthetic = false;
 	}
 }

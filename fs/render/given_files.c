@@ -39,7 +39,7 @@ static int make_way(struct renderer *renderer, struct tree_node *directory, cons
 	if (is_vital(renderer, old))
 		return error_at(
 			renderer->err, file->where, -EINVAL,
-			"%.80s: every machine has this folder; remove or replace what it holds instead",
+			"%.80s: every machine has this directory; remove or replace what it holds instead",
 			file->path);
 	tree_remove(old);
 	return 0;

@@ -31,7 +31,7 @@ static struct tree_node *make(struct renderer *renderer, struct tree_node *direc
 	if (!node)
 		renderer->failure = error_at(
 			renderer->err, renderer->where, -EEXIST,
-			"'%.200s' would be a folder and a file or link at once; rename one, or !remove the other",
+			"'%.200s' would be a directory and a file or link at once; rename one, or !remove the other",
 			path);
 	return node;
 }

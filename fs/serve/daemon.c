@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,7 +22,7 @@ static void replace_files(int ready_fd, int messages_fd)
 	dup2(open("/dev/null", O_RDWR), STDIN_FILENO);
 	dup2(STDIN_FILENO, STDOUT_FILENO);
 	dup3(ready, READY_FD, O_CLOEXEC);
-	syscall(SYS_close_range, READY_FD + 1, ~0U, 0);
+	closefrom(READY_FD + 1);
 }
 
 static void reset_signals(void)

@@ -1,4 +1,6 @@
 /* The FUSE session: mounting it, and its loop. */
+#include "fs/serve/fuse.h"
+
 #include <signal.h>
 #include <time.h>
 #include <unistd.h>

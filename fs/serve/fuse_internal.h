@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "fs/serve/fuse.h"
+#include "fs/serve/writes.h"
 
 struct server {
 	const struct tree *tree;

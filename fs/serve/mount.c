@@ -23,7 +23,9 @@ static int serve_mount(void *data, int ready_fd)
 	const struct mount_job *job = data;
 	const struct serve_options options = { .top = tree_child(job->tree->root, "sys"),
 					       .cache = job->options->cache };
-	struct status_source source = { .machine = job->machine, .options = job->options };
+	struct status_source source = { .machine = job->machine,
+					.read_count = job->options->read_count,
+					.data = job->options->data };
 	struct mount_guard guard;
 	int r = mount_guard_start(&guard, job->directory);
 

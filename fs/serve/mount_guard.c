@@ -2,7 +2,6 @@
 
 #include <sys/mount.h>
 #include <sys/statfs.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,7 +20,7 @@ static void guard_directory(const char *directory, int pipe)
 
 	setsid();
 	dup2(pipe, STDIN_FILENO);
-	syscall(SYS_close_range, STDOUT_FILENO, ~0U, 0);
+	closefrom(STDOUT_FILENO);
 	if (read(STDIN_FILENO, &byte, 1) != 0 || !has_dead_mount(directory))
 		return;
 	if (umount2(directory, UMOUNT_NOFOLLOW | MNT_DETACH) < 0)

@@ -58,12 +58,12 @@ int mount_point_check_free(const char *directory, const char *dir, struct error 
 	if (use == MOUNT_POINT_OTHER)
 		return error_at(
 			err, where, -EBUSY,
-			"the mount point is busy: something else is mounted there; name an empty folder");
+			"the mount point is busy: something else is mounted there; name an empty directory");
 
 	const int r = io_list_directory(directory, &arena, &names);
 
 	if (r < 0)
-		return error_at(err, where, r, "%s; name an empty folder", strerror(-r));
+		return error_at(err, where, r, "%s; name an empty directory", strerror(-r));
 	if (names.n)
 		return error_at(
 			err, where, -EBUSY,

@@ -8,10 +8,12 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "emu/machine/pmu.h"
+#include "fs/serve/overlay_links.h"
 
 struct planner {
 	struct tree *tree;
 	struct overlay_plan *plan;
+	struct overlay_seams seams;
 	struct strings hidden; /* What the host has of a machine: its PMUs and its nodes. */
 };
 
@@ -48,9 +50,22 @@ static void copy_link(struct planner *p, struct tree_node *directory, const char
 	char target[PATH_MAX];
 	const ssize_t length = readlink(path, target, sizeof(target));
 
-	if (length >= 0)
-		tree_set_data(p->tree, tree_make(p->tree, directory, name, TREE_LINK), target,
-			      (size_t)length);
+	if (length < 0)
+		return;
+
+	struct tree_node *link = tree_make(p->tree, directory, name, TREE_LINK);
+
+	tree_set_data(p->tree, link, target, (size_t)length);
+	ARENA_PUSH(&p->plan->arena, &p->seams.host_entries, link);
+}
+
+static void add_stand_in(struct planner *p, struct tree_node *directory, const char *name,
+			 enum tree_node_kind kind)
+{
+	struct tree_node *stand_in = tree_make(p->tree, directory, name, kind);
+
+	VEC_PUSH(&p->plan->stand_ins, stand_in);
+	ARENA_PUSH(&p->plan->arena, &p->seams.host_entries, stand_in);
 }
 
 static void add_stand_ins(struct planner *p, struct tree_node *directory, const char *path)
@@ -68,10 +83,10 @@ static void add_stand_ins(struct planner *p, struct tree_node *directory, const 
 			continue;
 		if (S_ISLNK(status.st_mode))
 			copy_link(p, directory, *name, entry);
+		else if (S_ISDIR(status.st_mode))
+			add_stand_in(p, directory, *name, TREE_DIRECTORY);
 		else
-			VEC_PUSH(&p->plan->stand_ins,
-				 tree_make(p->tree, directory, *name,
-					   S_ISDIR(status.st_mode) ? TREE_DIRECTORY : TREE_FILE));
+			add_stand_in(p, directory, *name, TREE_FILE);
 	}
 }
 
@@ -137,6 +152,7 @@ static void plan_directory(struct planner *p, struct tree_node *directory, const
 	AUTO_VEC struct tree_nodes covers = { 0 };
 	bool must_be_ours = hides_an_entry(p, directory, path);
 
+	ARENA_PUSH(arena, &p->seams.merged_directories, directory);
 	/* Backwards, since a child may be removed on the way. */
 	for (uint32_t i = directory->child_count; i > 0; i--) {
 		struct tree_node *child = directory->children[i - 1];
@@ -202,6 +218,8 @@ void overlay_plan_make(struct tree *tree, struct overlay_plan *plan)
 			leave_out(&p, top, path);
 	}
 	plan_directory(&p, tree_child(tree->root, "proc"), "/proc", false);
+	ARENA_PUSH(arena, &p.seams.merged_directories, sys);
+	overlay_drop_host_links(tree, &p.seams, arena, &plan->dropped_links);
 }
 
 void overlay_plan_free(struct overlay_plan *plan)

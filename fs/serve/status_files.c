@@ -9,8 +9,8 @@ static int generate_count(void *data, const struct tree_node *file, struct buf *
 	const struct status_source *source = data;
 	const struct pmu *pmu = machine_find_pmu(source->machine, file->parent->name);
 
-	return source->options->read_count(source->options->data, pmu,
-					   catalog_find_event(&pmu->def->catalog, file->name), out);
+	return source->read_count(source->data, pmu,
+				  catalog_find_event(&pmu->def->catalog, file->name), out);
 }
 
 static void add_counts(struct tree *tree, struct tree_node *counts, const struct pmu *pmu,
@@ -39,7 +39,7 @@ void status_files_add(struct tree *tree, struct tree_node *top, struct status_so
 		return;
 	pid->parent->is_unlisted = true;
 	tree_set_data(tree, pid, line, strlen(line));
-	if (!source->options->read_count)
+	if (!source->read_count)
 		return;
 
 	struct tree_node *counts = tree_make(tree, pid->parent, "counts", TREE_DIRECTORY);

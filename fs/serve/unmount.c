@@ -73,7 +73,7 @@ static int unmount(char *directory, const char *dir, struct error *err)
 		return unmount_as_user(directory, dir, err);
 	error_write(err, (struct where){ .file = dir }, "can't unmount: %s", strerror(cause));
 	if (cause == EBUSY)
-		error_append(err, "; leave the folder and close its files");
+		error_append(err, "; leave the directory and close its files");
 	return -cause;
 }
 

@@ -118,3 +118,23 @@ hwloc_count() {
 	run -2 sh -c 'pmufs list >/dev/full'
 	assert_output --partial "can't write to standard output"
 }
+
+@test "an export that was killed at any step does not stop the next" {
+	printf '[machine]\ncores = 1\n' >small.ini
+	pmufs export small.ini fresh
+	pmufs export small.ini out
+	# strace kills pmufs while it writes the tree, moves the old one out, moves the new one in,
+	# and removes the old one.
+	renames='?rename,?renameat,renameat2'
+	for step in symlinkat:when=2 "$renames:when=3" "$renames:when=7" '?unlink,unlinkat:when=5'; do
+		run -137 strace -o /dev/null -e "inject=$step:signal=KILL" pmufs export small.ini out
+		pmufs export small.ini out
+		run -0 diff -r --no-dereference fresh out
+	done
+}
+
+@test "two exports never write one directory at once" {
+	mkdir out
+	run -2 flock out pmufs export no-pmu out
+	assert_output --partial 'out: another export is writing it'
+}

@@ -170,3 +170,13 @@ while entry := libc.readdir(folder):
 	assert_output "box.ini:17: unknown key 'countres'; did you mean 'counters'?"
 	is_not_mounted "$PWD/sys"
 }
+
+@test "a mount returns, and keeps no file of its caller's, where close_range is missing" {
+	strace -f -o /dev/null -e trace=close_range -e inject=close_range:error=ENOSYS \
+		sh -c 'pmufs mount box.ini sys 7>kept && touch returned' 3>&- &
+	wait_until test -e returned
+	run -0 ls -l "/proc/$(cat sys/.pmufs/pid)/fd"
+	refute_output --partial kept
+	pmufs unmount sys
+	wait $!
+}

@@ -2,6 +2,7 @@
 # pmufs run: the machine that a program sees, and the program's life.
 # shellcheck disable=SC2016,SC2154 # Inner shells expand their own words, and bats sets $stderr.
 load helpers
+load rootless
 load waiting
 
 work=(sh -c 'head -c 5M /dev/zero | sha256sum >/dev/null')
@@ -9,24 +10,6 @@ work=(sh -c 'head -c 5M /dev/zero | sha256sum >/dev/null')
 # Prints the count of an event from the output of "perf stat -x,".
 count_of() {
 	awk -F, -v name="$1" '$3 == name { print $1 }' <<<"$output"
-}
-
-# Runs pmufs as a user with no privilege and, on most hosts, no /dev/fuse. It gets a copy of the
-# program, since such a user may not be let into the build's folder.
-rootless() {
-	[ "$(id -u)" = 0 ] || { pmufs "$@"; return; }
-	local home status=0
-	home=$(mktemp -d /tmp/pmufs-test.XXXXXX)
-	cp -RL "$PMUFS_BUILD/pmufs" "$PMUFS_SOURCE/profiles" "$home"
-	chown -R 65534 "$home"
-	(cd "$home" && HOME=$home setpriv --reuid 65534 --regid 65534 --clear-groups ./pmufs "$@") || status=$?
-	rm -r "$home"
-	return $status
-}
-
-need_user_namespaces() {
-	[ "$(id -u)" != 0 ] || setpriv --reuid 65534 unshare -Urm true ||
-		skip 'the kernel lacks unprivileged user namespaces'
 }
 
 @test "perf counts on the eight memory controllers of wire-speed" {

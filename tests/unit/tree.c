@@ -72,8 +72,8 @@ TEST(the_directories_that_hide_the_host_stay)
 {
 	assert_has(refusal("[sys]\ndevices/system = !remove"),
 		   "p:2: devices/system: every machine");
-	assert_has(refusal("[sys]\ndevices/system/cpu = 1"), "every machine has this folder");
-	assert_has(refusal("[sys]\n./bus = !link devices"), "every machine has this folder");
+	assert_has(refusal("[sys]\ndevices/system/cpu = 1"), "every machine has this directory");
+	assert_has(refusal("[sys]\n./bus = !link devices"), "every machine has this directory");
 }
 
 TEST(no_path_or_link_leaves_the_tree)
@@ -93,7 +93,7 @@ TEST(no_path_or_link_leaves_the_tree)
 
 	for (size_t i = 0; i < ARRAY_SIZE(profiles); i++)
 		assert_has(refusal(profiles[i]), "leaves the tree");
-	assert_has(refusal("[sys]\na/up = !link ..\na/up/x = 1"), "a folder and a file or link");
+	assert_has(refusal("[sys]\na/up = !link ..\na/up/x = 1"), "a directory and a file or link");
 	assert_has(refusal("[sys]\n./.pmufs-export = 1"), "p:2: ");
 }
 
