@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -82,6 +83,23 @@ int io_write_all(int fd, const void *data, size_t size)
 	return 0;
 }
 
+/* A file with no name goes with the process, even if that is killed. Not every system has them. */
+static int open_unnamed(const char *path, mode_t mode)
+{
+	AUTO_FREE char *copy = xstrdup(path);
+
+	if (access("/proc/self/fd", X_OK) < 0)
+		return -1;
+	return open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+}
+
+static int link_unnamed(int fd, const char *path)
+{
+	AUTO_FREE char *source = xasprintf("/proc/self/fd/%d", fd);
+
+	return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+}
+
 int output_open(struct output *output, const char *path, struct error *err)
 {
 	struct stat old;
@@ -100,8 +118,13 @@ int output_open(struct output *output, const char *path, struct error *err)
 	if (!output->path)
 		output->path = xstrdup(path);
 	output->temporary = xasprintf("%s.%d~", output->path, getpid());
-	output->fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-			  exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE);
+
+	const mode_t mode = exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE;
+
+	output->fd = open_unnamed(output->path, mode);
+	output->is_unnamed = output->fd >= 0;
+	if (!output->is_unnamed)
+		output->fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 	if (output->fd >= 0)
 		return 0;
 
@@ -113,6 +136,8 @@ int output_open(struct output *output, const char *path, struct error *err)
 
 int output_commit(struct output *output, struct error *err)
 {
+	if (output->is_unnamed && link_unnamed(output->fd, output->temporary) < 0)
+		return error_errno(err, "can't write %s", output->path);
 	if (close(TAKE_FD(output->fd)) < 0 ||
 	    (output->temporary && rename(output->temporary, output->path) < 0))
 		return error_errno(err, "can't write %s", output->path);

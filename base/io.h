@@ -23,6 +23,7 @@ struct output {
 	int fd;
 	char *path;
 	char *temporary;
+	bool is_unnamed; /* The file gets the name @temporary only at the commit. */
 };
 
 #define AUTO_OUTPUT AUTO(output_discard)

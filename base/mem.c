@@ -16,10 +16,24 @@ struct arena_block {
 	_Alignas(max_align_t) char bytes[];
 };
 
-static void *checked(void *memory)
+static void (*out_of_memory_handler)(void);
+
+void set_out_of_memory_handler(void (*handler)(void))
+{
+	out_of_memory_handler = handler;
+}
+
+void out_of_memory(void)
+{
+	if (out_of_memory_handler)
+		out_of_memory_handler();
+	abort();
+}
+
+void *must_have(void *memory)
 {
 	if (!memory)
-		abort();
+		out_of_memory();
 	return memory;
 }
 
@@ -35,29 +49,29 @@ void close_fd(int *fd)
 
 void *xcalloc(size_t count, size_t size)
 {
-	return checked(calloc(count ? count : 1, size));
+	return must_have(calloc(count ? count : 1, size));
 }
 
 void *xrealloc(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, count ? count : 1, size));
+	return must_have(reallocarray(old, count ? count : 1, size));
 }
 
 char *xstrdup(const char *text)
 {
-	return checked(strdup(text));
+	return must_have(strdup(text));
 }
 
 char *xstrndup(const char *text, size_t length)
 {
-	return checked(strndup(text, length));
+	return must_have(strndup(text, length));
 }
 
 char *xvasprintf(const char *format, va_list args)
 {
 	char *text;
 
-	return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+	return must_have(vasprintf(&text, format, args) < 0 ? NULL : text);
 }
 
 char *xasprintf(const char *format, ...)
@@ -85,7 +99,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 	size_t total;
 
 	if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
-		abort();
+		out_of_memory();
 	total = (MAX(total, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 	if (total > BLOCK_SIZE / 8)
 		return add_block(arena, total);

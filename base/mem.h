@@ -1,4 +1,4 @@
-/* Allocation, release by scope, and growable arrays. Running out of memory aborts. */
+/* Allocation, release by scope, and growable arrays. No allocation returns NULL. */
 #pragma once
 
 #include <stdarg.h>
@@ -38,6 +38,12 @@ static inline void free_pointer(void *pointer)
 
 /* Closes *@fd unless it is negative, sets it to -1 and keeps errno. */
 void close_fd(int *fd);
+
+/* Ends the process for want of memory: by the @handler that was set, or else by abort(). */
+_Noreturn void out_of_memory(void);
+void set_out_of_memory_handler(void (*handler)(void));
+/* Gives @memory, the result of another library's allocation, unless it is NULL. */
+__attribute__((returns_nonnull)) void *must_have(void *memory);
 
 __attribute__((returns_nonnull)) void *xcalloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *xrealloc(void *old, size_t count, size_t size);

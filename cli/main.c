@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/arguments.h"
@@ -45,13 +47,37 @@ static int refuse_command(const char *name)
 	return fail(&err);
 }
 
+/* The exit status for a failure of pmufs's own, which depends on the command. */
+static int failure_status = EXIT_USAGE;
+
+/* notice() would need memory. */
+static void exit_out_of_memory(void)
+{
+	fputs("pmufs: out of memory; raise the limit (ulimit -v), or use a smaller machine\n",
+	      stderr);
+	_exit(failure_status);
+}
+
+/*
+ * A file that we open would take the number of a closed standard stream, and get its output. What
+ * takes the number instead fails each read and write, and is closed for a program that we start.
+ */
+static void reserve_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_PATH | O_CLOEXEC);
+}
+
 static int run_with_arguments(const struct command *command, int argc, char **argv)
 {
 	struct arguments arguments = { 0 };
 	int status = 0;
 
+	if (command->passes_status)
+		failure_status = EXIT_CANNOT_START;
 	if (!arguments_parse(command, argc, argv, &arguments))
-		status = command->passes_status ? EXIT_CANNOT_START : EXIT_USAGE;
+		status = failure_status;
 	else if (option_given(&arguments, "help"))
 		print_command_help(command);
 	else
@@ -87,6 +113,9 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+	reserve_closed_streams();
+	set_out_of_memory_handler(exit_out_of_memory);
+
 	const int status = dispatch(argc, argv);
 
 	if (fflush(stdout) == 0 && !ferror(stdout))

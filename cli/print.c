@@ -9,10 +9,8 @@ static PRINTF_LIKE(4, 0) void print_safely(FILE *stream, const char *before, con
 					   const char *format, va_list args)
 {
 	AUTO_BUF struct buf safe = { 0 };
-	AUTO_FREE char *text = NULL;
+	AUTO_FREE char *text = xvasprintf(format, args);
 
-	if (vasprintf(&text, format, args) < 0)
-		abort();
 	buf_puts(&safe, before);
 	text_make_safe(&safe, text);
 	buf_puts(&safe, after);
@@ -30,9 +28,13 @@ void print(const char *format, ...)
 
 void print_json(struct json_object *object)
 {
-	puts(json_object_to_json_string_ext(object, JSON_C_TO_STRING_PRETTY |
-							    JSON_C_TO_STRING_SPACED |
-							    JSON_C_TO_STRING_NOSLASHESCAPE));
+	const char *text = json_object_to_json_string_ext(
+		object,
+		JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
+
+	if (!text)
+		out_of_memory();
+	puts(text);
 }
 
 static PRINTF_LIKE(2, 3) void complain(const char *before, const char *format, ...)

@@ -10,6 +10,7 @@
 #include "fs/render/render.h"
 #include "fs/serve/export.h"
 #include "fs/serve/mount.h"
+#include "fs/serve/unmount.h"
 
 struct pmufs {
 	struct machine *machine;

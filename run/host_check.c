@@ -16,6 +16,7 @@
 #include "emu/machine/load.h"
 #include "fs/render/render.h"
 #include "fs/serve/mount.h"
+#include "fs/serve/unmount.h"
 #include "fs/serve/overlay_mount.h"
 #include "run/environment.h"
 #include "run/namespace.h"

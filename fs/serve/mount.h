@@ -2,7 +2,6 @@
 #pragma once
 
 #include "emu/machine/machine.h"
-#include "fs/serve/unmount.h"
 #include "fs/tree.h"
 
 struct mount_options {

@@ -138,3 +138,9 @@ hwloc_count() {
 	run -2 flock out pmufs export no-pmu out
 	assert_output --partial 'out: another export is writing it'
 }
+
+@test "an export of an archive that was killed leaves no file" {
+	mkdir out
+	run -137 strace -o /dev/null -e inject=write:when=2:signal=KILL pmufs export no-pmu out/tree.tar
+	assert_equal "$(ls -A out)" ''
+}

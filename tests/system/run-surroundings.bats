@@ -92,3 +92,12 @@ load rootless
 	assert_equal "$(grep -E ' (proc|sysfs)$|^/ ' <<<"$output" | sort)" \
 		"$(awk "$others" /proc/self/mounts | grep -E ' (proc|sysfs)$|^/ ' | sort)"
 }
+
+@test "a closed standard stream stays closed, and its messages stay out of the trace" {
+	pmufs run no-pmu --explain --trace trace.json -- sh -c '
+		for fd in 0 1 2; do [ ! -e /proc/$$/fd/$fd ] || touch open; done
+		perf stat -e cycles true 2>/dev/null' <&- >&- 2>&-
+	[ ! -e open ]
+	run -0 jq -r .result trace.json
+	assert_line ENOENT
+}
