@@ -173,7 +173,7 @@ section.
 
 *events* (repeats)
 	A vendor's event list, as for *--events*: [PMU=]FILE. FILE is relative to
-	the profile.
+	the profile, and may be a directory of lists.
 
 *publish_events*
 	*yes* also shows the events of those lists in *events/*.
@@ -366,13 +366,17 @@ A file whose read fails is written with *!error*.
 
 *vendor.unit*
 	The units of a vendor's list that this PMU counts, with commas between.
+	A unit that no PMU claims goes to those that perf gives it to, by name.
 
 *vendor.field.JSON-FIELD*
 	The format field that takes a field of the list, with an optional shift:
-	*vendor.field.UMaskExt = umask<<8*. A config word will do too.
+	*vendor.field.UMaskExt = umask<<8*. A config word will do too, and *!ignore*
+	drops the value. Default: the usual one, if the PMU has it, such as *event*
+	for EventCode and *cmask* for CounterMask.
 
 *vendor.msr.ADDRESS*
-	The format field that takes MSRValue where MSRIndex is ADDRESS.
+	The format field that takes MSRValue where MSRIndex is ADDRESS. Default: the
+	usual one for Intel's offcore, load-latency and frontend registers.
 
 *vendor.generic.EVENT*
 	The generic event whose config EVENT takes, in place of its own code, where

@@ -37,7 +37,8 @@ machine takes the first three, and each of those may be repeated.
 	core PMU.
 
 *--events* [_PMU_=]_FILE_
-	Read a vendor's JSON event list. A core list goes to the core PMU, which
+	Read a vendor's JSON event list, or a directory of them. A core list goes to
+	the core PMU, which
 	must be named where there are two.
 
 *--kernel* _VERSION_

@@ -10,11 +10,7 @@ struct encoding {
 };
 
 /* On the heap. */
-struct encodings {
-	struct encoding *at;
-	size_t n;
-	size_t room;
-};
+DEFINE_VEC(encodings, struct encoding);
 
 /*
  * Appends an encoding for each PMU that @text matches and that accepts its terms. @text may be a

@@ -16,11 +16,7 @@ struct mapping {
 	struct config config;
 };
 
-struct mappings {
-	struct mapping *at;
-	size_t n;
-	size_t room;
-};
+DEFINE_VEC(mappings, struct mapping);
 
 /* NULL if there is none. */
 const struct mapping *mappings_find(const struct mappings *mappings, struct generic_id id);

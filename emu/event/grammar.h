@@ -18,11 +18,7 @@ struct parsed_event {
 	bool is_leader; /* It is the first of a group. */
 };
 
-struct parsed_events {
-	struct parsed_event *at;
-	size_t n;
-	size_t room;
-};
+DEFINE_VEC(parsed_events, struct parsed_event);
 
 /* Appends each event of @text, a list of events and {groups}. All results live in @arena. */
 int grammar_parse(const char *text, struct arena *arena, struct parsed_events *ret,

@@ -98,6 +98,8 @@ struct vendor_import event_lists_import(struct machine *machine)
 
 	VEC_EACH(each, &machine->defs) {
 		struct pmu_def *def = *each;
+		AUTO_FREE char *identifier = pmu_file_line(
+			&machine->topology, &machine->pmus.at[def->first], "identifier");
 		struct vendor_target target = {
 			.section = def->section,
 			.keys = def->vendor,
@@ -106,6 +108,8 @@ struct vendor_import event_lists_import(struct machine *machine)
 			.counters = counters_of(&def->driver),
 		};
 
+		if (identifier)
+			target.identifier = arena_strdup(import.arena, identifier);
 		target.has_fixed_config = find_fixed_config(&def->driver, &target.fixed_config);
 		for (size_t i = 0; i < def->instances; i++)
 			ARENA_PUSH(import.arena, &target.instances,
