@@ -10,7 +10,7 @@
 #include "verify/child.h"
 #include "verify/pattern.h"
 #include "verify/pool.h"
-#include "verify/report.h"
+#include "cli/verify_report.h"
 
 enum {
 	DEFAULT_TIMEOUT = 10,

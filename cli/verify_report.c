@@ -1,4 +1,4 @@
-#include "verify/report.h"
+#include "cli/verify_report.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
