@@ -7,26 +7,29 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/print.h"
+#include "cli/verify_report.h"
 #include "verify/child.h"
 #include "verify/pattern.h"
+#include "verify/plan.h"
 #include "verify/pool.h"
-#include "cli/verify_report.h"
 
 enum {
-	DEFAULT_TIMEOUT = 10,
+	DEMISTAKE_TIMEOUT = 10,
 	MOST_TIMEOUT = 86400,
 	MOST_JOBS = 256,
+	MOST_GENERATED = 1000000,
 };
 
 struct verifier {
-	struct settings settings;
+	struct verify_settings settings;
 	struct expectations expectations;
-	struct report report;
+	struct verify_report report;
+	const struct plan *plan;
 	const struct suite *suite;
-	bool was_shrunk[FAULTS]; /* One parser's bug fails many cases, and shrinking is slow. */
+	bool was_shrunk[MISTAKES]; /* One parser's bug fails many cases, and shrinking is slow. */
 };
 
-static int open_messages(struct settings *settings, struct error *err)
+static int open_messages(struct verify_settings *settings, struct error *err)
 {
 	settings->messages = memfd_create("messages", MFD_CLOEXEC);
 	if (settings->messages < 0 || fcntl(settings->messages, F_SETFL, O_APPEND) < 0)
@@ -44,7 +47,7 @@ static void relay_messages(int messages)
 		return;
 	for (char *rest = all.data, *line; rest && (line = text_next(&rest, "\n"));) {
 		if (!map_get(&said, line))
-			notice("%s", startswith(line, "pmufs: ") ?: line);
+			notice("%s", line);
 		map_put(&said, line, line);
 	}
 }
@@ -61,20 +64,22 @@ static int finish_case(void *data, const struct test_case *test, const struct ou
 		       struct error *err)
 {
 	struct verifier *v = data;
-	const enum fault fault = outcome->finding.fault;
+	const enum mistake mistake = outcome->diagnosis.mistake;
 	AUTO_SHRUNK struct shrunk shrunk = { 0 };
 	AUTO_FREE char *name = case_name(v->suite, test);
-	AUTO_FREE char *failure = xasprintf("%s %s", name, fault_texts[fault].name);
-	const bool is_expected = fault && expectations_meet(&v->expectations, failure);
+	AUTO_FREE char *failure = xasprintf("%s %s", name, mistake_texts[mistake].name);
+	const bool is_expected = mistake && expectations_meet(&v->expectations, failure);
 	int r = 0;
 
 	/* Each step of shrinking a timeout would take the whole time limit. */
-	if (fault && fault != FAULT_TIMEOUT && !is_expected && v->suite->profile.size &&
-	    !v->was_shrunk[fault]) {
-		v->was_shrunk[fault] = true;
-		r = shrink(&v->settings, v->suite, test, fault, &shrunk, err);
+	if (mistake && mistake != MISTAKE_TIMEOUT && !is_expected &&
+	    v->suite->origin == SUITE_GENERATED && !v->was_shrunk[mistake]) {
+		v->was_shrunk[mistake] = true;
+		r = shrink(&v->settings, &v->plan->request.layers, v->suite, test, mistake, &shrunk,
+			   err);
 	}
-	report_case(&v->report, &(struct result){ v->suite, test, outcome, &shrunk, is_expected });
+	report_case(&v->report,
+		    &(struct case_result){ v->suite, test, outcome, &shrunk, is_expected });
 	return r;
 }
 
@@ -90,14 +95,34 @@ static int verify_suite(void *data, const struct suite *suite, struct error *err
 	return r;
 }
 
-static int verify(const struct plan *plan)
+/* The options that change what a case does, for the command that repeats one. */
+static struct strings list_kept_options(struct arguments *arguments)
 {
-	const struct arguments *arguments = plan->arguments;
+	static const char *const with_values[] = { "with", "set", "events", "kernel", "timeout" };
+	static const char *const switches[] = { "stdout", "no-fuse" };
+	struct arena *arena = &arguments->arena;
+	struct strings words = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(with_values); i++)
+		VEC_EACH(value, option_values(arguments, with_values[i])) {
+			ARENA_PUSH(arena, &words, arena_printf(arena, "--%s", with_values[i]));
+			ARENA_PUSH(arena, &words, *value);
+		}
+	for (size_t i = 0; i < ARRAY_SIZE(switches); i++)
+		if (option_given(arguments, switches[i]))
+			ARENA_PUSH(arena, &words, arena_printf(arena, "--%s", switches[i]));
+	return words;
+}
+
+static int verify(struct arguments *arguments, const struct plan *plan)
+{
 	AUTO(verifier_finish)
-	struct verifier v = { .settings = { .arguments = arguments,
+	struct verifier v = { .plan = plan,
+			      .settings = { .program = arguments->program,
+					    .kept_options = list_kept_options(arguments),
 					    .jobs = 1,
 					    .messages = -1,
-					    .timeout = DEFAULT_TIMEOUT,
+					    .timeout = DEMISTAKE_TIMEOUT,
 					    .from_stdout = option_given(arguments, "stdout"),
 					    .no_fuse = option_given(arguments, "no-fuse") } };
 	struct error err;
@@ -107,7 +132,7 @@ static int verify(const struct plan *plan)
 	r = r ?: open_messages(&v.settings, &err);
 	VEC_EACH(path, option_values(arguments, "expect"))
 		r = r ?: expectations_read(&v.expectations, *path, &err);
-	if (r < 0 || report_start(&v.report, &v.settings, plan->total, &err) < 0)
+	if (r < 0 || report_start(&v.report, arguments, &v.settings, plan->total, &err) < 0)
 		return fail(&err);
 	if (plan_each(plan, verify_suite, &v, &err) < 0) {
 		report_abandon(&v.report);
@@ -139,10 +164,10 @@ static int list_suite(void *data, const struct suite *suite, struct error *err)
 	return 0;
 }
 
-static int list_cases(const struct plan *plan)
+static int list_cases(const struct arguments *arguments, const struct plan *plan)
 {
 	AUTO_JSON struct json_object *all =
-		option_given(plan->arguments, "json") ? json_object_new_array() : NULL;
+		option_given(arguments, "json") ? json_object_new_array() : NULL;
 	struct error err;
 
 	if (plan_each(plan, list_suite, all, &err) < 0)
@@ -176,14 +201,29 @@ static const char *find_misuse(const struct arguments *arguments)
 static int run_verify(struct arguments *arguments)
 {
 	const char *misuse = find_misuse(arguments);
+	struct plan_request request = { .layers = arguments->request,
+					.names = arguments->operands,
+					.all = option_given(arguments, "all"),
+					.first_seed = 1,
+					.filters = *option_values(arguments, "filter") };
 	AUTO_PLAN struct plan plan = { 0 };
 	struct error err;
 
 	if (misuse)
 		return fail_usage(arguments->command, "%s", misuse);
-	if (plan_make(arguments, &plan, &err) < 0)
+	if (option_number(arguments, "generate", 1, MOST_GENERATED, &request.generated, &err) < 0 ||
+	    option_number(arguments, "seed", 0, UINT64_MAX, &request.first_seed, &err) < 0)
 		return fail(&err);
-	return option_given(arguments, "cases") ? list_cases(&plan) : verify(&plan);
+
+	const int r = plan_make(&request, &plan, &err);
+
+	VEC_EACH(warning, &plan.warnings)
+		notice("warning: %s", *warning);
+	if (r < 0)
+		return fail(&err);
+	if (option_given(arguments, "cases"))
+		return list_cases(arguments, &plan);
+	return verify(arguments, &plan);
 }
 
 static const struct command_option options[] = {

@@ -25,11 +25,9 @@ static int check_writable(const char *path, struct error *err)
 	return output_open(&output, path, err);
 }
 
-int report_start(struct report *report, const struct settings *settings, size_t planned,
-		 struct error *err)
+int report_start(struct verify_report *report, const struct arguments *arguments,
+		 const struct verify_settings *settings, size_t planned, struct error *err)
 {
-	const struct arguments *arguments = settings->arguments;
-
 	report->settings = settings;
 	report->planned = planned;
 	report->junit_path = option_value(arguments, "junit");
@@ -59,13 +57,13 @@ static void print_lines(const char *prefix, const char *text)
 	}
 }
 
-static void erase_bar(const struct report *report)
+static void erase_bar(const struct verify_report *report)
 {
 	if (report->style == REPORT_TERMINAL)
 		fputs("\r\033[K", stdout);
 }
 
-static void draw_bar(const struct report *report, const char *machine)
+static void draw_bar(const struct verify_report *report, const char *machine)
 {
 	const size_t filled = BAR_WIDTH * report->total.cases / report->planned;
 	char bar[BAR_WIDTH + 1] = { 0 };
@@ -76,7 +74,8 @@ static void draw_bar(const struct report *report, const char *machine)
 }
 
 /* In TAP, a '#' in a test's name would start a directive. */
-static void print_tap(const struct report *report, const struct result *result, const char *name)
+static void print_tap(const struct verify_report *report, const struct case_result *result,
+		      const char *name)
 {
 	AUTO_BUF struct buf escaped = { 0 };
 
@@ -85,32 +84,32 @@ static void print_tap(const struct report *report, const struct result *result, 
 			buf_putc(&escaped, '\\');
 		buf_putc(&escaped, *name == '\n' ? 'n' : *name);
 	}
-	print("%sok %zu - %s%s\n", result->outcome->finding.fault ? "not " : "",
+	print("%sok %zu - %s%s\n", result->outcome->diagnosis.mistake ? "not " : "",
 	      report->total.cases, escaped.data, result->is_expected ? " # TODO expected" : "");
 }
 
-static void count(struct tally *tally, const struct result *result)
+static void count(struct case_counts *counts, const struct case_result *result)
 {
-	const enum fault fault = result->outcome->finding.fault;
+	const enum mistake mistake = result->outcome->diagnosis.mistake;
 
-	tally->cases++;
-	tally->expected += result->is_expected;
-	tally->failed += fault && !result->is_expected;
-	tally->by_fault[fault]++;
+	counts->cases++;
+	counts->expected += result->is_expected;
+	counts->failed += mistake && !result->is_expected;
+	counts->by_mistake[mistake]++;
 }
 
-void report_case(struct report *report, const struct result *result)
+void report_case(struct verify_report *report, const struct case_result *result)
 {
-	const enum fault fault = result->outcome->finding.fault;
+	const enum mistake mistake = result->outcome->diagnosis.mistake;
 	AUTO_FREE char *name = case_name(result->suite, result->test);
 	AUTO_BUF struct buf explanation = { 0 };
 
 	count(&report->total, result);
 	count(&report->machine, result);
-	if (fault) {
+	if (mistake) {
 		explain_failure(report->settings, result, &explanation);
 		pattern_quote(&report->failures, name);
-		buf_printf(&report->failures, " %s\n", fault_texts[fault].name);
+		buf_printf(&report->failures, " %s\n", mistake_texts[mistake].name);
 	}
 	if (report->junit_path)
 		junit_add_case(&report->junit_cases, result, buf_text(&explanation));
@@ -119,77 +118,78 @@ void report_case(struct report *report, const struct result *result)
 		print_lines("#   ", buf_text(&explanation));
 	} else if (report->style == REPORT_TERMINAL) {
 		erase_bar(report);
-		if (fault && !result->is_expected) {
+		if (mistake && !result->is_expected) {
 			print("FAILED %s\n", name);
 			print_lines("  ", explanation.data);
 		}
 		draw_bar(report, result->suite->machine->name);
-	} else if (fault) {
+	} else if (mistake) {
 		json_object_array_add(report->json_failures,
 				      failure_json(report->settings, result));
 	}
 	fflush(stdout);
 }
 
-static void summarize(struct buf *out, const char *name, const struct tally *tally)
+static void summarize(struct buf *out, const char *name, const struct case_counts *counts)
 {
 	const char *separator = " (";
 
-	buf_printf(out, "%s: %zu of %zu passed", name, tally->by_fault[FAULT_NONE], tally->cases);
-	if (tally->failed)
-		buf_printf(out, ", %zu failed", tally->failed);
-	if (tally->expected)
-		buf_printf(out, ", %zu failed as expected", tally->expected);
-	for (int fault = FAULT_NONE + 1; fault < FAULTS; fault++)
-		if (tally->by_fault[fault]) {
-			buf_printf(out, "%s%s %zu", separator, fault_texts[fault].name,
-				   tally->by_fault[fault]);
+	buf_printf(out, "%s: %zu of %zu passed", name, counts->by_mistake[MISTAKE_NONE],
+		   counts->cases);
+	if (counts->failed)
+		buf_printf(out, ", %zu failed", counts->failed);
+	if (counts->expected)
+		buf_printf(out, ", %zu failed as expected", counts->expected);
+	for (int mistake = MISTAKE_NONE + 1; mistake < MISTAKES; mistake++)
+		if (counts->by_mistake[mistake]) {
+			buf_printf(out, "%s%s %zu", separator, mistake_texts[mistake].name,
+				   counts->by_mistake[mistake]);
 			separator = ", ";
 		}
-	buf_puts(out, tally->failed || tally->expected ? ")\n" : "\n");
+	buf_puts(out, counts->failed || counts->expected ? ")\n" : "\n");
 }
 
-static struct json_object *tally_json(const struct tally *tally)
+static struct json_object *counts_json(const struct case_counts *counts)
 {
 	struct json_object *object = json_object_new_object();
 	struct json_object *faults = json_object_new_object();
 
-	json_set_int(object, "cases", (int64_t)tally->cases);
-	json_set_int(object, "failed", (int64_t)tally->failed);
-	json_set_int(object, "expected", (int64_t)tally->expected);
-	for (int fault = FAULT_NONE + 1; fault < FAULTS; fault++)
-		if (tally->by_fault[fault])
-			json_set_int(faults, fault_texts[fault].name,
-				     (int64_t)tally->by_fault[fault]);
+	json_set_int(object, "cases", (int64_t)counts->cases);
+	json_set_int(object, "failed", (int64_t)counts->failed);
+	json_set_int(object, "expected", (int64_t)counts->expected);
+	for (int mistake = MISTAKE_NONE + 1; mistake < MISTAKES; mistake++)
+		if (counts->by_mistake[mistake])
+			json_set_int(faults, mistake_texts[mistake].name,
+				     (int64_t)counts->by_mistake[mistake]);
 	json_object_object_add(object, "faults", faults);
 	return object;
 }
 
-void report_machine(struct report *report, const struct suite *suite)
+void report_machine(struct verify_report *report, const struct suite *suite)
 {
 	const char *name = suite->machine->name;
-	struct json_object *object = tally_json(&report->machine);
+	struct json_object *object = counts_json(&report->machine);
 
 	json_set_text(object, "machine", name);
 	json_object_array_add(report->json_machines, object);
 
 	/* Hundreds of generated machines that passed would hide those that did not. */
-	if (!suite->profile.size || report->machine.failed)
+	if (suite->origin != SUITE_GENERATED || report->machine.failed)
 		summarize(&report->summary, name, &report->machine);
 	if (report->junit_path)
 		junit_add_suite(&report->junit_suites, name, &report->machine,
 				&report->junit_cases);
 	buf_free(&report->junit_cases);
-	report->machine = (struct tally){ 0 };
+	report->machine = (struct case_counts){ 0 };
 }
 
-int report_finish(struct report *report, struct error *err)
+int report_finish(struct verify_report *report, struct error *err)
 {
 	int r = 0;
 
 	erase_bar(report);
 	if (report->style == REPORT_JSON) {
-		AUTO_JSON struct json_object *object = tally_json(&report->total);
+		AUTO_JSON struct json_object *object = counts_json(&report->total);
 
 		json_object_object_add(object, "machines", TAKE(report->json_machines));
 		json_object_object_add(object, "failures", TAKE(report->json_failures));
@@ -207,7 +207,7 @@ int report_finish(struct report *report, struct error *err)
 	return r;
 }
 
-void report_abandon(const struct report *report)
+void report_abandon(const struct verify_report *report)
 {
 	erase_bar(report);
 	if (report->style == REPORT_TAP)
@@ -215,7 +215,7 @@ void report_abandon(const struct report *report)
 	fflush(stdout);
 }
 
-void report_free(struct report *report)
+void report_free(struct verify_report *report)
 {
 	buf_free(&report->summary);
 	buf_free(&report->failures);

@@ -3,65 +3,65 @@
 
 #include "verify/cases.h"
 
-enum fault {
-	FAULT_NONE,
-	FAULT_NOTHING_OPENED,
-	FAULT_WRONG_INSTANCE,
-	FAULT_WRONG_TYPE,
-	FAULT_FIRST_RANGE,
-	FAULT_RANGE_ORDER,
-	FAULT_TRUNCATION,
-	FAULT_OVERFLOW,
-	FAULT_DECIMAL_AS_HEX,
-	FAULT_CONFIG1_IGNORED,
-	FAULT_CONFIG2_IGNORED,
-	FAULT_CONFIG3_IGNORED,
-	FAULT_CONFIG4_IGNORED,
-	FAULT_WRONG_WORD,
-	FAULT_OVERWRITTEN,
-	FAULT_EXTRA_BITS,
-	FAULT_WRONG_BITS,
-	FAULT_CRASH,
-	FAULT_TIMEOUT,
-	FAULTS
+enum mistake {
+	MISTAKE_NONE,
+	MISTAKE_NOTHING_OPENED,
+	MISTAKE_WRONG_INSTANCE,
+	MISTAKE_WRONG_TYPE,
+	MISTAKE_FIRST_RANGE,
+	MISTAKE_RANGE_ORDER,
+	MISTAKE_TRUNCATION,
+	MISTAKE_OVERFLOW,
+	MISTAKE_DECIMAL_AS_HEX,
+	MISTAKE_CONFIG1_IGNORED,
+	MISTAKE_CONFIG2_IGNORED,
+	MISTAKE_CONFIG3_IGNORED,
+	MISTAKE_CONFIG4_IGNORED,
+	MISTAKE_WRONG_WORD,
+	MISTAKE_OVERWRITTEN,
+	MISTAKE_EXTRA_BITS,
+	MISTAKE_WRONG_BITS,
+	MISTAKE_CRASH,
+	MISTAKE_TIMEOUT,
+	MISTAKES
 };
 
-struct fault_text {
+struct mistake_text {
 	const char *name;
 	const char *meaning;
 };
 
-extern const struct fault_text fault_texts[FAULTS];
+extern const struct mistake_text mistake_texts[MISTAKES];
 
-struct opening {
+struct seen_attr {
 	uint64_t type;
 	struct config config;
 };
 
 enum {
-	MOST_OPENINGS = 1024
+	MOST_SEEN_ATTRS = 1024
 };
 
 /* The different attrs of one run of the program, in order. */
-struct openings {
+struct seen_attrs {
 	size_t n;
-	struct opening at[MOST_OPENINGS];
+	struct seen_attr at[MOST_SEEN_ATTRS];
 };
 
 /* Past the limit, the newest takes the last place: a program probes first. */
-void openings_add(struct openings *openings, const struct opening *opening);
+void seen_attrs_add(struct seen_attrs *seen, const struct seen_attr *attr);
 /*
- * Takes out of @openings the program's probes: whatever else it opened, in @others, while it got
+ * Takes out of @seen the program's probes: whatever else it opened, in @others, while it got
  * the case @control right.
  */
-void openings_drop_probes(struct openings *openings, const struct test_case *control,
-			  const struct openings *others);
+void seen_attrs_drop_probes(struct seen_attrs *seen, const struct test_case *control,
+			    const struct seen_attrs *others);
 
-struct finding {
-	enum fault fault;
-	bool has_opening;
-	struct opening opening; /* The one at fault. */
+struct diagnosis {
+	enum mistake mistake;
+	bool has_attr;
+	struct seen_attr attr; /* The one at mistake. */
 };
 
-struct finding judge_case(const struct machine *machine, const struct test_case *test,
-			  const struct openings *openings);
+struct diagnosis diagnose(const struct machine *machine, const struct test_case *test,
+			  const struct seen_attrs *seen);

@@ -5,7 +5,6 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "cli/arguments.h"
 #include "emu/event/attr_json.h"
 #include "emu/event/encode.h"
 #include "verify/pattern.h"
@@ -91,36 +90,24 @@ static void add_word(struct buf *out, const char *word)
 	buf_putc(out, '\'');
 }
 
-static void add_option(struct buf *out, const char *option, const struct strings *values)
-{
-	VEC_EACH(value, values) {
-		add_word(out, option);
-		add_word(out, *value);
-	}
-}
-
-static void explain_repeat(const struct settings *settings, const struct result *result,
+static void explain_repeat(const struct verify_settings *settings, const struct case_result *result,
 			   struct buf *out)
 {
-	const struct arguments *arguments = settings->arguments;
 	AUTO_FREE char *name = case_name(result->suite, result->test);
 	AUTO_BUF struct buf filter = { 0 };
 
 	buf_puts(out, "pmufs verify");
-	if (result->suite->profile.size)
+	if (result->suite->origin == SUITE_GENERATED)
 		buf_printf(out, " --generate 1 --seed %" PRIu64, result->suite->seed);
 	else
 		add_word(out, result->suite->machine->name);
-	add_option(out, "--with", &arguments->request.with);
-	add_option(out, "--set", &arguments->request.set);
-	add_option(out, "--events", &arguments->request.events);
-	add_option(out, "--timeout", option_values(arguments, "timeout"));
-	buf_printf(out, "%s%s --filter", settings->from_stdout ? " --stdout" : "",
-		   settings->no_fuse ? " --no-fuse" : "");
+	VEC_EACH(word, &settings->kept_options)
+		add_word(out, *word);
+	buf_puts(out, " --filter");
 	pattern_quote(&filter, name);
 	add_word(out, filter.data);
 	buf_puts(out, " --");
-	for (char *const *word = arguments->program; *word; word++)
+	for (char *const *word = settings->program; *word; word++)
 		add_word(out, *word);
 }
 
@@ -142,26 +129,27 @@ static void explain_ending(const struct outcome *outcome, struct buf *out)
 {
 	if (WIFEXITED(outcome->status))
 		buf_printf(out, "exit status: %d\n", WEXITSTATUS(outcome->status));
-	else if (outcome->finding.fault == FAULT_CRASH)
+	else if (outcome->diagnosis.mistake == MISTAKE_CRASH)
 		buf_printf(out, "signal: %s\n", strsignal(WTERMSIG(outcome->status)));
 	add_indented(out, outcome->output, MOST_OUTPUT_LINES);
 }
 
-void explain_failure(const struct settings *settings, const struct result *result, struct buf *out)
+void explain_failure(const struct verify_settings *settings, const struct case_result *result,
+		     struct buf *out)
 {
-	const struct finding *finding = &result->outcome->finding;
-	const struct opening *actual = &finding->opening;
+	const struct diagnosis *diagnosis = &result->outcome->diagnosis;
+	const struct seen_attr *actual = &diagnosis->attr;
 	const struct test_case *test = result->test;
 
-	buf_printf(out, "%s: %s\nwanted: ", fault_texts[finding->fault].name,
-		   fault_texts[finding->fault].meaning);
+	buf_printf(out, "%s: %s\nwanted: ", mistake_texts[diagnosis->mistake].name,
+		   mistake_texts[diagnosis->mistake].meaning);
 	explain_answer(test, out);
 	if (test->kind == CASE_TOO_LARGE)
-		buf_puts(out, finding->fault == FAULT_NOTHING_OPENED
+		buf_puts(out, diagnosis->mistake == MISTAKE_NOTHING_OPENED
 				      ? ", by a program that accepts a value that fits"
 				      : ", since the value is one past the field's maximum");
 	buf_putc(out, '\n');
-	if (finding->has_opening) {
+	if (diagnosis->has_attr) {
 		buf_puts(out, "actual: ");
 		explain_attr(machine_find_type(result->suite->machine, (uint32_t)actual->type),
 			     actual->type, &actual->config, out);
@@ -195,18 +183,18 @@ struct json_object *case_json(const struct suite *suite, const struct test_case 
 	return object;
 }
 
-struct json_object *failure_json(const struct settings *settings, const struct result *result)
+struct json_object *failure_json(const struct verify_settings *settings,
+				 const struct case_result *result)
 {
-	const struct finding *finding = &result->outcome->finding;
+	const struct diagnosis *diagnosis = &result->outcome->diagnosis;
 	struct json_object *object = case_json(result->suite, result->test);
-	struct json_object *actual = finding->has_opening ? json_object_new_object() : NULL;
+	struct json_object *actual = diagnosis->has_attr ? json_object_new_object() : NULL;
 	AUTO_BUF struct buf repeat = { 0 };
 
 	if (actual)
-		attr_words_to_json((uint32_t)finding->opening.type, &finding->opening.config,
-				   actual);
+		attr_words_to_json((uint32_t)diagnosis->attr.type, &diagnosis->attr.config, actual);
 	explain_repeat(settings, result, &repeat);
-	json_set_text(object, "fault", fault_texts[finding->fault].name);
+	json_set_text(object, "fault", mistake_texts[diagnosis->mistake].name);
 	json_set_bool(object, "expected", result->is_expected);
 	json_object_object_add(object, "actual", actual);
 	json_set_text(object, "output", result->outcome->output);

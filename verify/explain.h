@@ -3,7 +3,7 @@
 
 #include "verify/shrink.h"
 
-struct result {
+struct case_result {
 	const struct suite *suite;
 	const struct test_case *test;
 	const struct outcome *outcome;
@@ -11,9 +11,11 @@ struct result {
 	bool is_expected;
 };
 
-/* Appends lines: the fault, the wanted and actual bits, and the command that repeats it. */
-void explain_failure(const struct settings *settings, const struct result *result, struct buf *out);
-struct json_object *failure_json(const struct settings *settings, const struct result *result);
+/* Appends lines: the mistake, the wanted and actual bits, and the command that repeats it. */
+void explain_failure(const struct verify_settings *settings, const struct case_result *result,
+		     struct buf *out);
+struct json_object *failure_json(const struct verify_settings *settings,
+				 const struct case_result *result);
 
 /* Appends the answer in encode's form, or "refused". */
 void explain_answer(const struct test_case *test, struct buf *out);

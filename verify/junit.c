@@ -22,38 +22,38 @@ static void add_attribute(struct buf *out, const char *name, const char *value)
 	buf_putc(out, '"');
 }
 
-static void add_counts(struct buf *out, const struct tally *tally)
+static void add_counts(struct buf *out, const struct case_counts *counts)
 {
 	buf_printf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
-		   tally->cases, tally->failed, tally->expected);
+		   counts->cases, counts->failed, counts->expected);
 }
 
-void junit_add_case(struct buf *cases, const struct result *result, const char *explanation)
+void junit_add_case(struct buf *cases, const struct case_result *result, const char *explanation)
 {
-	const enum fault fault = result->outcome->finding.fault;
+	const enum mistake mistake = result->outcome->diagnosis.mistake;
 	const char *element = result->is_expected ? "skipped" : "failure";
 
 	buf_puts(cases, "    <testcase");
 	add_attribute(cases, "classname", result->suite->machine->name);
 	add_attribute(cases, "name", result->test->event);
-	buf_printf(cases, " time=\"%.3f\"%s>\n", result->outcome->seconds, fault ? "" : "/");
-	if (!fault)
+	buf_printf(cases, " time=\"%.3f\"%s>\n", result->outcome->seconds, mistake ? "" : "/");
+	if (!mistake)
 		return;
-	buf_printf(cases, "      <%s message=\"%s\">", element, fault_texts[fault].name);
+	buf_printf(cases, "      <%s message=\"%s\">", element, mistake_texts[mistake].name);
 	add_text(cases, explanation);
 	buf_printf(cases, "</%s>\n    </testcase>\n", element);
 }
 
-void junit_add_suite(struct buf *suites, const char *name, const struct tally *tally,
+void junit_add_suite(struct buf *suites, const char *name, const struct case_counts *counts,
 		     const struct buf *cases)
 {
 	buf_puts(suites, "  <testsuite");
 	add_attribute(suites, "name", name);
-	add_counts(suites, tally);
+	add_counts(suites, counts);
 	buf_printf(suites, "%s  </testsuite>\n", buf_text(cases));
 }
 
-int junit_write(const char *path, const struct tally *total, const struct buf *suites,
+int junit_write(const char *path, const struct case_counts *total, const struct buf *suites,
 		struct error *err)
 {
 	AUTO_BUF struct buf xml = { 0 };

@@ -10,10 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/print.h"
 #include "run/session.h"
 
-struct message {
+struct worker_message {
 	size_t index;
 	int result; /* If negative, there is only @err. */
 	union {
@@ -24,18 +23,18 @@ struct message {
 
 struct shared {
 	atomic_size_t next; /* The first case that no worker has taken. */
-	struct openings observed[];
+	struct seen_attrs observed[];
 };
 
 struct worker {
 	const struct suite *suite;
 	struct shared *shared;
-	struct trials trials; /* Its lifeline is the socket for messages. */
+	struct case_runner runner; /* Its lifeline is the socket for messages. */
 };
 
-static bool send_message(const struct worker *worker, const struct message *message)
+static bool send_message(const struct worker *worker, const struct worker_message *message)
 {
-	return send(worker->trials.lifeline, message, sizeof(*message), MSG_NOSIGNAL) > 0;
+	return send(worker->runner.lifeline, message, sizeof(*message), MSG_NOSIGNAL) > 0;
 }
 
 /* A signal that ends verify closes the lifeline; this process stays to end the program. */
@@ -58,12 +57,13 @@ static int run_cases(void *data)
 	block_endings();
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	for (size_t i; (i = atomic_fetch_add(&worker->shared->next, 1)) < cases->n;) {
-		struct message message;
+		struct worker_message message;
 		struct error err;
 
 		memset(&message, 0, sizeof(message));
 		message.index = i;
-		message.result = trials_run(&worker->trials, &cases->at[i], &message.outcome, &err);
+		message.result =
+			case_runner_run(&worker->runner, &cases->at[i], &message.outcome, &err);
 		if (message.result < 0)
 			message.err = err;
 		if (!send_message(worker, &message) || message.result < 0)
@@ -74,27 +74,27 @@ static int run_cases(void *data)
 
 static void observe(void *data, const struct open_record *record)
 {
-	trials_observe(&((struct worker *)data)->trials, record);
+	case_runner_observe(&((struct worker *)data)->runner, record);
 }
 
 static void pass_notice(void *data, const char *text)
 {
-	(void)data;
-	notice("%s", text);
+	const struct worker *worker = data;
+
+	dprintf(worker->runner.settings->messages, "%s\n", text);
 }
 
 static _Noreturn void work(struct worker *worker)
 {
-	const struct settings *settings = worker->trials.settings;
+	const struct verify_settings *settings = worker->runner.settings;
 	const struct session_options options = { .body = run_cases,
 						 .data = worker,
 						 .opened = observe,
 						 .notice = pass_notice,
 						 .no_fuse = settings->no_fuse,
 						 .tree_only = settings->from_stdout };
-	struct message message = { 0 };
+	struct worker_message message = { 0 };
 
-	dup2(settings->messages, STDERR_FILENO);
 	message.result =
 		session_run(worker->suite->machine, worker->suite->tree, &options, &message.err);
 	if (message.result < 0)
@@ -106,7 +106,7 @@ static _Noreturn void work(struct worker *worker)
 static int receive(int socket, const struct suite *suite, struct outcome **outcomes,
 		   struct error *err)
 {
-	struct message message;
+	struct worker_message message;
 
 	if (TEMP_FAILURE_RETRY(recv(socket, &message, sizeof(message), 0)) != sizeof(message))
 		return error_set(err, -EPIPE, "%s: a worker was killed before its cases were done",
@@ -142,14 +142,14 @@ static void pool_stop(struct pool *pool)
 	free(pool->outcomes.at);
 }
 
-static int pool_start(struct pool *pool, const struct settings *settings, const struct suite *suite,
-		      struct error *err)
+static int pool_start(struct pool *pool, const struct verify_settings *settings,
+		      const struct suite *suite, struct error *err)
 {
 	const size_t jobs = (size_t)MIN(settings->jobs, suite->cases.n);
 
 	pool->outcomes.at = xcalloc(suite->cases.n, sizeof(*pool->outcomes.at));
 	pool->outcomes.n = suite->cases.n;
-	pool->shared_size = sizeof(struct shared) + jobs * sizeof(struct openings);
+	pool->shared_size = sizeof(struct shared) + jobs * sizeof(struct seen_attrs);
 	pool->shared = mmap(NULL, pool->shared_size, PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (pool->shared == MAP_FAILED ||
@@ -164,11 +164,12 @@ static int pool_start(struct pool *pool, const struct settings *settings, const 
 			return error_errno(err, "can't start a worker");
 		if (pid == 0) {
 			close(pool->sockets[0]);
-			work(&(struct worker){ suite,
-					       pool->shared,
-					       { settings, suite->machine,
-						 &pool->shared->observed[i], pool->sockets[1],
-						 NULL } });
+			work(&(struct worker){ .suite = suite,
+					       .shared = pool->shared,
+					       .runner = { .settings = settings,
+							   .machine = suite->machine,
+							   .observed = &pool->shared->observed[i],
+							   .lifeline = pool->sockets[1] } });
 		}
 		VEC_PUSH(&pool->workers, pid);
 	}
@@ -176,7 +177,7 @@ static int pool_start(struct pool *pool, const struct settings *settings, const 
 	return 0;
 }
 
-int pool_run(const struct settings *settings, const struct suite *suite,
+int pool_run(const struct verify_settings *settings, const struct suite *suite,
 	     int (*done)(void *data, const struct test_case *test, const struct outcome *outcome,
 			 struct error *err),
 	     void *data, struct error *err)
@@ -190,7 +191,8 @@ int pool_run(const struct settings *settings, const struct suite *suite,
 
 		AUTO_FREE struct outcome *outcome = TAKE(pool.outcomes.at[i]);
 
-		r = r ?: done(data, &suite->cases.at[i], outcome, err);
+		if (r == 0)
+			r = done(data, &suite->cases.at[i], outcome, err);
 	}
 	return r;
 }

@@ -4,7 +4,7 @@
 #include "verify/run_case.h"
 
 /* Tells @done of each outcome in the order of the cases, for as long as it gives 0. */
-int pool_run(const struct settings *settings, const struct suite *suite,
+int pool_run(const struct verify_settings *settings, const struct suite *suite,
 	     int (*done)(void *data, const struct test_case *test, const struct outcome *outcome,
 			 struct error *err),
 	     void *data, struct error *err);

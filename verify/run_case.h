@@ -1,26 +1,28 @@
-/* One case, from starting the program to the finding. */
+/* One case, from starting the program to the diagnosis. */
 #pragma once
 
 #include "emu/kernel/observer.h"
 #include "verify/diagnose.h"
-#include "verify/plan.h"
+#include "verify/settings.h"
+#include "verify/suite.h"
 
 struct outcome {
-	struct finding finding;
+	struct diagnosis diagnosis;
 	int status; /* As wait() gives it. */
 	double seconds;
 	char output[512]; /* The start of what the program printed. */
 };
 
-struct trials {
-	const struct settings *settings;
+struct case_runner {
+	const struct verify_settings *settings;
 	const struct machine *machine;
-	struct openings *observed; /* Memory shared with the process that calls trials_observe(). */
+	struct seen_attrs
+		*observed; /* Memory shared with the process that calls case_runner_observe(). */
 	int lifeline;
 	const struct test_case *last_opened; /* The latest CASE_ONE that the program opened. */
 };
 
-void trials_observe(struct trials *trials, const struct open_record *record);
+void case_runner_observe(struct case_runner *runner, const struct open_record *record);
 /* Call it on the machine, as child_run() asks. */
-int trials_run(struct trials *trials, const struct test_case *test, struct outcome *ret,
-	       struct error *err);
+int case_runner_run(struct case_runner *runner, const struct test_case *test, struct outcome *ret,
+		    struct error *err);

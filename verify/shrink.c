@@ -1,12 +1,14 @@
 #include "verify/shrink.h"
 
 #include "base/text.h"
+#include "verify/generate.h"
 #include "verify/pool.h"
 
 struct shrinker {
-	const struct settings *settings;
+	const struct verify_settings *settings;
+	const struct profile_request *layers;
 	const struct test_case *test;
-	enum fault fault;
+	enum mistake mistake;
 	struct strings lines; /* Those that are gone are NULL. */
 	struct shrunk *best;
 };
@@ -27,26 +29,30 @@ static const struct pmu *find_heir(const struct machine *machine, const struct p
 	return NULL;
 }
 
-static int note_fault(void *data, const struct test_case *test, const struct outcome *outcome,
-		      struct error *err)
+static int note_mistake(void *data, const struct test_case *test, const struct outcome *outcome,
+			struct error *err)
 {
 	(void)test;
 	(void)err;
-	*(enum fault *)data = outcome->finding.fault;
+	*(enum mistake *)data = outcome->diagnosis.mistake;
 	return 0;
 }
 
-/* 1 if the fault is still there without the lines from @start up to @end, which then go. */
+/* 1 if the mistake is still there without the lines from @start up to @end, which then go. */
 static int try_without(struct shrinker *s, size_t start, size_t end, struct error *err)
 {
 	AUTO_SUITE struct suite suite = { 0 };
-	enum fault fault = FAULT_NONE;
+	enum mistake mistake = MISTAKE_NONE;
+	AUTO_BUF struct buf profile = { 0 };
+	struct profile_request request = *s->layers;
 	struct test_case test;
 
 	for (size_t i = 0; i < s->lines.n; i++)
 		if (s->lines.at[i] && (i < start || i >= end))
-			buf_printf(&suite.profile, "%s\n", s->lines.at[i]);
-	if (suite_load_text(&suite, s->settings->arguments, "shrunk", err) < 0)
+			buf_printf(&profile, "%s\n", s->lines.at[i]);
+	request.name = "shrunk";
+	request.text = buf_text(&profile);
+	if (suite_load(&suite, &request, err) < 0)
 		return 0;
 
 	const struct pmu *pmu = find_heir(suite.machine, s->test->pmu);
@@ -56,15 +62,15 @@ static int try_without(struct shrinker *s, size_t start, size_t end, struct erro
 		return 0;
 	ARENA_PUSH(&suite.arena, &suite.cases, test);
 
-	const int r = pool_run(s->settings, &suite, note_fault, &fault, err);
+	const int r = pool_run(s->settings, &suite, note_mistake, &mistake, err);
 
-	if (r < 0 || fault != s->fault)
+	if (r < 0 || mistake != s->mistake)
 		return r;
 	for (size_t i = start; i < end; i++)
 		s->lines.at[i] = NULL;
 	buf_cut(&s->best->profile, 0);
 	buf_cut(&s->best->event, 0);
-	buf_puts(&s->best->profile, buf_text(&suite.profile));
+	buf_puts(&s->best->profile, buf_text(&profile));
 	buf_puts(&s->best->event, test.event);
 	return 1;
 }
@@ -95,13 +101,22 @@ static int shrink_once(struct shrinker *s, struct error *err)
 	return progress;
 }
 
-int shrink(const struct settings *settings, const struct suite *suite, const struct test_case *test,
-	   enum fault fault, struct shrunk *ret, struct error *err)
+int shrink(const struct verify_settings *settings, const struct profile_request *layers,
+	   const struct suite *suite, const struct test_case *test, enum mistake mistake,
+	   struct shrunk *ret, struct error *err)
 {
 	AUTO_ARENA struct arena arena = { 0 };
-	struct shrinker s = { .settings = settings, .test = test, .fault = fault, .best = ret };
-	char *rest = arena_strdup(&arena, suite->profile.data);
+	struct shrinker s = { .settings = settings,
+			      .layers = layers,
+			      .test = test,
+			      .mistake = mistake,
+			      .best = ret };
+	AUTO_BUF struct buf profile = { 0 };
 	int r;
+
+	generate_profile(suite->seed, &profile);
+
+	char *rest = profile.data;
 
 	for (const char *line; (line = text_next(&rest, "\n"));)
 		ARENA_PUSH(&arena, &s.lines, line);

@@ -12,6 +12,8 @@ struct shrunk {
 
 void shrunk_free(struct shrunk *shrunk);
 
-/* Takes sections and lines away, until @test no longer has @fault without any one that is left. */
-int shrink(const struct settings *settings, const struct suite *suite, const struct test_case *test,
-	   enum fault fault, struct shrunk *ret, struct error *err);
+/* Takes sections and lines away, until @test no longer has @mistake without any one that is left.
+ */
+int shrink(const struct verify_settings *settings, const struct profile_request *layers,
+	   const struct suite *suite, const struct test_case *test, enum mistake mistake,
+	   struct shrunk *ret, struct error *err);
