@@ -38,8 +38,7 @@ machine takes the first three, and each of those may be repeated.
 
 *--events* [_PMU_=]_FILE_
 	Read a vendor's JSON event list, or a directory of them. A core list goes to
-	the core PMU, which
-	must be named where there are two.
+	the core PMU, which must be named where there are two.
 
 *--kernel* _VERSION_
 	Give the machine the tree and the rules of this version of Linux: 6.1, 6.12

@@ -8,6 +8,7 @@
 
 #include "base/io.h"
 #include "base/text.h"
+#include "emu/event/catalog_build.h"
 #include "emu/event/terms.h"
 
 enum {

@@ -1,39 +1,11 @@
 #include "emu/event/catalog.h"
 
 #include "base/text.h"
-#include "emu/event/terms.h"
 
 bool event_file_is_note(const char *name)
 {
 	return endswith(name, ".scale") || endswith(name, ".unit") || endswith(name, ".per-pkg") ||
 	       endswith(name, ".snapshot");
-}
-
-void catalog_read_files(const struct files *files, struct arena *arena, struct event_catalog *ret)
-{
-	ret->files = *files;
-	ret->events.at = arena_alloc(arena, files->n, sizeof(*ret->events.at));
-	ret->events.room = files->n;
-	VEC_EACH(file, files) {
-		struct field field = { .name = file_name_in(file, "format/") };
-		const struct named_event event = {
-			.name = file_name_in(file, "events/"),
-			.terms = file->data,
-			.file = file,
-		};
-		struct error ignored;
-
-		if (file->kind != FILE_BYTES)
-			continue;
-		if (field.name) {
-			/* A malformed field stays, with no bits, so that using it can say why. */
-			field_parse(file->data, &field, &ignored);
-			ARENA_PUSH(arena, &ret->fields, field);
-		} else if (event.name && !event_file_is_note(event.name)) {
-			ARENA_PUSH(arena, &ret->events, event);
-		}
-	}
-	catalog_index_events(ret);
 }
 
 static int compare_events_ignoring_case(const void *a, const void *b)
@@ -55,11 +27,9 @@ static int compare_events(const void *a, const void *b)
 	return strcmp(left->name, right->name);
 }
 
-void catalog_index_events(struct event_catalog *catalog)
+void catalog_sort_events(struct event_catalog *catalog)
 {
 	VEC_SORT(&catalog->events, compare_events);
-	VEC_EACH(event, &catalog->events)
-		event->state = terms_encode_event(catalog, event, &event->config);
 }
 
 static int compare_fields(const void *a, const void *b)

@@ -30,10 +30,8 @@ struct event_catalog {
 	struct files files;             /* What it was read from, for messages. */
 };
 
-/* Fills the zeroed @ret from format/ and events/ among a PMU's @files. */
-void catalog_read_files(const struct files *files, struct arena *arena, struct event_catalog *ret);
-/* Sorts and encodes the events. Call it after adding some. */
-void catalog_index_events(struct event_catalog *catalog);
+/* Puts the events in the order that the lookups need. */
+void catalog_sort_events(struct event_catalog *catalog);
 
 /* Each gives NULL if there is none. Events are found in any letter case. */
 const struct field *catalog_find_field(const struct event_catalog *catalog, const char *name);

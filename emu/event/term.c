@@ -56,7 +56,7 @@ static const char *const branch_types[] = {
 	"no_cycles", "save_type", "stack", "hw_index", "priv",     "counter",
 };
 
-struct term term_next(char **rest)
+struct event_term term_next(char **rest)
 {
 	char *text = *rest;
 	char *end = text;
@@ -69,7 +69,7 @@ struct term term_next(char **rest)
 	*rest = *end ? end + 1 : NULL;
 	*end = '\0';
 
-	struct term term = { .name = text_trim(strsep(&text, "=")) };
+	struct event_term term = { .name = text_trim(strsep(&text, "=")) };
 
 	if (text)
 		term.value = text_trim(text);
@@ -95,7 +95,7 @@ bool term_parse_raw(const char *text, uint64_t *ret)
 	return *text == 'r' && parse_hex(text + 1, ret);
 }
 
-int term_number(const struct term *term, uint64_t *ret, struct error *err)
+int term_number(const struct event_term *term, uint64_t *ret, struct error *err)
 {
 	*ret = 1;
 	if (!term->value || term_parse_number(term->value, ret))
@@ -120,7 +120,7 @@ bool term_is_reserved(const char *name)
 	return find_reserved(name) || config_word(name) >= 0 || *name == '@';
 }
 
-static int check_number(const struct term *term, uint64_t most, struct error *err)
+static int check_number(const struct event_term *term, uint64_t most, struct error *err)
 {
 	uint64_t number;
 	const int r = term_number(term, &number, err);
@@ -134,7 +134,7 @@ static int check_number(const struct term *term, uint64_t most, struct error *er
 }
 
 /* Appends the value, without its quotes, to @out. */
-static int read_text(const struct term *term, struct buf *out, struct error *err)
+static int read_text(const struct event_term *term, struct buf *out, struct error *err)
 {
 	static const char plain[] =
 		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_*?[].!-:";
@@ -211,7 +211,7 @@ static int check_cpu_list(const char *text, const struct event_sources *sources,
 	return 0;
 }
 
-static int check_text(const struct term *term, enum term_value kind,
+static int check_text(const struct event_term *term, enum term_value kind,
 		      const struct event_sources *sources, struct error *err)
 {
 	AUTO_BUF struct buf text = { 0 };
@@ -228,7 +228,7 @@ static int check_text(const struct term *term, enum term_value kind,
 	return 0;
 }
 
-int term_check_reserved(const struct term *term, const struct event_sources *sources,
+int term_check_reserved(const struct event_term *term, const struct event_sources *sources,
 			struct error *err)
 {
 	const struct reserved_term *reserved = find_reserved(term->name);

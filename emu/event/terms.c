@@ -15,7 +15,7 @@ struct term_encoder {
 	const struct event_source *pmu;      /* Likewise. */
 	bool allows_parameters;
 
-	VEC(struct term) terms;
+	VEC(struct event_term) terms;
 	char *user_text; /* The terms point into these two. */
 	char *event_text;
 	bool has_event;
@@ -34,7 +34,7 @@ static void encoder_free(struct term_encoder *encoder)
 	free(encoder->event_text);
 }
 
-static bool is_parameter(const struct term *term)
+static bool is_parameter(const struct event_term *term)
 {
 	return term->value && streq(term->value, "?");
 }
@@ -54,12 +54,13 @@ static int add_definition(struct term_encoder *encoder, const char *name, const 
 	if (!*rest)
 		return error_set(encoder->err, -EINVAL, "the file of event '%s' is empty", name);
 	if (term_parse_number(rest, &number)) {
-		VEC_PUSH(&encoder->terms,
-			 (struct term){ .name = "config", .value = rest, .from_event = true });
+		VEC_PUSH(
+			&encoder->terms,
+			(struct event_term){ .name = "config", .value = rest, .from_event = true });
 		return 0;
 	}
 	while (rest) {
-		struct term term = term_next(&rest);
+		struct event_term term = term_next(&rest);
 
 		term.from_event = true;
 		VEC_PUSH(&encoder->terms, term);
@@ -88,7 +89,7 @@ static int add_generic_event(struct term_encoder *encoder, const char *name, str
 }
 
 /* The name that @term would give an event, as in "cycles" or "event=cycles"; else NULL. */
-static const char *event_name_in(const struct term_encoder *encoder, const struct term *term)
+static const char *event_name_in(const struct term_encoder *encoder, const struct event_term *term)
 {
 	uint64_t number;
 
@@ -102,7 +103,7 @@ static const char *event_name_in(const struct term_encoder *encoder, const struc
 	return term->name;
 }
 
-static int add_user_term(struct term_encoder *encoder, struct term term)
+static int add_user_term(struct term_encoder *encoder, struct event_term term)
 {
 	const char *name = event_name_in(encoder, &term);
 	const struct named_event *event = name ? catalog_find_event(encoder->catalog, name) : NULL;
@@ -134,7 +135,7 @@ static int add_user_terms(struct term_encoder *encoder, const char *text)
 }
 
 /* "r1c0" or "r0x1c0". */
-static bool is_raw(const struct term_encoder *encoder, const struct term *term, uint64_t *ret)
+static bool is_raw(const struct term_encoder *encoder, const struct event_term *term, uint64_t *ret)
 {
 	if (term->value || catalog_find_field(encoder->catalog, term->name))
 		return false;
@@ -143,7 +144,7 @@ static bool is_raw(const struct term_encoder *encoder, const struct term *term, 
 	return term_parse_raw(term->name, ret);
 }
 
-static int apply_generic(struct term_encoder *encoder, const struct term *term,
+static int apply_generic(struct term_encoder *encoder, const struct event_term *term,
 			 struct generic_id id)
 {
 	struct encoded_terms *result = &encoder->result;
@@ -165,7 +166,8 @@ static int apply_generic(struct term_encoder *encoder, const struct term *term,
 	return 0;
 }
 
-static int apply_period(struct term_encoder *encoder, const struct term *term, uint64_t number)
+static int apply_period(struct term_encoder *encoder, const struct event_term *term,
+			uint64_t number)
 {
 	const bool is_frequency = streq(term->name, "freq");
 
@@ -182,7 +184,7 @@ static int apply_period(struct term_encoder *encoder, const struct term *term, u
 	return 0;
 }
 
-static int apply_reserved(struct term_encoder *encoder, const struct term *term)
+static int apply_reserved(struct term_encoder *encoder, const struct event_term *term)
 {
 	const int word = config_word(term->name);
 	const int r = term_check_reserved(term, encoder->sources, encoder->err);
@@ -207,7 +209,7 @@ static int apply_reserved(struct term_encoder *encoder, const struct term *term)
 	return 0;
 }
 
-static int refuse_unknown_term(const struct term_encoder *encoder, const struct term *term)
+static int refuse_unknown_term(const struct term_encoder *encoder, const struct event_term *term)
 {
 	const struct event_catalog *catalog = encoder->catalog;
 	struct suggestion suggestion = { .word = term->name };
@@ -244,7 +246,7 @@ static int refuse_malformed_field(const struct term_encoder *encoder, const stru
 	return error_at(encoder->err, file->where, -EINVAL, "%s: %s", path, encoder->err->text);
 }
 
-static int check_parameter(struct term_encoder *encoder, const struct term *parameter)
+static int check_parameter(struct term_encoder *encoder, const struct event_term *parameter)
 {
 	encoder->has_parameters = true;
 	if (encoder->allows_parameters)
@@ -256,7 +258,7 @@ static int check_parameter(struct term_encoder *encoder, const struct term *para
 			 parameter->name, parameter->name);
 }
 
-static int apply_field(struct term_encoder *encoder, const struct term *term)
+static int apply_field(struct term_encoder *encoder, const struct event_term *term)
 {
 	const struct field *field = catalog_find_field(encoder->catalog, term->name);
 	uint64_t value;
@@ -400,7 +402,7 @@ int terms_check_event(const struct event_catalog *catalog, const struct named_ev
 void terms_parameters(const struct named_event *event, struct arena *arena, struct strings *names)
 {
 	for (char *rest = arena_strdup(arena, event->terms); rest;) {
-		const struct term term = term_next(&rest);
+		const struct event_term term = term_next(&rest);
 
 		if (is_parameter(&term))
 			ARENA_PUSH(arena, names, term.name);

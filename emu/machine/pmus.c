@@ -1,6 +1,7 @@
 #include "emu/machine/pmus.h"
 
 #include "base/text.h"
+#include "emu/event/catalog_build.h"
 #include "emu/machine/event_sources.h"
 #include "emu/machine/instance.h"
 #include "emu/machine/keys.h"
