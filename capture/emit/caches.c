@@ -1,7 +1,7 @@
 /* Caches: those that are alike become one section. */
 #include <ctype.h>
 
-#include "capture/emit/cpu_partition.h"
+#include "capture/emit/cpu_groups.h"
 
 struct cache_kind {
 	const char *keys;

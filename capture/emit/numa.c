@@ -1,5 +1,5 @@
 /* NUMA nodes. */
-#include "capture/emit/cpu_partition.h"
+#include "capture/emit/cpu_groups.h"
 
 static int id_of(const struct tree_node *directory)
 {

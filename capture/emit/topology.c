@@ -1,5 +1,5 @@
 /* Which CPUs there are, and how they share cores, sockets and the levels between. */
-#include "capture/emit/cpu_partition.h"
+#include "capture/emit/cpu_groups.h"
 
 enum {
 	CPUS_OF_A_GUESS = 4

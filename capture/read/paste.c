@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "capture/read/lines.h"
-#include "capture/read/text_files.h"
+#include "capture/read/shown_files.h"
 
 struct paste {
 	struct dump *dump;

@@ -1,5 +1,5 @@
 /* The script for a reporter, and the reader of what it writes. */
-#include "capture/read/text_files.h"
+#include "capture/read/shown_files.h"
 
 /* It names the files that it takes: dump_patterns has the same ones. */
 const char capture_script[] =

@@ -1,4 +1,4 @@
-#include "capture/emit/cpu_partition.h"
+#include "capture/emit/cpu_groups.h"
 #include "tests/unit/loading.h"
 
 static struct dump *pasted(const char *text)

@@ -1,4 +1,4 @@
-#include "capture/emit/cpu_partition.h"
+#include "capture/emit/cpu_groups.h"
 
 void grouping_add(const struct lift *lift, int32_t *of, int cpu, const struct cpuset *mates)
 {

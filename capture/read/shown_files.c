@@ -1,4 +1,4 @@
-#include "capture/read/text_files.h"
+#include "capture/read/shown_files.h"
 
 void finds_free(struct finds *finds)
 {
