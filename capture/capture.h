@@ -31,8 +31,8 @@ int capture_read(struct dump *dump, const struct strings *sources, const struct 
 int capture_paste(struct dump *dump, const char *data, size_t size, struct error *err);
 int capture_header(struct dump *dump, const char *data, size_t size, struct error *err);
 
-/* A few lines of POSIX shell, whose output capture_paste() reads byte for byte. */
-extern const char capture_script[];
+/* Appends a few lines of POSIX shell, whose output capture_paste() reads byte for byte. */
+void capture_print_script(struct buf *out);
 
 /*
  * Appends the profile, which is known to load. @bundled is as in a profile_request. @base, which

@@ -1,6 +1,5 @@
 #include "capture/dump.h"
 
-#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -9,32 +8,6 @@ enum {
 	NOTES_OF_A_KIND = 10,
 	NAMES_IN_A_NOTE = 8
 };
-
-#define EACH_CPU CPU_PATH "/cpu+([0-9])/"
-
-/* Naming what is kept leaves out all that tells one machine from its twin, such as "ppin". */
-const char *const dump_patterns[] = {
-	CPU_PATH "/@(online|offline|present|possible|kernel_max|isolated|dispatching)",
-	CPU_PATH "/smt/control",
-	EACH_CPU "@(online|node+([0-9])|cpu_capacity|address|configure|dedicated|polarization)",
-	EACH_CPU "topology/*_@(id|list|cpus|siblings)",
-	EACH_CPU
-	"cache/index+([0-9])/@(id|level|type|*size|ways_*|number_*|shared_*|physical_*|*_policy)",
-	EACH_CPU "regs/identification/@(midr|revidr)_el1",
-	EACH_CPU "cpufreq/@(*_freq|base_frequency|scaling_driver|scaling_governor)",
-	NODE_PATH "/@(online|possible|has_memory|has_normal_memory)",
-	NODE_PATH "/node+([0-9])/@(cpulist|cpumap|distance|meminfo)",
-	"proc/cpuinfo",
-	"proc/sys/kernel/@(perf_event_paranoid|nmi_watchdog)",
-	NULL,
-};
-
-const char dump_device_pattern[] = "@(vendor|device|class|numa_node|local_cpulist|local_cpus)";
-
-bool dump_pattern_fits(const char *pattern, const char *path)
-{
-	return fnmatch(pattern, path, FNM_PATHNAME | FNM_EXTMATCH) == 0;
-}
 
 size_t dump_size_limit(const char *name)
 {
@@ -55,6 +28,7 @@ void dump_release(struct dump **dump)
 		return;
 	map_free(&(*dump)->by_name);
 	map_free(&(*dump)->note_counts);
+	map_free(&(*dump)->whole);
 	tree_release(&(*dump)->tree);
 	free(*dump);
 }
@@ -131,18 +105,81 @@ struct dump_pmu *dump_add_pmu(struct dump *dump, const char *name)
 
 void dump_place_pmu(struct dump *dump, struct dump_pmu *pmu, const char *target)
 {
-	const char *below =
-		startswith(target, "../../../devices/") ?: startswith(target, "/sys/devices/");
+	const char *below = startswith(target, "../../../devices/");
 	struct error ignored;
 
 	if (!below)
+		below = startswith(target, "/sys/devices/");
+	if (!below)
 		return;
 
-	const char *path =
-		arena_copy(&dump->tree->arena, below, strlen(below) - endswith(below, "/"));
+	char *path = arena_strdup(&dump->tree->arena, below);
 
+	if (endswith(path, "/"))
+		path[strlen(path) - 1] = '\0';
 	if (path_check(path, &ignored) == 0)
 		pmu->path = path;
+}
+
+struct dump_pmu *dump_find_pmu(const struct dump *dump, const char *name)
+{
+	return map_get(&dump->by_name, name);
+}
+
+const char *dump_pmu_path(const struct dump_pmu *pmu)
+{
+	return pmu->path ? pmu->path : pmu->name;
+}
+
+bool pmu_file_is_derived(const char *path)
+{
+	return fits_any("type cpumask cpus subsystem", path);
+}
+
+int dump_last_pmu_cpu(const struct dump *dump)
+{
+	struct cpuset listed;
+	int last = -1;
+
+	VEC_EACH(pmu, &dump->pmus) {
+		if (dump_list((*pmu)->files, "cpumask", &listed))
+			last = MAX(last, cpuset_last(&listed));
+		if (dump_list((*pmu)->files, "cpus", &listed))
+			last = MAX(last, cpuset_last(&listed));
+	}
+	return last;
+}
+
+void dump_mark_whole(struct dump *dump, const struct tree_node *directory)
+{
+	map_add_bytes(&dump->whole, &directory->number, sizeof(directory->number));
+}
+
+bool dump_is_whole(const struct dump *dump, const struct tree_node *directory)
+{
+	return directory &&
+	       map_get_bytes(&dump->whole, &directory->number, sizeof(directory->number));
+}
+
+struct tree_node *dump_find(const struct dump *dump, const char *path)
+{
+	return tree_find(dump->tree->root, path);
+}
+
+const struct tree_node *dump_directory(const struct dump *dump, const char *path)
+{
+	static const struct tree_node empty = { .name = "", .data = "" };
+	const struct tree_node *directory = dump_find(dump, path);
+
+	return directory ? directory : &empty;
+}
+
+/* A copy of sysfs holds an empty file where the read failed, so no error is as good as any. */
+bool dump_node_equals(const struct tree_node *dumped, const struct tree_node *made)
+{
+	return made && made->kind == dumped->kind && made->size == dumped->size &&
+	       memcmp(made->data, dumped->data, made->size) == 0 &&
+	       (!dumped->error || dumped->error == made->error);
 }
 
 static size_t trimmed_size(const char *data, size_t size)
@@ -175,13 +212,16 @@ static size_t unpadded_size(const char *data, size_t size)
 struct tree_node *dump_put(struct dump *dump, struct tree_node *directory, const char *path,
 			   enum tree_node_kind kind, const char *data, size_t size)
 {
-	const size_t limit = streq(path, "proc/cpuinfo") ? MAX_PROFILE_SIZE : MAX_FILE_SIZE;
+	const size_t limit = streq(path, CPUINFO_PATH) ? MAX_PROFILE_SIZE : MAX_FILE_SIZE;
 	const size_t nodes = dump->tree->nodes;
 	const char *owner = directory == dump->tree->root ? "" : directory->name;
 	struct tree_node *node = NULL;
 	struct error ignored;
 
-	size = directory == dump->tree->root ? strnlen(data, size) : unpadded_size(data, size);
+	if (directory == dump->tree->root)
+		size = strnlen(data, size);
+	else
+		size = unpadded_size(data, size);
 	if (path_check(path, &ignored) == 0 && size <= limit && nodes < MAX_DUMP_ENTRIES)
 		node = tree_make(dump->tree, directory, path, kind);
 	if (!node) {
@@ -226,7 +266,9 @@ static char *copy_text(const struct tree_node *directory, const char *path)
 {
 	const struct tree_node *file = tree_find(directory, path);
 
-	return file && file->kind == TREE_FILE && !file->error ? xstrdup(file->data) : NULL;
+	if (!file || file->kind != TREE_FILE || file->error)
+		return NULL;
+	return xstrdup(file->data);
 }
 
 const char *dump_line(struct dump *dump, const struct tree_node *directory, const char *path)
@@ -271,12 +313,23 @@ bool dump_mask(const struct tree_node *directory, const char *path, struct cpuse
 	return true;
 }
 
-int name_number(const char *name, const char *prefix, int limit)
+const char *dump_cpuinfo(const struct dump *dump)
 {
-	const char *digits = startswith(name, prefix);
-	uint64_t number;
+	const struct tree_node *file = dump_find(dump, CPUINFO_PATH);
 
-	if (!digits || (digits[0] == '0' && digits[1]) || !parse_digits(digits, 10, &number))
-		return -1;
-	return number < (uint64_t)limit ? (int)number : -1;
+	return file ? file->data : "";
+}
+
+const char *dump_cpuinfo_value(struct dump *dump, const char *key)
+{
+	for (const char *line = dump_cpuinfo(dump); line;
+	     line = startswith(strchrnul(line, '\n'), "\n")) {
+		const char *rest = startswith(line, key);
+
+		if (rest)
+			rest = startswith(rest + strspn(rest, " \t"), ":");
+		if (rest)
+			return text_trim(arena_copy(&dump->tree->arena, rest, strcspn(rest, "\n")));
+	}
+	return NULL;
 }

@@ -1,21 +1,23 @@
-/* What the readers fill, and the writer lifts. */
+/* A dump is all that is known of one machine: read/ fills it, infer/ adds to it, emit/ writes it.
+ */
 #pragma once
 
-#include "base/text.h"
 #include "capture/capture.h"
+#include "capture/names.h"
 #include "fs/tree.h"
 
 #define BUS_PATH "sys/bus/event_source/devices"
 #define CPU_PATH "sys/devices/system/cpu"
 #define NODE_PATH "sys/devices/system/node"
+#define SYSCTL_PATH "proc/sys/kernel"
+#define CPUINFO_PATH "proc/cpuinfo"
 
 struct dump_pmu {
 	const char *name;
 	const char *path; /* Under devices/; NULL if no source says. */
-	/* A directory that is_opaque was seen whole: what it lacks, the machine lacks. */
 	struct tree_node *files;
 	const struct pmu_def *base; /* Its namesake in the base profile, or NULL. */
-	bool is_borrowed;           /* Only the base has it. */
+	bool is_from_base;          /* Only the base has it. */
 };
 
 struct dump {
@@ -23,20 +25,15 @@ struct dump {
 	struct tree *tree;
 	VEC(struct dump_pmu *) pmus;
 	struct map by_name;
+	struct map whole; /* The numbers of the directories that were seen whole. */
 	bool lists_all_pmus;
 	bool had_event_directories;
-	const char *cpuid; /* These two are NULL unless a source gives them outright. */
-	const char *model;
+	bool cpuinfo_is_pattern; /* Its counts and ids are not this machine's, nor are its CPUs. */
+	const char *cpuid;       /* As PERF_CPUID spells it, or NULL. */
+	const char *model;       /* NULL unless a source other than /proc/cpuinfo names it. */
 	struct strings notes;
 	struct map note_counts;
 };
-
-/* Shell patterns, with @(a|b), for the files outside PMUs that are kept. Ends in NULL. */
-extern const char *const dump_patterns[];
-/* A pattern for the files of the device that holds a PMU. */
-extern const char dump_device_pattern[];
-
-bool dump_pattern_fits(const char *pattern, const char *path);
 
 /* The most bytes that are kept of a file with this name. */
 size_t dump_size_limit(const char *name);
@@ -48,8 +45,16 @@ void dump_note_names(struct dump *dump, const char *text, const struct strings *
 
 /* Finds the PMU or adds it. NULL, with a note, if no PMU can have that name. */
 struct dump_pmu *dump_add_pmu(struct dump *dump, const char *name);
+/* NULL if there is none. */
+struct dump_pmu *dump_find_pmu(const struct dump *dump, const char *name);
 /* Takes the PMU's path from the target of its link on the bus. */
 void dump_place_pmu(struct dump *dump, struct dump_pmu *pmu, const char *target);
+/* Its directory under devices/. */
+const char *dump_pmu_path(const struct dump_pmu *pmu);
+/* Whether the file at @path in a PMU is one that a profile's keys give, or that is left out. */
+bool pmu_file_is_derived(const char *path);
+/* The highest CPU in any PMU's "cpumask" or "cpus", or -1. */
+int dump_last_pmu_cpu(const struct dump *dump);
 
 /* NULL, with a note, if it can't be kept. Padding with NULs is dropped. */
 struct tree_node *dump_put(struct dump *dump, struct tree_node *directory, const char *path,
@@ -61,8 +66,16 @@ struct tree_node *dump_put_line(struct dump *dump, struct tree_node *directory, 
 struct tree_node *dump_copy(struct dump *dump, struct tree_node *directory, const char *path,
 			    const struct tree_node *from);
 
-/* If every PMU has the event-folders layout, gives them the standard one and says so. */
-bool dump_unfold_layout(struct dump *dump);
+/* What a directory that was seen whole lacks, the machine lacks. */
+void dump_mark_whole(struct dump *dump, const struct tree_node *directory);
+bool dump_is_whole(const struct dump *dump, const struct tree_node *directory);
+
+/* The node at @path from the root, or NULL. */
+struct tree_node *dump_find(const struct dump *dump, const char *path);
+/* The same for a loop over a directory: an empty one stands in for NULL. */
+const struct tree_node *dump_directory(const struct dump *dump, const char *path);
+/* Whether a node of a dump is as good as the one that pmufs made, which may be NULL. */
+bool dump_node_equals(const struct tree_node *dumped, const struct tree_node *made);
 
 /* The trimmed text of a file, which lives as long as @dump; NULL if there is no such file. */
 const char *dump_line(struct dump *dump, const struct tree_node *directory, const char *path);
@@ -72,5 +85,8 @@ bool dump_number(const struct tree_node *directory, const char *path, int64_t *r
 bool dump_list(const struct tree_node *directory, const char *path, struct cpuset *ret);
 /* Whether the file is there and holds a hex mask of CPUs. */
 bool dump_mask(const struct tree_node *directory, const char *path, struct cpuset *ret);
-/* N of the name "@prefixN", if it is below @limit; else -1. */
-int name_number(const char *name, const char *prefix, int limit);
+
+/* The text of /proc/cpuinfo, or "". */
+const char *dump_cpuinfo(const struct dump *dump);
+/* The value of its first line that has @key, which lives as long as @dump; or NULL. */
+const char *dump_cpuinfo_value(struct dump *dump, const char *key);

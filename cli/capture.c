@@ -23,13 +23,22 @@ static int make_profile(const struct arguments *arguments, struct buf *out, stru
 	const char *base_name = option_value(arguments, "base");
 	AUTO_MACHINE struct machine *base = NULL;
 	AUTO_DUMP struct dump *dump = dump_new();
-	int r = base_name ? load_profile(arguments, base_name, &base, NULL, err) : 0;
+	int r;
 
-	r = r ?: capture_read(dump, &arguments->operands, option_values(arguments, "root"), err);
-	r = r ?: capture_write(dump, base, bundled_profiles(), out, err);
-	for (size_t i = 0; r == 0 && i < dump_notes(dump)->n; i++)
-		notice("%s", dump_notes(dump)->at[i]);
-	return r;
+	if (base_name) {
+		r = load_profile(arguments, base_name, &base, NULL, err);
+		if (r < 0)
+			return r;
+	}
+	r = capture_read(dump, &arguments->operands, option_values(arguments, "root"), err);
+	if (r < 0)
+		return r;
+	r = capture_write(dump, base, bundled_profiles(), out, err);
+	if (r < 0)
+		return r;
+	VEC_EACH(note, dump_notes(dump))
+		notice("%s", *note);
+	return 0;
 }
 
 static int run_capture(struct arguments *arguments)
@@ -48,7 +57,7 @@ static int run_capture(struct arguments *arguments)
 					  "%s is a source; write the profile to another file",
 					  output);
 	if (wants_script)
-		buf_puts(&text, capture_script);
+		capture_print_script(&text);
 	else if (make_profile(arguments, &text, &err) < 0)
 		return fail(&err);
 	if (!output || streq(output, "-"))

@@ -1,5 +1,6 @@
-/* The [cpus LIST] sections: what differs from one CPU to the next. */
-#include "capture/emit/emit.h"
+#include "capture/emit/cpu_files.h"
+
+#include "capture/emit/ini.h"
 
 enum {
 	KINDS_OF_CPU = 4 /* More values than this become a !list. */
@@ -10,33 +11,25 @@ struct value_class {
 	VEC(int) cpus;
 };
 
-static struct buf *section_for(struct lift *lift, const struct cpuset *cpus)
+static struct buf *section_for(const struct dump_topology *topo, struct profile_text *text,
+			       const struct cpuset *cpus)
 {
 	AUTO_BUF struct buf list = { 0 };
 
-	if (cpuset_equal(cpus, &lift->present))
-		buf_puts(&list, "all");
-	else
-		cpuset_print_list(cpus, &list);
-
-	struct cpu_section *section = map_get(&lift->section_by_list, list.data);
-
-	if (!section) {
-		section = arena_alloc(&lift->arena, 1, sizeof(*section));
-		section->list = arena_strdup(&lift->arena, list.data);
-		map_put(&lift->section_by_list, section->list, section);
-		ARENA_PUSH(&lift->arena, &lift->sections, section);
-	}
-	return &section->keys;
+	if (cpuset_equal(cpus, &topo->present))
+		return profile_text_cpus(text, "all");
+	cpuset_print_list(cpus, &list);
+	return profile_text_cpus(text, buf_text(&list));
 }
 
-static bool put_list(struct lift *lift, const char *key, const char *const *values)
+static bool put_list(const struct dump_topology *topo, struct profile_text *text, const char *key,
+		     const char *const *values)
 {
 	AUTO_BUF struct buf words = { 0 };
 	struct cpuset cpus = { 0 };
 	bool is_cpu = true;
 
-	CPUSET_EACH(cpu, &lift->present) {
+	CPUSET_EACH(cpu, &topo->present) {
 		if (!values[cpu])
 			continue;
 
@@ -49,20 +42,21 @@ static bool put_list(struct lift *lift, const char *key, const char *const *valu
 		cpuset_add(&cpus, cpu);
 	}
 	if (is_cpu && strchr(key, '/'))
-		buf_printf(section_for(lift, &cpus), "%s = !each {cpu}\n", key);
+		buf_printf(section_for(topo, text, &cpus), "%s = !each {cpu}\n", key);
 	else
-		buf_printf(section_for(lift, &cpus), "%s = !list%s\n", key, buf_text(&words));
+		buf_printf(section_for(topo, text, &cpus), "%s = !list%s\n", key, buf_text(&words));
 	return true;
 }
 
-void lift_per_cpu(struct lift *lift, const char *key, const char *const *values)
+void emit_per_cpu(const struct dump_topology *topo, struct profile_text *text, const char *key,
+		  const char *const *values)
 {
 	AUTO_ARENA struct arena arena = { 0 };
 	AUTO_MAP struct map by_value = { 0 };
 	VEC(struct value_class *) classes = { 0 };
 	size_t cpus = 0;
 
-	CPUSET_EACH(cpu, &lift->present) {
+	CPUSET_EACH(cpu, &topo->present) {
 		if (!values[cpu])
 			continue;
 
@@ -78,7 +72,7 @@ void lift_per_cpu(struct lift *lift, const char *key, const char *const *values)
 		cpus++;
 	}
 	if ((classes.n > KINDS_OF_CPU || (classes.n > 1 && classes.n == cpus)) &&
-	    put_list(lift, key, values))
+	    put_list(topo, text, key, values))
 		return;
 	VEC_EACH(class, &classes) {
 		struct cpuset set = { 0 };
@@ -86,7 +80,7 @@ void lift_per_cpu(struct lift *lift, const char *key, const char *const *values)
 		VEC_EACH(cpu, &(*class)->cpus)
 			cpuset_add(&set, *cpu);
 
-		struct buf *out = section_for(lift, &set);
+		struct buf *out = section_for(topo, text, &set);
 
 		buf_printf(out, "%s =", key);
 		ini_put_bytes(out, (*class)->value, strlen((*class)->value));
@@ -94,43 +88,51 @@ void lift_per_cpu(struct lift *lift, const char *key, const char *const *values)
 	}
 }
 
-static void find_paths(struct lift *lift, const struct tree_node *top,
-		       const struct tree_node *directory, struct map *seen, struct strings *paths)
+/* Adds the paths from @top of the files below @directory, unless they were @seen before. */
+static void find_paths(const struct tree_node *top, const struct tree_node *directory,
+		       struct arena *arena, struct map *seen, struct strings *paths)
 {
 	TREE_EACH(node, directory) {
 		AUTO_BUF struct buf path = { 0 };
 
-		if (directory == top &&
-		    dump_pattern_fits("@(online|node*|topology|cache)", node->name))
+		if (directory == top && fits_any("online node* topology cache", node->name))
 			continue;
-		find_paths(lift, top, node, seen, paths);
+		find_paths(top, node, arena, seen, paths);
 		tree_path(node, top, &path);
-		if (node->kind == TREE_FILE && ini_is_word(path.data) && !map_get(seen, path.data))
-			map_put(seen,
-				*ARENA_PUSH(&lift->arena, paths,
-					    arena_strdup(&lift->arena, path.data)),
-				lift);
+		if (node->kind != TREE_FILE || !ini_is_word(path.data) || map_get(seen, path.data))
+			continue;
+
+		const char *kept = arena_strdup(arena, path.data);
+
+		map_add(seen, kept);
+		ARENA_PUSH(arena, paths, kept);
 	}
 }
 
-void lift_cpu_files(struct lift *lift)
+void emit_cpu_files(const struct dump_topology *topo, struct profile_text *text)
 {
-	AUTO_FREE const char **values = xcalloc((size_t)lift->cpu_limit, sizeof(*values));
+	AUTO_FREE const char **values = xcalloc((size_t)topo->cpu_limit, sizeof(*values));
+	AUTO_ARENA struct arena arena = { 0 };
 	AUTO_MAP struct map seen = { 0 };
 	struct strings paths = { 0 };
 
-	CPUSET_EACH(cpu, &lift->present)
-		if (lift->cpu_directories[cpu])
-			find_paths(lift, lift->cpu_directories[cpu], lift->cpu_directories[cpu],
-				   &seen, &paths);
+	CPUSET_EACH(cpu, &topo->present) {
+		const struct tree_node *directory = topo->cpu_directories[cpu];
+
+		if (directory)
+			find_paths(directory, directory, &arena, &seen, &paths);
+	}
 	VEC_EACH(path, &paths) {
-		CPUSET_EACH(cpu, &lift->present) {
-			const struct tree_node *file = tree_find(lift->cpu_directories[cpu], *path);
+		const char *key = *path;
+
+		CPUSET_EACH(cpu, &topo->present) {
+			const struct tree_node *file = tree_find(topo->cpu_directories[cpu], *path);
 
 			values[cpu] = file ? file->data : NULL;
 		}
-		lift_per_cpu(lift,
-			     strchr(*path, '/') ? *path : arena_printf(&lift->arena, "./%s", *path),
-			     values);
+		/* Only a key with a slash is a file. */
+		if (!strchr(key, '/'))
+			key = arena_printf(&arena, "./%s", key);
+		emit_per_cpu(topo, text, key, values);
 	}
 }

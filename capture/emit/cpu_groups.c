@@ -1,22 +1,23 @@
 #include "capture/emit/cpu_groups.h"
 
-void grouping_add(const struct lift *lift, int32_t *of, int cpu, const struct cpuset *mates)
+void cpu_groups_add(const struct dump_topology *topo, int32_t *of, int cpu,
+		    const struct cpuset *mates)
 {
 	of[cpu] = cpu;
 	CPUSET_EACH(mate, mates)
-		if (cpuset_has(&lift->present, mate) && of[mate] < 0)
+		if (cpuset_has(&topo->present, mate) && of[mate] < 0)
 			of[mate] = cpu;
 }
 
-bool grouping_agrees(const struct lift *lift, const int32_t *of, const int32_t *other,
-		     const struct cpuset *among)
+bool cpu_groups_agrees(const struct dump_topology *topo, const int32_t *of, const int32_t *other,
+		       const struct cpuset *among)
 {
-	/* Each holds the other's group, plus one. */
+	/* Each maps a group to its counterpart plus one, so that 0 means not yet paired. */
 	AUTO_FREE int32_t *forth = xcalloc(MAX_CPUS, sizeof(*forth));
 	AUTO_FREE int32_t *back = xcalloc(MAX_CPUS, sizeof(*back));
 
 	CPUSET_EACH(cpu, among) {
-		if (!cpuset_has(&lift->online, cpu) || of[cpu] < 0)
+		if (!cpuset_has(&topo->online, cpu) || of[cpu] < 0)
 			continue;
 		if (!forth[of[cpu]] && !back[other[cpu]]) {
 			forth[of[cpu]] = other[cpu] + 1;
@@ -28,14 +29,14 @@ bool grouping_agrees(const struct lift *lift, const int32_t *of, const int32_t *
 	return true;
 }
 
-enum level grouping_find_level(const struct lift *lift, const int32_t *of,
-			       const struct cpuset *among)
+enum level cpu_groups_find_level(const struct dump_topology *topo, const int32_t *of,
+				 const struct cpuset *among)
 {
 	static const enum level order[] = { LEVEL_CORE, LEVEL_SOCKET, LEVEL_DIE, LEVEL_CLUSTER };
 
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
-		if (lift->levels[order[i]].of &&
-		    grouping_agrees(lift, of, lift->levels[order[i]].of, among))
+		if (topo->levels[order[i]].of &&
+		    cpu_groups_agrees(topo, of, topo->levels[order[i]].of, among))
 			return order[i];
 	return LEVELS;
 }
@@ -55,22 +56,29 @@ static void join_mates(int32_t *of, const struct cpuset *among, const struct cpu
 	}
 }
 
-void grouping_guess(const struct lift *lift, int32_t *of, const struct cpuset *among)
+void cpu_groups_guess(const struct dump_topology *topo, int32_t *of, const struct cpuset *among)
 {
-	int32_t last = -1;
+	int32_t last = 0;
 
-	join_mates(of, among, &lift->levels[LEVEL_CORE]);
-	join_mates(of, among, &lift->levels[LEVEL_NODE]);
+	join_mates(of, among, &topo->levels[LEVEL_CORE]);
+	join_mates(of, among, &topo->levels[LEVEL_NODE]);
+	/* CPUs before the first that has a group join that one; the others, the one before them. */
 	CPUSET_EACH(cpu, among)
-		last = last < 0 ? of[cpu] : last;
-	CPUSET_EACH(cpu, among)
-		last = of[cpu] = of[cpu] < 0 ? MAX(last, 0) : of[cpu];
+		if (of[cpu] >= 0) {
+			last = of[cpu];
+			break;
+		}
+	CPUSET_EACH(cpu, among) {
+		if (of[cpu] < 0)
+			of[cpu] = last;
+		last = of[cpu];
+	}
 }
 
-struct cpu_partition grouping_finish(struct lift *lift, const int32_t *of,
-				     const struct cpuset *among)
+struct cpu_partition cpu_groups_finish(struct dump_topology *topo, const int32_t *of,
+				       const struct cpuset *among)
 {
-	struct cpu_partition groups = { .of = partition_new_map(&lift->arena, lift->cpu_limit) };
+	struct cpu_partition groups = { .of = partition_new_map(&topo->arena, topo->cpu_limit) };
 	AUTO_FREE int32_t *seen = xcalloc(MAX_CPUS, sizeof(*seen));
 	int32_t count = 0;
 
@@ -79,7 +87,7 @@ struct cpu_partition grouping_finish(struct lift *lift, const int32_t *of,
 			seen[of[cpu]] = ++count;
 		groups.of[cpu] = seen[of[cpu]] - 1;
 	}
-	partition_finish(&groups, &lift->arena, lift->cpu_limit);
+	partition_finish(&groups, &topo->arena, topo->cpu_limit);
 	return groups;
 }
 
@@ -99,7 +107,7 @@ static int last_of(const struct cpu_partition *groups, int group)
 }
 
 /* Groups that one term describes. */
-struct term {
+struct groups_term {
 	int first;
 	int count;
 	int run;
@@ -107,7 +115,7 @@ struct term {
 	struct cpuset cpus;
 };
 
-static void gather(const struct cpu_partition *groups, struct term *term)
+static void gather(const struct cpu_partition *groups, struct groups_term *term)
 {
 	term->cpus = (struct cpuset){ 0 };
 	for (int32_t i = groups->start[term->first]; i < groups->start[term->first + term->count];
@@ -116,7 +124,7 @@ static void gather(const struct cpu_partition *groups, struct term *term)
 }
 
 /* The groups that start before the first one ends may have been dealt out with it. */
-static bool try_dealt(const struct cpu_partition *groups, struct term *term)
+static bool try_dealt(const struct cpu_partition *groups, struct groups_term *term)
 {
 	const int first = term->first;
 	int index = 0;
@@ -136,12 +144,12 @@ static bool try_dealt(const struct cpu_partition *groups, struct term *term)
 	return true;
 }
 
-static void find_term(const struct cpu_partition *groups, int first, struct term *term)
+static void find_term(const struct cpu_partition *groups, int first, struct groups_term *term)
 {
-	*term = (struct term){ .first = first, .count = 1, .is_dealt = true };
+	*term = (struct groups_term){ .first = first, .count = 1, .is_dealt = true };
 	if (try_dealt(groups, term))
 		return;
-	*term = (struct term){ .first = first, .count = 1, .run = size_of(groups, first) };
+	*term = (struct groups_term){ .first = first, .count = 1, .run = size_of(groups, first) };
 	for (int next = first + 1; next < groups->count && size_of(groups, next) == term->run &&
 				   first_of(groups, next) > last_of(groups, next - 1);
 	     next++)
@@ -149,9 +157,9 @@ static void find_term(const struct cpu_partition *groups, int first, struct term
 	gather(groups, term);
 }
 
-void grouping_put(struct buf *out, const struct cpu_partition *groups)
+void cpu_groups_put(struct buf *out, const struct cpu_partition *groups)
 {
-	struct term term;
+	struct groups_term term;
 
 	for (int group = 0; group < groups->count; group += term.count) {
 		find_term(groups, group, &term);
@@ -175,8 +183,8 @@ static size_t shortest_period(const int32_t *ids, size_t count)
 	return count;
 }
 
-void grouping_put_ids(struct buf *out, const char *key, struct cpu_partition *groups,
-		      const int32_t *ids)
+void cpu_groups_put_ids(struct buf *out, const char *key, struct cpu_partition *groups,
+			const int32_t *ids)
 {
 	AUTO_FREE bool *known = xcalloc((size_t)groups->count + 1, sizeof(*known));
 	bool differs = false;
@@ -196,17 +204,21 @@ void grouping_put_ids(struct buf *out, const char *key, struct cpu_partition *gr
 	if (!differs)
 		return;
 	for (int group = 0; group < groups->count; group++)
-		if (!known[group])
-			groups->ids[group] = highest += highest < INT32_MAX;
+		if (!known[group]) {
+			if (highest < INT32_MAX)
+				highest++;
+			groups->ids[group] = highest;
+		}
 	buf_printf(out, "%s = ", key);
 	numbers_print(groups->ids, shortest_period(groups->ids, (size_t)groups->count), out);
 	buf_putc(out, '\n');
 }
 
-int32_t grouping_read_id(const struct tree_node *directory, const char *path)
+int32_t cpu_groups_read_id(const struct tree_node *directory, const char *path)
 {
 	int64_t id;
 
-	return dump_number(directory, path, &id) && id >= -1 && id <= INT32_MAX ? (int32_t)id
-										: NO_ID;
+	if (!dump_number(directory, path, &id) || id < -1 || id > INT32_MAX)
+		return NO_ID;
+	return (int32_t)id;
 }

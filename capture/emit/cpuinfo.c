@@ -1,17 +1,27 @@
-/* /proc/cpuinfo of any architecture: lines that stand once, and blocks that repeat for each CPU. */
+#include "capture/emit/cpuinfo.h"
+
 #include <ctype.h>
 
-#include "capture/emit/emit.h"
+#include "capture/emit/cpu_files.h"
+#include "capture/emit/ini.h"
 #include "emu/machine/cpuinfo.h"
 
 /* Keys whose values follow from the topology. */
-static const char *const derived[][2] = {
-	{ "core id", "core_id" }, { "physical id", "socket_id" }, { "siblings", "siblings" },
-	{ "cpu cores", "cores" }, { "# processors", "online" },
+static const struct {
+	const char *key;
+	const char *placeholder;
+} derived[] = {
+	{ .key = "core id", .placeholder = "core_id" },
+	{ .key = "physical id", .placeholder = "socket_id" },
+	{ .key = "siblings", .placeholder = "siblings" },
+	{ .key = "cpu cores", .placeholder = "cores" },
+	{ .key = "# processors", .placeholder = "online" },
 };
 
-struct cpuinfo {
-	struct lift *lift;
+struct cpuinfo_writer {
+	const struct dump_topology *topo;
+	struct profile_text *text;
+	struct arena *arena;
 	struct strings lines;
 	struct map names; /* Of the placeholders that are taken. */
 	struct cpu_place place;
@@ -37,9 +47,9 @@ static void blank_identification(char *line, bool *changed)
 		*changed |= *at != '0';
 }
 
-static void split(struct cpuinfo *c, const char *text)
+static void split(struct cpuinfo_writer *c, const char *text)
 {
-	struct arena *arena = &c->lift->arena;
+	struct arena *arena = c->arena;
 	char *rest = arena_strdup(arena, text);
 	bool changed = false;
 
@@ -50,14 +60,16 @@ static void split(struct cpuinfo *c, const char *text)
 			ARENA_PUSH(arena, &c->lines, line);
 	}
 	if (changed)
-		dump_note(c->lift->dump, "skipped the serial number in /proc/cpuinfo");
+		dump_note(c->topo->dump, "skipped the serial number in /proc/cpuinfo");
 }
 
 /* The CPU whose block @line starts, or -1. @length gets that of the text before the number. */
 static int block_cpu(const char *line, size_t *length)
 {
-	const char *rest = startswith(line, "processor") ?: startswith(line, "cpu number");
+	const char *rest = startswith(line, "processor");
 
+	if (!rest)
+		rest = startswith(line, "cpu number");
 	if (!rest)
 		return -1;
 	rest += strspn(rest, " \t:");
@@ -68,12 +80,12 @@ static int block_cpu(const char *line, size_t *length)
 	return name_number(digits, "", MAX_CPUS);
 }
 
-static const char *line_at(const struct cpuinfo *c, size_t index)
+static const char *line_at(const struct cpuinfo_writer *c, size_t index)
 {
 	return index < c->lines.n ? c->lines.at[index] : "";
 }
 
-static bool starts_like(const struct cpuinfo *c, size_t index, size_t first)
+static bool starts_like(const struct cpuinfo_writer *c, size_t index, size_t first)
 {
 	size_t length;
 
@@ -82,7 +94,7 @@ static bool starts_like(const struct cpuinfo *c, size_t index, size_t first)
 }
 
 /* The lines of one block. A machine with one CPU has no second block to tell. */
-static size_t find_period(const struct cpuinfo *c, size_t first)
+static size_t find_period(const struct cpuinfo_writer *c, size_t first)
 {
 	size_t end = first + 1;
 
@@ -95,9 +107,9 @@ static size_t find_period(const struct cpuinfo *c, size_t first)
 	return end + 1 - first;
 }
 
-static void put_line(struct cpuinfo *c, const char *key, const char *text)
+static void put_line(struct cpuinfo_writer *c, const char *key, const char *text)
 {
-	struct buf *out = &c->lift->cpuinfo;
+	struct buf *out = &c->text->cpuinfo;
 
 	buf_printf(out, "%s =%s", key, *text ? " " : "");
 	for (const char *at = text; *at; at++)
@@ -116,21 +128,25 @@ static size_t head_length(const char *line)
 {
 	const char *colon = strchr(line, ':');
 
-	return colon ? (size_t)(colon - line) + 1 + (colon[1] == ' ') : 0;
+	if (!colon)
+		return 0;
+	if (colon[1] == ' ')
+		colon++;
+	return (size_t)(colon - line) + 1;
 }
 
 static const char *derived_name(const char *line)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(derived); i++) {
-		const char *rest = startswith(line, derived[i][0]);
+		const char *rest = startswith(line, derived[i].key);
 
 		if (rest && rest[strspn(rest, " \t")] == ':')
-			return derived[i][1];
+			return derived[i].placeholder;
 	}
 	return NULL;
 }
 
-static bool gives(struct cpuinfo *c, const char *name, int cpu, const char *value)
+static bool gives(struct cpuinfo_writer *c, const char *name, int cpu, const char *value)
 {
 	AUTO_BUF struct buf text = { 0 };
 
@@ -139,17 +155,17 @@ static bool gives(struct cpuinfo *c, const char *name, int cpu, const char *valu
 	       streq(text.data, value);
 }
 
-static bool gives_all(struct cpuinfo *c, const char *name, const char *const *values)
+static bool gives_all(struct cpuinfo_writer *c, const char *name, const char *const *values)
 {
-	CPUSET_EACH(cpu, &c->lift->online)
+	CPUSET_EACH(cpu, &c->topo->online)
 		if (values[cpu] && !gives(c, name, cpu, values[cpu]))
 			return false;
 	return true;
 }
 
-static const char *new_name(struct cpuinfo *c, const char *line)
+static const char *new_name(struct cpuinfo_writer *c, const char *line)
 {
-	char *base = arena_copy(&c->lift->arena, line, MIN(strcspn(line, ":"), (size_t)32));
+	char *base = arena_copy(c->arena, line, MIN(strcspn(line, ":"), (size_t)32));
 
 	base = text_trim(base);
 	for (char *at = base; *at; at++)
@@ -158,23 +174,22 @@ static const char *new_name(struct cpuinfo *c, const char *line)
 	const char *name = base;
 
 	if (!*name || map_get(&c->names, name) ||
-	    dump_pattern_fits("@(cpu|core_id|socket_id|node|siblings|cores|online)", name))
-		name = arena_printf(&c->lift->arena, "%s-%zu", base, c->names.count + 1);
-	map_put(&c->names, name, c);
+	    fits_any("cpu core_id socket_id node siblings cores online", name))
+		name = arena_printf(c->arena, "%s-%zu", base, c->names.count + 1);
+	map_add(&c->names, name);
 	return name;
 }
 
 /* Appends the text or the placeholder that gives each CPU its value. */
-static void put_values(struct cpuinfo *c, const char *line, const char **values, const char *usual,
-		       struct buf *out)
+static void put_values(struct cpuinfo_writer *c, const char *line, const char **values,
+		       const char *usual, struct buf *out)
 {
-	struct lift *lift = c->lift;
 	const char *name = derived_name(line);
 	bool is_same = true;
 
-	CPUSET_EACH(cpu, &lift->online)
+	CPUSET_EACH(cpu, &c->topo->online)
 		is_same &= !values[cpu] || streq(values[cpu], usual);
-	if (name && (lift->borrows_cpuinfo || gives_all(c, name, values))) {
+	if (name && (c->topo->dump->cpuinfo_is_pattern || gives_all(c, name, values))) {
 		buf_printf(out, "{%s}", name);
 	} else if (is_same) {
 		ini_put_literal(out, usual, strlen(usual));
@@ -182,10 +197,11 @@ static void put_values(struct cpuinfo *c, const char *line, const char **values,
 		buf_puts(out, "{cpu}");
 	} else {
 		/* An offline CPU needs a value too, for when it comes back. */
-		CPUSET_EACH(cpu, &lift->present)
-			values[cpu] = arena_printf(&lift->arena, "%s\n", values[cpu] ?: usual);
+		CPUSET_EACH(cpu, &c->topo->present)
+			values[cpu] =
+				arena_printf(c->arena, "%s\n", values[cpu] ? values[cpu] : usual);
 		name = new_name(c, line);
-		lift_per_cpu(lift, arena_printf(&lift->arena, "info.%s", name), values);
+		emit_per_cpu(c->topo, c->text, arena_printf(c->arena, "info.%s", name), values);
 		buf_printf(out, "{%s}", name);
 	}
 }
@@ -199,23 +215,24 @@ static const char *after_number(const char *line)
 	return line + length + strspn(line + length, "0123456789");
 }
 
-static void put_column(struct cpuinfo *c, size_t first, size_t column)
+/* Writes the line that stands @column lines into each block of the run that starts at @first. */
+static void put_column(struct cpuinfo_writer *c, size_t first, size_t column)
 {
-	struct lift *lift = c->lift;
-	AUTO_FREE const char **values = xcalloc((size_t)lift->cpu_limit, sizeof(*values));
+	AUTO_FREE const char **values = xcalloc((size_t)c->topo->cpu_limit, sizeof(*values));
 	const char *line = line_at(c, first + column);
 	size_t head = head_length(line);
 	AUTO_BUF struct buf text = { 0 };
 
-	CPUSET_EACH(cpu, &lift->present)
+	CPUSET_EACH(cpu, &c->topo->present)
 		if (c->starts[cpu]) {
 			values[cpu] = line_at(c, c->starts[cpu] - 1 + column);
-			head = strncmp(values[cpu], line, head) != 0 ? 0 : head;
+			if (strncmp(values[cpu], line, head) != 0)
+				head = 0;
 		}
 	if (column == 0)
 		block_cpu(line, &head);
 	ini_put_literal(&text, line, head);
-	CPUSET_EACH(cpu, &lift->present)
+	CPUSET_EACH(cpu, &c->topo->present)
 		if (values[cpu])
 			values[cpu] = column ? values[cpu] + head : after_number(values[cpu]);
 	if (column == 0)
@@ -225,7 +242,7 @@ static void put_column(struct cpuinfo *c, size_t first, size_t column)
 }
 
 /* Gives the index of the line after the run; or @first, if its blocks are not of one shape. */
-static size_t put_run(struct cpuinfo *c, size_t first)
+static size_t put_run(struct cpuinfo_writer *c, size_t first)
 {
 	const size_t period = find_period(c, first);
 	size_t end = first;
@@ -240,10 +257,10 @@ static size_t put_run(struct cpuinfo *c, size_t first)
 	/* Two runs with no line between would be read as one. */
 	if (c->after_block)
 		return first;
-	CPUSET_EACH(cpu, &c->lift->online)
-		if (!c->starts[cpu] && !c->lift->borrows_cpuinfo) {
+	CPUSET_EACH(cpu, &c->topo->online)
+		if (!c->starts[cpu] && !c->topo->dump->cpuinfo_is_pattern) {
 			dump_note(
-				c->lift->dump,
+				c->topo->dump,
 				"guessed: what /proc/cpuinfo says of CPU %d and others that it lacks",
 				cpu);
 			break;
@@ -253,47 +270,54 @@ static size_t put_run(struct cpuinfo *c, size_t first)
 	return end;
 }
 
-static void put_single(struct cpuinfo *c, const char *line)
+static void put_single(struct cpuinfo_writer *c, const char *line)
 {
 	const size_t head = head_length(line);
-	const bool counts = streq(derived_name(line) ?: "", "online") &&
-			    gives(c, "online", cpuset_next(&c->lift->online, 0), line + head);
+	const bool counts = streq(text_or_empty(derived_name(line)), "online") &&
+			    gives(c, "online", cpuset_next(&c->topo->online, 0), line + head);
 	AUTO_BUF struct buf text = { 0 };
 
-	ini_put_literal(&text, line, counts ? head : strlen(line));
-	buf_puts(&text, counts ? "{online}" : "");
+	if (counts) {
+		ini_put_literal(&text, line, head);
+		buf_puts(&text, "{online}");
+	} else {
+		ini_put_literal(&text, line, strlen(line));
+	}
 	put_line(c, "line", buf_text(&text));
 }
 
-void lift_cpuinfo(struct lift *lift)
+void emit_cpuinfo(const struct dump_topology *topo, const struct topology *loaded,
+		  struct profile_text *text)
 {
-	const struct tree_node *file = tree_find(lift->dump->tree->root, "proc/cpuinfo");
-	struct cpuinfo c = { .lift = lift };
-	bool folds = true;
+	const struct tree_node *file = dump_find(topo->dump, CPUINFO_PATH);
+	AUTO_ARENA struct arena arena = { 0 };
+	struct cpuinfo_writer c = { .topo = topo, .text = text, .arena = &arena };
+	bool blocks_are_alike = true;
 	size_t length;
 
 	if (!file) {
-		dump_note(lift->dump, "guessed: /proc/cpuinfo");
+		dump_note(topo->dump, "guessed: /proc/cpuinfo");
 		return;
 	}
 	split(&c, file->data);
-	c.placeholders = cpu_placeholders(&lift->shape->topology, &lift->shape->topology.online,
-					  &c.place, &lift->arena);
-	c.starts = arena_alloc(&lift->arena, MAX_CPUS, sizeof(*c.starts));
+	c.placeholders = cpu_placeholders(loaded, &loaded->online, &c.place, &arena);
+	c.starts = arena_alloc(&arena, MAX_CPUS, sizeof(*c.starts));
 	for (size_t i = 0; i < c.lines.n;) {
-		const bool is_block = folds && block_cpu(c.lines.at[i], &length) >= 0;
-		const size_t end = is_block ? put_run(&c, i) : i;
+		if (blocks_are_alike && block_cpu(c.lines.at[i], &length) >= 0) {
+			const size_t end = put_run(&c, i);
 
-		if (is_block && end == i) {
+			if (end > i) {
+				c.after_block = true;
+				i = end;
+				continue;
+			}
 			dump_note(
-				lift->dump,
+				topo->dump,
 				"/proc/cpuinfo is kept line by line, and will not follow hotplug: its blocks differ in shape");
-			folds = false;
+			blocks_are_alike = false;
 		}
-		c.after_block = end > i;
-		if (end == i)
-			put_single(&c, c.lines.at[i]);
-		i = MAX(end, i + 1);
+		c.after_block = false;
+		put_single(&c, c.lines.at[i++]);
 	}
 	map_free(&c.names);
 }

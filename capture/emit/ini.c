@@ -1,7 +1,5 @@
 #include "capture/emit/ini.h"
 
-#include <inttypes.h>
-
 static bool is_plain(const char *text, size_t size, const char *refused)
 {
 	for (size_t i = 0; i < size; i++)
@@ -25,8 +23,11 @@ void ini_put_name(struct buf *out, const char *name)
 
 void ini_put_literal(struct buf *out, const char *text, size_t size)
 {
-	for (size_t i = 0; i < size; i++)
-		buf_add(out, text[i] == '{' ? "{{" : &text[i], text[i] == '{' ? 2 : 1);
+	for (size_t i = 0; i < size; i++) {
+		if (text[i] == '{')
+			buf_putc(out, '{');
+		buf_putc(out, text[i]);
+	}
 }
 
 void ini_put_bytes(struct buf *out, const char *data, size_t size)
@@ -55,7 +56,7 @@ void ini_put_node(struct buf *out, const char *prefix, const char *path,
 		  const struct tree_node *node, int mode)
 {
 	ini_put_key(out, prefix, path);
-	if (mode >= 0)
+	if (mode != USUAL_MODE)
 		buf_printf(out, " !mode %04o", (unsigned int)mode);
 	if (node->kind == TREE_DIRECTORY) {
 		buf_puts(out, " !folder");
@@ -78,6 +79,21 @@ void ini_put_cpus(struct buf *out, const char *key, const struct cpuset *cpus)
 	buf_printf(out, "%s = ", key);
 	cpuset_print_list(cpus, out);
 	buf_putc(out, '\n');
+}
+
+void ini_put_differing_keys(struct buf *out, const struct key *keys, const void *base,
+			    const void *own)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	struct key_values values = { .arena = &arena };
+
+	keys_override(keys, base, own, &values);
+	VEC_EACH(value, &values) {
+		ini_put_key(out, "", value->key);
+		if (*value->text)
+			buf_printf(out, " %s", value->text);
+		buf_putc(out, '\n');
+	}
 }
 
 const char *ini_word_of(const struct tree_node *file, struct arena *arena)

@@ -1,22 +1,24 @@
-/* PMUs that become one section. */
+/* A family is PMUs whose names differ in a number and whose files agree. It becomes one section. */
 #pragma once
 
-#include "capture/emit/emit.h"
+#include "capture/drivers.h"
 
 #define NO_TYPE (-1)
 
-struct member {
+struct family_member {
 	const struct dump_pmu *pmu;
-	int32_t number; /* The last one in its name, or -1. */
-	int32_t type;   /* NO_TYPE if it has none that a profile can give it. */
-	bool is_builtin;
+	int32_t number;  /* The last one in its name, or -1. */
+	int32_t type;    /* NO_TYPE if it has none that a profile can give it. */
+	bool is_builtin; /* Every kernel has it. */
 };
 
-struct fold {
-	VEC(struct member) members; /* By number. */
-	const char *prefix;         /* Of the names, around the number. */
+struct pmu_family {
+	VEC(struct family_member) members; /* By number. */
+	const char *prefix;                /* Of the names, around the number. */
 	const char *suffix;
-	const char *files;     /* The lines that are the same for all. */
+	const char *files; /* The lines that are the same for all. */
+
+	/* family_choose_driver() sets these. */
 	const char *driver;    /* A template, or NULL. */
 	const char *base_keys; /* What the base profile adds to that. */
 	bool is_core;
@@ -24,30 +26,14 @@ struct fold {
 	enum level scope;
 };
 
-struct folds {
-	struct fold **at;
-	size_t n;
-	size_t room;
-};
+DEFINE_VEC(pmu_families, struct pmu_family *);
 
-/* In the order of their types. @driver and what follows it are not set. */
-struct folds folds_find(struct lift *lift);
-/* The lines of the files that are not the same for all members. */
-void fold_put_varying(struct lift *lift, const struct fold *fold, struct buf *out);
-/* A fold of one of the members. */
-struct fold *fold_single(struct lift *lift, const struct fold *fold, const struct member *member);
-/* The PMU's directory under devices/. */
-const char *member_path(const struct member *member);
-/* Whether the file at @path in a PMU is one that keys give, or that is left out. */
-bool pmu_file_is_derived(const char *path);
-/* Whether a node that a dump has is as good as the one that pmufs made, which may be NULL. */
-bool node_is_same(const struct tree_node *dumped, const struct tree_node *made);
-
-/* Sets the fold's driver and what follows from it, and includes the driver's file. */
-void fold_choose_driver(struct lift *lift, struct fold *fold);
-
-/*
- * Appends "per", "instances", "path", "scope" and "cpumask". False if one section can't put its
- * members where they are, which is never so for a single one.
- */
-bool fold_put_place(struct lift *lift, const struct fold *fold, struct buf *out);
+/* In the order of their types. They live in @arena. */
+struct pmu_families families_find(struct dump *dump, const struct drivers *drivers,
+				  struct arena *arena);
+/* A family of just one of the members. */
+struct pmu_family *family_of_one(const struct pmu_family *family,
+				 const struct family_member *member, struct arena *arena);
+/* Appends the lines of the files that may differ from one member to the next. */
+void family_put_varying_files(const struct pmu_family *family, const struct drivers *drivers,
+			      struct buf *out);

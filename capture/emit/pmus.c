@@ -1,5 +1,8 @@
-/* The [pmu NAME] sections. */
-#include "capture/emit/pmu_family.h"
+#include "capture/emit/pmus.h"
+
+#include "capture/emit/ini.h"
+#include "capture/emit/pmu_driver.h"
+#include "capture/emit/pmu_place.h"
 
 enum {
 	LINES_WORTH_A_TEMPLATE = 4
@@ -10,10 +13,14 @@ struct shared_files {
 	const char *template; /* Once it is written. */
 };
 
-struct writer {
-	struct lift *lift;
+struct pmu_writer {
+	struct dump *dump;
+	const struct drivers *drivers;
+	const struct topology *topology;
+	struct arena *arena;
+	struct buf *out;
 	struct map taken;  /* Names of sections and templates. */
-	struct map shared; /* By a fold's files. */
+	struct map shared; /* By a family's files. */
 	size_t cores;      /* Core PMUs. */
 	size_t cores_seen;
 	/* PMUs for the notes. */
@@ -23,38 +30,42 @@ struct writer {
 	struct strings maskless;
 };
 
-static const char *free_name(struct writer *w, const char *wish)
+static const char *free_name(struct pmu_writer *w, const char *wanted)
 {
-	const char *name = wish;
+	const char *name = wanted;
 
-	if (map_get(&w->taken, name) || map_get(&w->lift->dump->by_name, name))
-		name = arena_printf(&w->lift->arena, "%s-%zu", wish, w->taken.count);
-	map_put(&w->taken, name, w);
+	if (map_get(&w->taken, name) || dump_find_pmu(w->dump, name))
+		name = arena_printf(w->arena, "%s-%zu", wanted, w->taken.count);
+	map_add(&w->taken, name);
 	return name;
 }
 
 /* The section's name. @keys gets what the names of its instances need besides. */
-static const char *name_section(struct writer *w, const struct fold *fold, struct buf *keys)
+static const char *name_section(struct pmu_writer *w, const struct pmu_family *family,
+				struct buf *keys)
 {
-	struct arena *arena = &w->lift->arena;
-	const char *first = fold->members.at->pmu->name;
+	struct arena *arena = w->arena;
+	const char *first = family->members.at->pmu->name;
 	AUTO_VEC struct numbers numbers = { 0 };
 
-	if (fold->members.n == 1 && !strcaseeq(first, EVERY_CORE_PMU))
+	if (family->members.n == 1 && !strcaseeq(first, EVERY_CORE_PMU))
 		return first;
-	if (fold->members.n == 1) {
+	if (family->members.n == 1) {
 		buf_printf(keys, "name = %s\n", first);
 		return free_name(w, "core");
 	}
 
-	const char *stem =
-		arena_copy(arena, fold->prefix, strlen(fold->prefix) - endswith(fold->prefix, "_"));
-	const char *wish = arena_printf(arena, "%s%s", stem, fold->suffix);
-	const char *name = free_name(w, *wish ? wish : "pmu");
+	char *stem = arena_strdup(arena, family->prefix);
 
-	if (*fold->suffix || !streq(fold->prefix, arena_printf(arena, "%s_", name)))
-		buf_printf(keys, "name = %s{n}%s\n", fold->prefix, fold->suffix);
-	VEC_EACH(member, &fold->members)
+	if (endswith(stem, "_"))
+		stem[strlen(stem) - 1] = '\0';
+
+	const char *wanted = arena_printf(arena, "%s%s", stem, family->suffix);
+	const char *name = free_name(w, *wanted ? wanted : "pmu");
+
+	if (*family->suffix || !streq(family->prefix, arena_printf(arena, "%s_", name)))
+		buf_printf(keys, "name = %s{n}%s\n", family->prefix, family->suffix);
+	VEC_EACH(member, &family->members)
 		VEC_PUSH(&numbers, member->number);
 	if (numbers.n && (size_t)numbers.at[numbers.n - 1] != numbers.n - 1) {
 		buf_puts(keys, "numbers = ");
@@ -64,16 +75,16 @@ static const char *name_section(struct writer *w, const struct fold *fold, struc
 	return name;
 }
 
-static void put_type(struct writer *w, const struct fold *fold, const char *name, struct buf *keys)
+static void put_type(struct pmu_writer *w, const struct pmu_family *family, const char *name,
+		     struct buf *keys)
 {
-	const struct member *first = fold->members.at;
+	const struct family_member *first = family->members.at;
 	const struct tree_node *file = tree_child(first->pmu->files, "type");
-	const struct pmu *builtin =
-		first->is_builtin ? machine_find_pmu(w->lift->shape, name) : NULL;
+	const struct pmu *builtin = machine_find_pmu(drivers_bare_machine(w->drivers), name);
 	AUTO_VEC struct numbers types = { 0 };
 	bool counts_up = true;
 
-	VEC_EACH(member, &fold->members) {
+	VEC_EACH(member, &family->members) {
 		counts_up &= member->type == (int64_t)first->type + (int64_t)types.n;
 		VEC_PUSH(&types, member->type);
 	}
@@ -83,115 +94,122 @@ static void put_type(struct writer *w, const struct fold *fold, const char *name
 		buf_putc(keys, '\n');
 	}
 	if (file && first->type == NO_TYPE) {
-		ini_put_node(keys, "./", "type", file, -1);
-	} else if (!file && first->pmu->files->is_opaque) {
+		ini_put_node(keys, "./", "type", file, USUAL_MODE);
+	} else if (!file && dump_is_whole(w->dump, first->pmu->files)) {
 		buf_puts(keys, "./type = !remove\n");
 		if (first->type == NO_TYPE)
-			dump_note(w->lift->dump, "warning: %.80s has no type; kept so", name);
+			dump_note(w->dump, "warning: %.80s has no type; kept so", name);
 	} else if (!file && !builtin) {
-		ARENA_PUSH(&w->lift->arena, &w->untyped, name);
+		ARENA_PUSH(w->arena, &w->untyped, name);
 	}
 }
 
 /* Core PMUs whose "cpus" nobody showed get equal shares of the cores. */
-static void guess_cpus(struct writer *w, const char *name, struct buf *keys)
+static void guess_cpus(struct pmu_writer *w, const char *name, struct buf *keys)
 {
-	const struct cpu_partition *cores = &w->lift->levels[LEVEL_CORE];
+	const struct cpu_partition *cores = &w->topology->levels[LEVEL_CORE];
 	struct cpuset cpus = { 0 };
 
-	CPUSET_EACH(cpu, &w->lift->present)
+	CPUSET_EACH(cpu, &w->topology->present)
 		if ((size_t)cores->of[cpu] * w->cores / (size_t)cores->count == w->cores_seen)
 			cpuset_add(&cpus, cpu);
-	ini_put_cpus(keys, "cpus", cpuset_count(&cpus) ? &cpus : &w->lift->present);
-	dump_note(w->lift->dump, "guessed: the CPUs of %.80s", name);
+	ini_put_cpus(keys, "cpus", cpuset_count(&cpus) ? &cpus : &w->topology->present);
+	dump_note(w->dump, "guessed: the CPUs of %.80s", name);
 }
 
-static void put_cpus(struct writer *w, const struct fold *fold, const char *name, struct buf *keys)
+/* Linux gives a core PMU that file unless it is the only one and has the type of raw events. */
+static bool has_cpus_file(const struct pmu_writer *w, const struct family_member *member)
 {
-	const struct member *first = fold->members.at;
+	if (member->pmu->base)
+		return member->pmu->base->cpus != NULL;
+	return w->cores > 1 || (member->type != PERF_TYPE_RAW && member->type != NO_TYPE);
+}
+
+static void put_cpus(struct pmu_writer *w, const struct pmu_family *family, const char *name,
+		     struct buf *keys)
+{
+	const struct family_member *first = family->members.at;
 	const struct tree_node *files = first->pmu->files;
-	const bool is_raw = first->type == PERF_TYPE_RAW || first->type == NO_TYPE;
 	struct cpuset cpus;
 
 	if (dump_list(files, "cpus", &cpus) && cpuset_count(&cpus))
 		ini_put_cpus(keys, "cpus", &cpus);
 	else if (tree_child(files, "cpus"))
-		ini_put_node(keys, "./", "cpus", tree_child(files, "cpus"), -1);
-	else if (fold->is_core && !files->is_opaque &&
-		 (first->pmu->base ? first->pmu->base->cpus != NULL : w->cores > 1 || !is_raw))
+		ini_put_node(keys, "./", "cpus", tree_child(files, "cpus"), USUAL_MODE);
+	else if (family->is_core && !dump_is_whole(w->dump, files) && has_cpus_file(w, first))
 		guess_cpus(w, name, keys);
-	w->cores_seen += fold->is_core;
+	if (family->is_core)
+		w->cores_seen++;
 }
 
 /* In a template, since only there may a count name an event that the PMU lacks. */
-static void put_base_keys(struct writer *w, const struct fold *fold, const char *name,
+static void put_base_keys(struct pmu_writer *w, const struct pmu_family *family, const char *name,
 			  struct buf *like)
 {
-	if (!*fold->base_keys || !ini_is_word(name) || strchr(name, ','))
+	if (!*family->base_keys || !ini_is_word(name) || strchr(name, ','))
 		return;
 
-	const char *template = free_name(w, arena_printf(&w->lift->arena, "%s-base", name));
+	const char *template = free_name(w, arena_printf(w->arena, "%s-base", name));
 
 	buf_printf(like, " %s", template);
-	buf_printf(&w->lift->pmus,
-		   "\n# From the base profile, not from this machine.\n[template %s]\n%s", template,
-		   fold->base_keys);
+	buf_printf(w->out, "\n# From the base profile, not from this machine.\n[template %s]\n%s",
+		   template, family->base_keys);
 }
 
 /* Gives the lines that the section must hold itself. */
-static const char *share_files(struct writer *w, const struct fold *fold, const char *name,
-			       struct buf *like)
+static const char *share_files(struct pmu_writer *w, const struct pmu_family *family,
+			       const char *name, struct buf *like)
 {
-	struct shared_files *shared = map_get(&w->shared, fold->files);
-	const size_t lines = text_count(fold->files, strlen(fold->files), '\n');
+	struct shared_files *shared = map_get(&w->shared, family->files);
+	const size_t lines = text_count(family->files, strlen(family->files), '\n');
 
 	if (shared->users < 2 || lines < LINES_WORTH_A_TEMPLATE)
-		return fold->files;
+		return family->files;
 	if (!shared->template) {
 		shared->template = free_name(
-			w, arena_printf(&w->lift->arena, "%s-files",
+			w, arena_printf(w->arena, "%s-files",
 					ini_is_word(name) && !strchr(name, ',') ? name : "shared"));
-		buf_printf(&w->lift->pmus, "\n[template %s]\n%s", shared->template, fold->files);
+		buf_printf(w->out, "\n[template %s]\n%s", shared->template, family->files);
 	}
 	buf_printf(like, " %s", shared->template);
 	return "";
 }
 
-static void list_gaps(struct writer *w, const struct fold *fold, const char *name)
+static void list_gaps(struct pmu_writer *w, const struct pmu_family *family, const char *name)
 {
-	const struct member *first = fold->members.at;
+	const struct family_member *first = family->members.at;
 	const struct tree_node *files = first->pmu->files;
-	struct arena *arena = &w->lift->arena;
+	struct arena *arena = w->arena;
 
 	if (first->is_builtin)
 		return;
-	if (!fold->driver)
+	if (!family->driver)
 		ARENA_PUSH(arena, &w->ruleless, name);
-	if (!files->is_opaque && !tree_child(files, "format"))
+	if (!dump_is_whole(w->dump, files) && !tree_child(files, "format"))
 		ARENA_PUSH(arena, &w->bare, name);
-	if (!files->is_opaque && fold->has_cpumask && !tree_child(files, "cpumask"))
+	if (!dump_is_whole(w->dump, files) && family->has_cpumask && !tree_child(files, "cpumask"))
 		ARENA_PUSH(arena, &w->maskless, name);
 }
 
-static void put_section(struct writer *w, const struct fold *fold, const char *place)
+static void put_section(struct pmu_writer *w, const struct pmu_family *family, const char *place)
 {
-	const struct member *first = fold->members.at;
-	struct buf *out = &w->lift->pmus;
+	const struct family_member *first = family->members.at;
+	struct buf *out = w->out;
 	AUTO_BUF struct buf keys = { 0 };
 	AUTO_BUF struct buf like = { 0 };
-	const char *name = name_section(w, fold, &keys);
+	const char *name = name_section(w, family, &keys);
 
-	if (fold->driver)
-		buf_printf(&like, " %s", fold->driver);
-	else if (fold->is_core)
+	if (family->driver)
+		buf_printf(&like, " %s", family->driver);
+	else if (family->is_core)
 		buf_puts(&keys, "context = core\n");
 	buf_puts(&keys, place);
-	put_type(w, fold, name, &keys);
-	put_cpus(w, fold, name, &keys);
-	fold_put_varying(w->lift, fold, &keys);
-	buf_puts(&keys, share_files(w, fold, name, &like));
-	put_base_keys(w, fold, name, &like);
-	list_gaps(w, fold, name);
+	put_type(w, family, name, &keys);
+	put_cpus(w, family, name, &keys);
+	family_put_varying_files(family, w->drivers, &keys);
+	buf_puts(&keys, share_files(w, family, name, &like));
+	put_base_keys(w, family, name, &like);
+	list_gaps(w, family, name);
 	if (first->is_builtin && !keys.size && !like.size)
 		return;
 	buf_puts(out, "\n[pmu ");
@@ -203,74 +221,77 @@ static void put_section(struct writer *w, const struct fold *fold, const char *p
 }
 
 /* A dump that lists the PMUs of every kernel, but for one, is of a kernel that lacks it. */
-static void remove_builtins(struct lift *lift, const struct folds *folds)
+static void remove_builtins(struct pmu_writer *w, const struct pmu_families *families)
 {
 	bool has_some = false;
 
-	VEC_EACH(fold, folds)
-		has_some |= (*fold)->members.at->is_builtin;
-	VEC_EACH(pmu, &lift->shape->pmus) {
-		if (!has_some || !lift->dump->lists_all_pmus || streq(pmu->name, PLAIN_PMU) ||
-		    map_get(&lift->dump->by_name, pmu->name))
+	VEC_EACH(family, families)
+		has_some |= (*family)->members.at->is_builtin;
+	VEC_EACH(pmu, &drivers_bare_machine(w->drivers)->pmus) {
+		if (!has_some || !w->dump->lists_all_pmus || dump_find_pmu(w->dump, pmu->name))
 			continue;
-		buf_printf(&lift->pmus, "\n[pmu %s]\nremove = yes\n", pmu->name);
-		dump_note(lift->dump, "the dump lists no %s PMU, so the profile removes it",
+		buf_printf(w->out, "\n[pmu %s]\nremove = yes\n", pmu->name);
+		dump_note(w->dump, "the dump lists no %s PMU, so the profile removes it",
 			  pmu->name);
 	}
 	if (!has_some)
-		dump_note(lift->dump,
-			  "filled in: the PMUs that every kernel has, such as software");
+		dump_note(w->dump, "filled in: the PMUs that every kernel has, such as software");
 }
 
 struct section_plan {
-	const struct fold *fold;
+	const struct pmu_family *family;
 	const char *place;
 };
 
-struct plans {
-	struct section_plan *at;
-	size_t n;
-	size_t room;
-};
+DEFINE_VEC(section_plans, struct section_plan);
 
-static void plan(struct writer *w, const struct fold *fold, struct plans *plans)
+static void plan(struct pmu_writer *w, const struct pmu_family *family, struct section_plans *plans)
 {
-	struct arena *arena = &w->lift->arena;
+	struct arena *arena = w->arena;
 	AUTO_BUF struct buf place = { 0 };
 
-	if (!fold_put_place(w->lift, fold, &place) && fold->members.n > 1) {
-		VEC_EACH(member, &fold->members)
-			plan(w, fold_single(w->lift, fold, member), plans);
+	if (!family_put_place(family, w->dump, w->topology, &place) && family->members.n > 1) {
+		VEC_EACH(member, &family->members)
+			plan(w, family_of_one(family, member, w->arena), plans);
 		return;
 	}
 
-	struct shared_files *shared =
-		map_get(&w->shared, fold->files) ?: arena_alloc(arena, 1, sizeof(*shared));
+	struct shared_files *shared = map_get(&w->shared, family->files);
 
+	if (!shared)
+		shared = arena_alloc(arena, 1, sizeof(*shared));
 	shared->users++;
-	map_put(&w->shared, fold->files, shared);
-	w->cores += fold->is_core;
+	map_put(&w->shared, family->files, shared);
+	if (family->is_core)
+		w->cores++;
 	ARENA_PUSH(arena, plans,
-		   (struct section_plan){ fold, arena_strdup(arena, buf_text(&place)) });
+		   (struct section_plan){ .family = family,
+					  .place = arena_strdup(arena, buf_text(&place)) });
 }
 
-void lift_pmus(struct lift *lift)
+void emit_pmus(struct dump *dump, const struct drivers *drivers, const struct topology *topology,
+	       struct profile_text *text)
 {
-	const struct folds folds = folds_find(lift);
-	struct writer w = { .lift = lift };
-	struct plans plans = { 0 };
+	AUTO_ARENA struct arena arena = { 0 };
+	const struct pmu_families families = families_find(dump, drivers, &arena);
+	struct pmu_writer w = { .dump = dump,
+				.drivers = drivers,
+				.topology = topology,
+				.arena = &arena,
+				.out = &text->pmus };
+	struct section_plans plans = { 0 };
 
-	VEC_EACH(fold, &folds) {
-		fold_choose_driver(lift, *fold);
-		plan(&w, *fold, &plans);
+	VEC_EACH(family, &families) {
+		family_choose_driver(*family, dump, drivers, text);
+		plan(&w, *family, &plans);
 	}
 	VEC_EACH(each, &plans)
-		put_section(&w, each->fold, each->place);
-	remove_builtins(lift, &folds);
-	dump_note_names(lift->dump, "guessed: the type of", &w.untyped);
-	dump_note_names(lift->dump, "guessed: the cpumask of", &w.maskless);
-	dump_note_names(lift->dump, "guessed: the rules, since no known driver has", &w.ruleless);
-	dump_note_names(lift->dump, "no format/ is shown, which --base can fill in, for", &w.bare);
+		put_section(&w, each->family, each->place);
+	remove_builtins(&w, &families);
+	dump_note_names(dump, "guessed: the type of", &w.untyped);
+	dump_note_names(dump, "guessed: the cpumask of", &w.maskless);
+	dump_note_names(dump, "guessed: the rules, since no known driver has", &w.ruleless);
+	dump_note_names(dump, "no format/ is shown, which --base can fill in, for", &w.bare);
 	map_free(&w.taken);
 	map_free(&w.shared);
 }

@@ -1,7 +1,10 @@
-/* Holds a profile's tree against the dump that it was made from. */
+/* Holds the tree that a profile gives against the dump that it was made from. */
 #pragma once
 
-#include "capture/emit/emit.h"
+#include "capture/emit/dump_topology.h"
 
-/* Gives outright each file that @made has wrong, and notes the files that are broken. */
-void lift_review(struct lift *lift, const struct machine *machine, const struct tree *made);
+/* Gives outright each file that @made has wrong. */
+void round_trip_correct(const struct dump_topology *topo, const struct tree *made,
+			struct profile_text *text);
+/* Notes the files of the PMUs that no real kernel would show. */
+void round_trip_warn(struct dump *dump, const struct machine *machine);

@@ -1,107 +1,12 @@
-/* Which CPUs there are, and how they share cores, sockets and the levels between. */
+#include "capture/emit/topology.h"
+
+#include "capture/emit/caches.h"
 #include "capture/emit/cpu_groups.h"
+#include "capture/emit/numa.h"
 
-enum {
-	CPUS_OF_A_GUESS = 4
-};
-
-static struct tree_node *topology_of(const struct lift *lift, int cpu)
+static struct tree_node *topology_of(const struct dump_topology *topo, int cpu)
 {
-	return tree_child(lift->cpu_directories[cpu], "topology");
-}
-
-static bool read_summary(struct lift *lift, const char *name, struct cpuset *ret)
-{
-	if (dump_list(lift->cpus, name, ret) && cpuset_count(ret))
-		return true;
-	if (tree_child(lift->cpus, name)) {
-		dump_note(lift->dump, "warning: cpu/%s is no list of CPUs; kept as it is", name);
-		lift_sys_file(lift, tree_child(lift->cpus, name));
-	}
-	return false;
-}
-
-static int count_processors(const struct lift *lift)
-{
-	const struct tree_node *file = tree_find(lift->dump->tree->root, "proc/cpuinfo");
-	int count = 0;
-
-	for (const char *at = file ? file->data : NULL; at && count < MAX_CPUS;
-	     at = strchr(at, '\n')) {
-		at += *at == '\n';
-		count += startswith(at, "processor") != NULL;
-	}
-	return count;
-}
-
-/* Enough CPUs for all that the dump speaks of. */
-static void guess_cpus(struct lift *lift, const struct cpuset *seen)
-{
-	int last = MAX(cpuset_last(seen), count_processors(lift) - 1);
-	const bool is_blind = last < 0;
-	struct cpuset listed;
-
-	VEC_EACH(pmu, &lift->dump->pmus)
-		for (int i = 0; i < 2; i++)
-			if (dump_list((*pmu)->files, i ? "cpus" : "cpumask", &listed))
-				last = MAX(last, cpuset_last(&listed));
-	last = is_blind ? MAX(last, CPUS_OF_A_GUESS - 1) : last;
-	for (int cpu = 0; cpu <= last; cpu++)
-		cpuset_add(&lift->present, cpu);
-	dump_note(lift->dump, "guessed: CPUs 0-%d, since the dump does not list them", last);
-}
-
-static void find_cpus(struct lift *lift)
-{
-	struct cpuset seen = { 0 };
-	struct cpuset listed;
-	int64_t state;
-
-	lift->cpu_directories = arena_alloc(&lift->arena, MAX_CPUS, sizeof(void *));
-	for (uint32_t i = 0; lift->cpus && i < lift->cpus->child_count; i++) {
-		const int cpu = name_number(lift->cpus->children[i]->name, "cpu", MAX_CPUS);
-
-		if (cpu >= 0) {
-			lift->cpu_directories[cpu] = lift->cpus->children[i];
-			cpuset_add(&seen, cpu);
-		}
-	}
-	for (uint32_t i = 0; lift->nodes && i < lift->nodes->child_count; i++)
-		if (dump_list(lift->nodes->children[i], "cpulist", &listed))
-			cpuset_unite(&seen, &listed);
-
-	const bool has_online = read_summary(lift, "online", &lift->online);
-
-	if (!read_summary(lift, "present", &lift->present)) {
-		if (has_online)
-			lift->present = seen;
-		else
-			guess_cpus(lift, &seen);
-	}
-	cpuset_unite(&lift->present, &lift->online);
-	CPUSET_EACH(cpu, &lift->present)
-		if (!has_online &&
-		    !(dump_number(lift->cpu_directories[cpu], "online", &state) && !state))
-			cpuset_add(&lift->online, cpu);
-	if (!cpuset_count(&lift->online))
-		lift->online = lift->present;
-	lift->cpu_limit = cpuset_last(&lift->present) + 1;
-}
-
-static void put_cpu_lists(struct lift *lift)
-{
-	struct cpuset offline = lift->present;
-	struct cpuset possible;
-
-	cpuset_subtract(&offline, &lift->online);
-	if (cpuset_count(&offline)) {
-		ini_put_cpus(&lift->machine, "offline", &offline);
-		dump_note(lift->dump, "guessed: the cores and caches of the offline CPUs");
-	}
-	read_summary(lift, "possible", &possible);
-	cpuset_unite(&possible, &lift->present);
-	if (!cpuset_equal(&possible, &lift->present))
-		ini_put_cpus(&lift->machine, "possible", &possible);
+	return tree_child(topo->cpu_directories[cpu], "topology");
 }
 
 static bool read_mates(const struct tree_node *directory, enum level level, struct cpuset *ret)
@@ -118,24 +23,24 @@ static bool read_mates(const struct tree_node *directory, enum level level, stru
 }
 
 /* By CPU, with -1 where the dump is silent; NULL if it is for all. Lists come before ids. */
-static int32_t *read_level(struct lift *lift, enum level level)
+static int32_t *read_level(struct dump_topology *topo, enum level level)
 {
-	int32_t *of = partition_new_map(&lift->arena, lift->cpu_limit);
+	int32_t *of = partition_new_map(&topo->arena, topo->cpu_limit);
 	AUTO_MAP struct map by_id = { 0 };
 	bool is_known = false;
 	struct cpuset mates;
 
-	CPUSET_EACH(cpu, &lift->online)
-		if (of[cpu] < 0 && read_mates(topology_of(lift, cpu), level, &mates))
-			grouping_add(lift, of, cpu, &mates);
-	CPUSET_EACH(cpu, &lift->online) {
-		const struct tree_node *directory = topology_of(lift, cpu);
-		const int32_t id = grouping_read_id(directory, level_files[level].id);
+	CPUSET_EACH(cpu, &topo->online)
+		if (of[cpu] < 0 && read_mates(topology_of(topo, cpu), level, &mates))
+			cpu_groups_add(topo, of, cpu, &mates);
+	CPUSET_EACH(cpu, &topo->online) {
+		const struct tree_node *directory = topology_of(topo, cpu);
+		const int32_t id = cpu_groups_read_id(directory, level_files[level].id);
 
 		if (of[cpu] < 0 && id >= 0) {
 			const char *key = arena_printf(
-				&lift->arena, "%d %d", id,
-				grouping_read_id(directory, level_files[LEVEL_SOCKET].id));
+				&topo->arena, "%d %d", id,
+				cpu_groups_read_id(directory, level_files[LEVEL_SOCKET].id));
 			const int32_t *first = map_get(&by_id, key);
 
 			of[cpu] = first ? *first : cpu;
@@ -143,91 +48,100 @@ static int32_t *read_level(struct lift *lift, enum level level)
 		}
 		is_known |= of[cpu] >= 0;
 	}
-	CPUSET_EACH(cpu, &lift->online)
+	CPUSET_EACH(cpu, &topo->online)
 		if (is_known && of[cpu] < 0) {
-			dump_note(lift->dump, "guessed: the %s of CPU %d, and of others like it",
+			dump_note(topo->dump, "guessed: the %s of CPU %d, and of others like it",
 				  level_names[level], cpu);
 			break;
 		}
 	return is_known ? of : NULL;
 }
 
-static void put_ids(struct lift *lift, enum level level)
+static void put_ids(struct dump_topology *topo, struct profile_text *text, enum level level)
 {
-	AUTO_FREE int32_t *ids = xcalloc((size_t)lift->cpu_limit, sizeof(*ids));
+	AUTO_FREE int32_t *ids = xcalloc((size_t)topo->cpu_limit, sizeof(*ids));
 	AUTO_FREE char *key = xasprintf("%s_id", level_names[level]);
 
-	CPUSET_EACH(cpu, &lift->present)
-		ids[cpu] = grouping_read_id(topology_of(lift, cpu), level_files[level].id);
-	grouping_put_ids(&lift->topology, key, &lift->levels[level], ids);
+	CPUSET_EACH(cpu, &topo->present)
+		ids[cpu] = cpu_groups_read_id(topology_of(topo, cpu), level_files[level].id);
+	cpu_groups_put_ids(&text->topology, key, &topo->levels[level], ids);
 }
 
-static void put_groups(struct lift *lift, enum level level)
+static void put_groups(struct dump_topology *topo, struct profile_text *text, enum level level)
 {
-	buf_printf(&lift->topology, "%s = ", level_names[level]);
-	grouping_put(&lift->topology, &lift->levels[level]);
-	buf_putc(&lift->topology, '\n');
+	buf_printf(&text->topology, "%s = ", level_names[level]);
+	cpu_groups_put(&text->topology, &topo->levels[level]);
+	buf_putc(&text->topology, '\n');
 }
 
 /* Takes the form "sockets, cores, threads" if it gives what the online CPUs show. */
-static bool try_regular(struct lift *lift, int threads, bool adjacent)
+static bool try_regular(struct dump_topology *topo, struct profile_text *text, int threads,
+			bool adjacent)
 {
-	const int cpus = lift->cpu_limit;
-	const int sockets = lift->levels[LEVEL_SOCKET].count;
+	const int cpus = topo->cpu_limit;
+	const int sockets = topo->levels[LEVEL_SOCKET].count;
 	const int cores = cpus / threads / sockets;
 	AUTO_FREE int32_t *core_of = xcalloc((size_t)cpus, sizeof(*core_of));
 	AUTO_FREE int32_t *socket_of = xcalloc((size_t)cpus, sizeof(*socket_of));
 
-	if (cpuset_count(&lift->present) != cpus || sockets * cores * threads != cpus)
+	if (cpuset_count(&topo->present) != cpus || sockets * cores * threads != cpus)
 		return false;
 	for (int cpu = 0; cpu < cpus; cpu++) {
 		core_of[cpu] = adjacent ? cpu / threads : cpu % (sockets * cores);
 		socket_of[cpu] = core_of[cpu] / cores;
 	}
-	if (!grouping_agrees(lift, core_of, lift->levels[LEVEL_CORE].of, &lift->present) ||
-	    !grouping_agrees(lift, socket_of, lift->levels[LEVEL_SOCKET].of, &lift->present))
+	if (!cpu_groups_agrees(topo, core_of, topo->levels[LEVEL_CORE].of, &topo->present) ||
+	    !cpu_groups_agrees(topo, socket_of, topo->levels[LEVEL_SOCKET].of, &topo->present))
 		return false;
-	lift->levels[LEVEL_CORE] = grouping_finish(lift, core_of, &lift->present);
-	lift->levels[LEVEL_SOCKET] = grouping_finish(lift, socket_of, &lift->present);
-	buf_printf(&lift->machine, "sockets = %d\ncores = %d\nthreads = %d\n%s", sockets, cores,
-		   threads, adjacent ? "numbering = adjacent\n" : "");
+	topo->levels[LEVEL_CORE] = cpu_groups_finish(topo, core_of, &topo->present);
+	topo->levels[LEVEL_SOCKET] = cpu_groups_finish(topo, socket_of, &topo->present);
+	buf_printf(&text->machine, "sockets = %d\ncores = %d\nthreads = %d\n", sockets, cores,
+		   threads);
+	if (adjacent)
+		buf_puts(&text->machine, "numbering = adjacent\n");
 	return true;
 }
 
 /* Says whether the dump shows any of it. */
-static bool lift_cores_and_sockets(struct lift *lift)
+static bool put_cores_and_sockets(struct dump_topology *topo, struct profile_text *text)
 {
-	int32_t *cores = read_level(lift, LEVEL_CORE);
-	int32_t *sockets = read_level(lift, LEVEL_SOCKET);
+	int32_t *cores = read_level(topo, LEVEL_CORE);
+	int32_t *sockets = read_level(topo, LEVEL_SOCKET);
 	const bool is_shown = cores || sockets;
-	const struct cpu_partition *groups = &lift->levels[LEVEL_CORE];
+	const struct cpu_partition *groups = &topo->levels[LEVEL_CORE];
 	int threads = 1;
 
-	if (!cores || !sockets)
-		dump_note(lift->dump, "guessed: %s%s%s", sockets ? "" : "one socket",
-			  is_shown ? "" : ", and ", cores ? "" : "one thread on each core");
-	cores = cores ?: partition_new_map(&lift->arena, lift->cpu_limit);
-	sockets = sockets ?: partition_new_map(&lift->arena, lift->cpu_limit);
-	CPUSET_EACH(cpu, &lift->present)
-		cores[cpu] = cores[cpu] < 0 ? cpu : cores[cpu];
-	lift->levels[LEVEL_CORE] = grouping_finish(lift, cores, &lift->present);
-	grouping_guess(lift, sockets, &lift->present);
-	lift->levels[LEVEL_SOCKET] = grouping_finish(lift, sockets, &lift->present);
+	if (!is_shown)
+		dump_note(topo->dump, "guessed: one socket, and one thread on each core");
+	else if (!sockets)
+		dump_note(topo->dump, "guessed: one socket");
+	else if (!cores)
+		dump_note(topo->dump, "guessed: one thread on each core");
+	if (!cores)
+		cores = partition_new_map(&topo->arena, topo->cpu_limit);
+	if (!sockets)
+		sockets = partition_new_map(&topo->arena, topo->cpu_limit);
+	CPUSET_EACH(cpu, &topo->present)
+		if (cores[cpu] < 0)
+			cores[cpu] = cpu;
+	topo->levels[LEVEL_CORE] = cpu_groups_finish(topo, cores, &topo->present);
+	cpu_groups_guess(topo, sockets, &topo->present);
+	topo->levels[LEVEL_SOCKET] = cpu_groups_finish(topo, sockets, &topo->present);
 	for (int core = 0; core < groups->count; core++)
 		threads = MAX(threads, groups->start[core + 1] - groups->start[core]);
-	if (!try_regular(lift, threads, false) && !try_regular(lift, threads, true)) {
-		put_groups(lift, LEVEL_CORE);
-		if (lift->levels[LEVEL_SOCKET].count > 1)
-			put_groups(lift, LEVEL_SOCKET);
+	if (!try_regular(topo, text, threads, false) && !try_regular(topo, text, threads, true)) {
+		put_groups(topo, text, LEVEL_CORE);
+		if (topo->levels[LEVEL_SOCKET].count > 1)
+			put_groups(topo, text, LEVEL_SOCKET);
 	}
 	return is_shown;
 }
 
 /* Unless a profile says otherwise, the ids of cores start over on each socket. */
-static void number_cores(struct lift *lift)
+static void number_cores(struct dump_topology *topo)
 {
-	const struct cpu_partition *sockets = &lift->levels[LEVEL_SOCKET];
-	struct cpu_partition *cores = &lift->levels[LEVEL_CORE];
+	const struct cpu_partition *sockets = &topo->levels[LEVEL_SOCKET];
+	struct cpu_partition *cores = &topo->levels[LEVEL_CORE];
 	AUTO_FREE int32_t *next = xcalloc((size_t)sockets->count, sizeof(*next));
 
 	for (int core = 0; core < cores->count; core++)
@@ -235,53 +149,53 @@ static void number_cores(struct lift *lift)
 }
 
 /* @usual is the level that it copies by default; LEVELS if by default it has no files. */
-static void lift_level(struct lift *lift, enum level level, enum level usual)
+static void put_level(struct dump_topology *topo, struct profile_text *text, enum level level,
+		      enum level usual)
 {
-	int32_t *of = read_level(lift, level);
+	int32_t *of = read_level(topo, level);
 
 	if (!of) {
 		if (usual != LEVELS)
-			buf_printf(&lift->topology, "%s = none\n", level_names[level]);
+			buf_printf(&text->topology, "%s = none\n", level_names[level]);
 		return;
 	}
 
-	const enum level same =
-		usual != LEVELS && grouping_agrees(lift, of, lift->levels[usual].of, &lift->present)
-			? usual
-			: grouping_find_level(lift, of, &lift->present);
+	enum level same = usual;
 
-	grouping_guess(lift, of, &lift->present);
-	lift->levels[level] =
-		grouping_finish(lift, same == LEVELS ? of : lift->levels[same].of, &lift->present);
+	if (usual == LEVELS || !cpu_groups_agrees(topo, of, topo->levels[usual].of, &topo->present))
+		same = cpu_groups_find_level(topo, of, &topo->present);
+	cpu_groups_guess(topo, of, &topo->present);
+	topo->levels[level] = cpu_groups_finish(topo, same == LEVELS ? of : topo->levels[same].of,
+						&topo->present);
 	if (same == LEVELS)
-		put_groups(lift, level);
+		put_groups(topo, text, level);
 	else if (same != usual)
-		buf_printf(&lift->topology, "%s = %s\n", level_names[level], level_names[same]);
-	put_ids(lift, level);
+		buf_printf(&text->topology, "%s = %s\n", level_names[level], level_names[same]);
+	put_ids(topo, text, level);
 }
 
-void lift_topology(struct lift *lift)
+void emit_topology(struct dump_topology *topo, struct profile_text *text)
 {
-	find_cpus(lift);
-	lift_find_nodes(lift);
+	dump_topology_find_cpus(topo, text);
+	numa_find_nodes(topo);
 
-	const bool is_shown = lift_cores_and_sockets(lift);
+	const bool is_shown = put_cores_and_sockets(topo, text);
 
-	number_cores(lift);
-	put_ids(lift, LEVEL_CORE);
-	put_ids(lift, LEVEL_SOCKET);
+	number_cores(topo);
+	put_ids(topo, text, LEVEL_CORE);
+	put_ids(topo, text, LEVEL_SOCKET);
 	if (is_shown) {
-		lift_level(lift, LEVEL_DIE, LEVEL_SOCKET);
-		lift_level(lift, LEVEL_CLUSTER, LEVEL_CORE);
-		lift_level(lift, LEVEL_BOOK, LEVELS);
-		lift_level(lift, LEVEL_DRAWER, LEVELS);
-		lift_caches(lift);
+		put_level(topo, text, LEVEL_DIE, LEVEL_SOCKET);
+		put_level(topo, text, LEVEL_CLUSTER, LEVEL_CORE);
+		put_level(topo, text, LEVEL_BOOK, LEVELS);
+		put_level(topo, text, LEVEL_DRAWER, LEVELS);
+		emit_caches(topo, text);
 	} else {
-		dump_note(lift->dump, "guessed: the caches are pmufs's usual ones");
+		dump_note(topo->dump, "guessed: the caches are pmufs's usual ones");
 	}
-	if (lift->levels[LEVEL_NODE].of)
-		lift_nodes(lift);
+	if (topo->levels[LEVEL_NODE].of)
+		emit_nodes(topo, text);
 	else if (is_shown)
-		buf_puts(&lift->topology, "node = none\n");
-	put_cpu_lists(lift);
+		buf_puts(&text->topology, "node = none\n");
+	emit_cpu_lists(topo, text);
 }

@@ -1,6 +1,8 @@
-/* Fills what a dump lacks from a base profile. */
-#include "capture/emit/emit.h"
-#include "capture/read/source.h"
+#include "capture/infer/base.h"
+
+#include "capture/infer/layout.h"
+#include "capture/read/import.h"
+#include "fs/render/render.h"
 
 /* Copies all that @to lacks, but adds nothing to a directory that was seen whole. */
 static size_t fill_directory(struct dump *dump, struct tree_node *to, const struct tree_node *from)
@@ -13,7 +15,7 @@ static size_t fill_directory(struct dump *dump, struct tree_node *to, const stru
 		if (!own) {
 			own = dump_copy(dump, to, child->name, child);
 			filled += own != NULL;
-		} else if (own->is_opaque) {
+		} else if (dump_is_whole(dump, own)) {
 			continue;
 		}
 		if (own && own->kind == TREE_DIRECTORY)
@@ -55,15 +57,15 @@ struct filling {
 static bool may_take(const struct filling *f, const struct tree_node *file)
 {
 	if (streq(file->name, "type"))
-		return !map_get(&f->types, dump_line(f->dump, file->parent, "type") ?: "");
-	return !f->has_own_cpus || !dump_pattern_fits("@(cpumask|cpus)", file->name);
+		return !map_get(&f->types, text_or_empty(dump_line(f->dump, file->parent, "type")));
+	return !f->has_own_cpus || !fits_any("cpumask cpus", file->name);
 }
 
 /* Says whether it took anything that matters. */
 static bool fill_pmu(struct filling *f, struct dump_pmu *pmu, const struct dump_pmu *model)
 {
 	const struct pmu *namesake = machine_find_pmu(f->machine, model->name);
-	const bool is_whole = pmu->files->is_opaque;
+	const bool is_whole = dump_is_whole(f->dump, pmu->files);
 	bool filled = false;
 
 	pmu->base = namesake ? namesake->def : NULL;
@@ -71,9 +73,10 @@ static bool fill_pmu(struct filling *f, struct dump_pmu *pmu, const struct dump_
 		pmu->path = arena_strdup(&f->dump->tree->arena, model->path);
 	TREE_EACH(child, model->files) {
 		struct tree_node *own = tree_child(pmu->files, child->name);
-		const bool matters = dump_pattern_fits("@(type|format|events|caps)", child->name);
+		const bool matters = fits_any("type format events caps", child->name);
 
-		if (own ? own->is_opaque : !may_take(f, child) || (is_whole && !matters))
+		if (own ? dump_is_whole(f->dump, own)
+			: !may_take(f, child) || (is_whole && !matters))
 			continue;
 		if (!own) {
 			own = dump_copy(f->dump, pmu->files, child->name, child);
@@ -82,7 +85,7 @@ static bool fill_pmu(struct filling *f, struct dump_pmu *pmu, const struct dump_
 		if (own && own->kind == TREE_DIRECTORY && fill_directory(f->dump, own, child))
 			filled |= matters;
 	}
-	map_put(&f->types, dump_line(f->dump, pmu->files, "type") ?: "", pmu);
+	map_put(&f->types, text_or_empty(dump_line(f->dump, pmu->files, "type")), pmu);
 	return filled;
 }
 
@@ -95,7 +98,7 @@ static void fill_device(struct dump *dump, const struct dump *base, const struct
 		return;
 
 	AUTO_FREE char *device = xasprintf("sys/devices/%.*s", (int)(slash - pmu->path), pmu->path);
-	AUTO_FREE char *path = xasprintf("sys/bus/pci/devices/%s", basename(device));
+	AUTO_FREE char *path = xasprintf("sys/bus/pci/devices/%s", last_name(device));
 	const struct tree_node *link = tree_find(base->tree->root, path);
 
 	fill_path(dump, base, device);
@@ -127,24 +130,29 @@ static void fill_pmus(struct filling *f, const struct dump *base)
 			continue;
 		fill_pmu(f, pmu, *model);
 		fill_device(dump, base, pmu);
-		pmu->is_borrowed = true;
+		pmu->is_from_base = true;
 		VEC_PUSH(&added, pmu->name);
 	}
 	dump_note_names(dump, "filled in from the base: missing files of", &completed);
 	dump_note_names(dump, "filled in from the base: all of", &added);
 }
 
-void dump_fill(struct dump *dump, const struct machine *base, struct tree *tree,
-	       bool *borrows_cpuinfo)
+int infer_from_base(struct dump *dump, const struct machine *base, struct error *err)
 {
+	AUTO_TREE struct tree *tree = NULL;
+	const int r = tree_render(base, &tree, err);
+
+	if (r < 0)
+		return r;
+
 	AUTO_DUMP struct dump *from = dump_new();
-	struct source source = { .tree = tree, .name = base->name, .fd = -1 };
-	const struct root root = source_root_at(&source, tree_child(tree->root, "sys"));
+	struct dump_source source = { .tree = tree, .name = base->name, .fd = -1 };
+	const struct source_root root = source_root_at(&source, tree_child(tree->root, "sys"));
 	struct tree_node *top = dump->tree->root;
 	struct filling f = { dump, base, tree_find(top, "sys/devices/system"), { 0 } };
 
 	source_import(&source, &root, from);
-	dump_unfold_layout(from);
+	dump_standardize_layout(from);
 	if (!f.has_own_cpus) {
 		fill_path(dump, from, "sys/devices/system");
 		dump_note(dump, "filled in from the base: the topology");
@@ -154,8 +162,9 @@ void dump_fill(struct dump *dump, const struct machine *base, struct tree *tree,
 		fill_path(dump, from, "proc");
 		dump->cpuid = *base->cpuid ? arena_strdup(&dump->tree->arena, base->cpuid) : NULL;
 		dump_note(dump, "filled in from the base: /proc/cpuinfo and the CPU id");
-		*borrows_cpuinfo = true;
+		dump->cpuinfo_is_pattern = true;
 	}
 	fill_pmus(&f, from);
 	map_free(&f.types);
+	return 0;
 }

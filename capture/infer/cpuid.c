@@ -1,129 +1,136 @@
-/* Which CPU it is, spelt as perf does on each architecture. */
+#include "capture/infer/cpuid.h"
+
 #include <inttypes.h>
 
-#include "capture/emit/emit.h"
 #include "emu/machine/load.h"
 #include "emu/profile/search_path.h"
 
 /* perf leaves out the variant and the revision of an Arm core's MIDR_EL1. */
 static const uint64_t midr_steppings = 0x00f0000f;
 
-const char *lift_cpuinfo_value(struct lift *lift, const char *key)
+static bool number_of(struct dump *dump, const char *key, uint64_t *ret)
 {
-	const struct tree_node *file = tree_find(lift->dump->tree->root, "proc/cpuinfo");
-
-	for (const char *at = file ? file->data : NULL; at; at = strchr(at, '\n')) {
-		at += *at == '\n';
-
-		const char *rest = startswith(at, key);
-
-		rest = rest ? startswith(rest + strspn(rest, " \t"), ":") : NULL;
-		if (rest)
-			return text_trim(arena_copy(&lift->arena, rest, strcspn(rest, "\n")));
-	}
-	return NULL;
+	return parse_u64(text_or_empty(dump_cpuinfo_value(dump, key)), ret);
 }
 
-static bool number_of(struct lift *lift, const char *key, uint64_t *ret)
+static const char *by_family(struct dump *dump)
 {
-	return parse_u64(lift_cpuinfo_value(lift, key) ?: "", ret);
-}
-
-static const char *by_family(struct lift *lift)
-{
-	const char *vendor = lift_cpuinfo_value(lift, "vendor_id");
+	const char *vendor = dump_cpuinfo_value(dump, "vendor_id");
 	uint64_t family;
 	uint64_t model;
 	uint64_t stepping;
 
-	if (!vendor || !number_of(lift, "cpu family", &family) ||
-	    !number_of(lift, "model", &model) || !number_of(lift, "stepping", &stepping))
+	if (!vendor || !number_of(dump, "cpu family", &family) ||
+	    !number_of(dump, "model", &model) || !number_of(dump, "stepping", &stepping))
 		return NULL;
-	return arena_printf(&lift->arena, "%s-%" PRIu64 "-%" PRIX64 "-%" PRIX64, vendor, family,
-			    model, stepping);
+	return arena_printf(&dump->tree->arena, "%s-%" PRIu64 "-%" PRIX64 "-%" PRIX64, vendor,
+			    family, model, stepping);
 }
 
-static const char *by_midr(struct lift *lift)
+/* That of the lowest CPU whose register the dump shows, or "". */
+static const char *first_midr(struct dump *dump)
 {
-	const struct tree_node *cpu = lift->cpu_directories[cpuset_next(&lift->online, 0)];
+	const char *midr = "";
+	int lowest = MAX_CPUS;
+
+	TREE_EACH(directory, dump_directory(dump, CPU_PATH)) {
+		const int cpu = name_number(directory->name, "cpu", lowest);
+		const char *shown = dump_line(dump, directory, "regs/identification/midr_el1");
+
+		if (cpu >= 0 && shown) {
+			midr = shown;
+			lowest = cpu;
+		}
+	}
+	return midr;
+}
+
+static const char *by_midr(struct dump *dump)
+{
 	uint64_t implementer;
 	uint64_t part;
 	uint64_t midr;
 
-	if (!parse_u64(dump_line(lift->dump, cpu, "regs/identification/midr_el1") ?: "", &midr)) {
-		if (!number_of(lift, "CPU implementer", &implementer) ||
-		    !number_of(lift, "CPU part", &part))
+	if (!parse_u64(first_midr(dump), &midr)) {
+		if (!number_of(dump, "CPU implementer", &implementer) ||
+		    !number_of(dump, "CPU part", &part))
 			return NULL;
 		midr = implementer << 24 | 0xf << 16 | part << 4;
 	}
-	return arena_printf(&lift->arena, "0x%016" PRIx64, midr & ~midr_steppings);
+	return arena_printf(&dump->tree->arena, "0x%016" PRIx64, midr & ~midr_steppings);
 }
 
 /* "2.3 (pvr 004e 1203)" */
-static const char *by_pvr(struct lift *lift)
+static const char *by_pvr(struct dump *dump)
 {
-	const char *pvr = strstr(lift_cpuinfo_value(lift, "revision") ?: "", "(pvr ");
+	const char *pvr = strstr(text_or_empty(dump_cpuinfo_value(dump, "revision")), "(pvr ");
 
 	if (!pvr || strlen(pvr) != strlen("(pvr 0000 0000)"))
 		return NULL;
-	return arena_printf(&lift->arena, "%.4s%.4s", pvr + 5, pvr + 10);
+	return arena_printf(&dump->tree->arena, "%.4s%.4s", pvr + 5, pvr + 10);
 }
 
-static const char *by_implementation(struct lift *lift)
+static const char *by_implementation(struct dump *dump)
 {
-	const char *vendor = lift_cpuinfo_value(lift, "mvendorid");
-	const char *architecture = lift_cpuinfo_value(lift, "marchid");
-	const char *implementation = lift_cpuinfo_value(lift, "mimpid");
+	const char *vendor = dump_cpuinfo_value(dump, "mvendorid");
+	const char *architecture = dump_cpuinfo_value(dump, "marchid");
+	const char *implementation = dump_cpuinfo_value(dump, "mimpid");
 
 	if (!vendor || !architecture || !implementation)
 		return NULL;
-	return arena_printf(&lift->arena, "%s-%s-%s", vendor, architecture, implementation);
+	return arena_printf(&dump->tree->arena, "%s-%s-%s", vendor, architecture, implementation);
 }
 
-const char *lift_find_cpuid(struct lift *lift)
+void infer_cpuid(struct dump *dump)
 {
-	const char *cpuid = lift->dump->cpuid;
+	static const char *(*const ways[])(struct dump *) = { by_family, by_midr, by_pvr,
+							      by_implementation };
+	const char *cpuid = dump->cpuid;
 
-	cpuid = cpuid ?: by_family(lift);
-	cpuid = cpuid ?: by_midr(lift);
-	cpuid = cpuid ?: by_pvr(lift);
-	cpuid = cpuid ?: by_implementation(lift);
-	return cpuid && strlen(cpuid) <= 128 && dump_pattern_fits("+([-0-9A-Za-z_.,])", cpuid)
-		       ? cpuid
-		       : "";
+	for (size_t i = 0; !cpuid && i < ARRAY_SIZE(ways); i++)
+		cpuid = ways[i](dump);
+	if (cpuid &&
+	    (!*cpuid || strlen(cpuid) > 128 || cpuid[strspn(cpuid, LETTERS DIGITS "-_.,")]))
+		cpuid = NULL;
+	dump->cpuid = cpuid;
 }
 
 /* All but the stepping, where the id ends in one. */
 static size_t model_length(const char *cpuid)
 {
-	return dump_pattern_fits("*-*-*-*", cpuid) ? (size_t)(strrchr(cpuid, '-') - cpuid)
-						   : strlen(cpuid);
+	if (fits_any("*-*-*-*", cpuid))
+		return (size_t)(strrchr(cpuid, '-') - cpuid);
+	return strlen(cpuid);
 }
 
-void lift_suggest_base(struct lift *lift)
+bool cpuid_is_same_model(const char *a, const char *b)
 {
-	const size_t length = model_length(lift->cpuid);
+	return model_length(a) == model_length(b) && strncasecmp(a, b, model_length(a)) == 0;
+}
+
+void suggest_base(struct dump *dump, const char *bundled)
+{
 	struct strings names = { 0 };
 	const char *best = NULL;
 
-	if (length)
-		profile_list(lift->bundled, "", &lift->arena, &names);
+	if (dump->cpuid)
+		profile_list(bundled, "", &dump->tree->arena, &names);
 	VEC_EACH(name, &names) {
 		const struct profile_request request = { .name = *name,
 							 .by_name_only = true,
-							 .bundled = lift->bundled };
+							 .bundled = bundled };
 		AUTO_MACHINE struct machine *machine = NULL;
 		struct error ignored;
 
 		if (machine_load(&request, &machine, &ignored) == 0 &&
-		    machine_first_core_pmu(machine) && model_length(machine->cpuid) == length &&
-		    !strncasecmp(machine->cpuid, lift->cpuid, length) &&
+		    machine_first_core_pmu(machine) &&
+		    cpuid_is_same_model(machine->cpuid, dump->cpuid) &&
 		    (!best || strlen(*name) < strlen(best)))
 			best = *name;
 	}
 	if (best)
 		dump_note(
-			lift->dump,
+			dump,
 			"the profile %.80s has this CPU; '--base %.80s' fills what the dump lacks from it",
 			best, best);
 }

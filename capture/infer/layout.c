@@ -1,6 +1,4 @@
-/* A dump in the event-folders layout, put back into the standard one that a profile is written in.
- */
-#include "capture/dump.h"
+#include "capture/infer/layout.h"
 
 static bool has_event_directories(const struct dump *dump)
 {
@@ -8,11 +6,11 @@ static bool has_event_directories(const struct dump *dump)
 		if (!tree_child((*pmu)->files, "event_source_id") ||
 		    tree_child((*pmu)->files, "type"))
 			return false;
-	return dump->pmus.n;
+	return dump->pmus.n > 0;
 }
 
 /* events/NAME/config becomes events/NAME, and events/NAME/scale becomes events/NAME.scale. */
-static void unfold_event(struct dump *dump, struct tree_node *events, struct tree_node *directory)
+static void flatten_event(struct dump *dump, struct tree_node *events, struct tree_node *directory)
 {
 	AUTO_BUF struct buf terms = { 0 };
 
@@ -35,14 +33,14 @@ static void unfold_event(struct dump *dump, struct tree_node *events, struct tre
 	}
 }
 
-static void unfold_events(struct dump *dump, struct tree_node *events)
+static void flatten_events(struct dump *dump, struct tree_node *events)
 {
 	AUTO_VEC VEC(struct tree_node *) directories = { 0 };
 
 	TREE_EACH(event, events)
 		VEC_PUSH(&directories, event);
 	VEC_EACH(directory, &directories)
-		unfold_event(dump, events, *directory);
+		flatten_event(dump, events, *directory);
 }
 
 /* The events/ of the PMU that @link, which is in @pmu's directory, leads to. */
@@ -52,14 +50,14 @@ static const struct tree_node *find_shared(const struct map *by_path, const stru
 	AUTO_BUF struct buf path = { 0 };
 	const char *target = link->data;
 
-	buf_printf(&path, "/%s", pmu->path ?: pmu->name);
+	buf_printf(&path, "/%s", dump_pmu_path(pmu));
 	for (; startswith(target, "../") && path.size; target += strlen("../"))
 		buf_cut(&path, (size_t)(strrchr(path.data, '/') - path.data));
 	buf_printf(&path, "/%s", target);
 	return map_get(by_path, path.data);
 }
 
-bool dump_unfold_layout(struct dump *dump)
+bool dump_standardize_layout(struct dump *dump)
 {
 	AUTO_ARENA struct arena arena = { 0 };
 	AUTO_MAP struct map by_path = { 0 };
@@ -75,14 +73,16 @@ bool dump_unfold_layout(struct dump *dump)
 		dump_copy(dump, pmu->files, "type", id);
 		if (!events || events->kind != TREE_DIRECTORY)
 			continue;
-		unfold_events(dump, events);
-		map_put(&by_path, arena_printf(&arena, "/%s/events", pmu->path ?: pmu->name),
-			events);
+		flatten_events(dump, events);
+		map_put(&by_path, arena_printf(&arena, "/%s/events", dump_pmu_path(pmu)), events);
 	}
 	VEC_EACH(pmu, &dump->pmus) {
 		struct tree_node *link = tree_child((*pmu)->files, "events");
-		const struct tree_node *shared =
-			link && link->kind == TREE_LINK ? find_shared(&by_path, *pmu, link) : NULL;
+
+		if (!link || link->kind != TREE_LINK)
+			continue;
+
+		const struct tree_node *shared = find_shared(&by_path, *pmu, link);
 
 		if (!shared)
 			continue;

@@ -1,36 +1,35 @@
-/* Streams an archive into memory. Nothing is written to disk. */
+#include "capture/read/archive.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <sys/stat.h>
 
-#include "capture/read/source.h"
-
-struct stream {
+struct archive_stream {
 	struct archive *archive;
-	struct source *source;
+	struct dump_source *source;
 	size_t entries;
 	uint64_t unpacked;
 	struct error *err;
 };
 
-static int refuse_damage(const struct stream *s, const char *cause)
+static int refuse_damage(const struct archive_stream *s, const char *cause)
 {
 	return error_at(s->err, ((struct where){ s->source->name, 0 }), -EINVAL,
 			"the archive is truncated or damaged (%s); ask for it again",
-			cause ?: "it can't be read");
+			cause ? cause : "it can't be read");
 }
 
-static int refuse_size(const struct stream *s)
+static int refuse_size(const struct archive_stream *s)
 {
 	return error_at(
 		s->err, ((struct where){ s->source->name, 0 }), -E2BIG,
-		"past the limit of %d entries (%d in a folder), %d MiB unpacked or %d MiB in small files; unpack just its sys and proc, and capture that folder",
+		"past the limit of %d entries (%d in a directory), %d MiB unpacked or %d MiB in small files; unpack just its sys and proc, and capture that directory",
 		MAX_DUMP_ENTRIES, MAX_DUMP_DIRECTORY_ENTRIES, MAX_DUMP_UNPACKED_MIB,
 		MAX_TREE_BYTES >> 20);
 }
 
 /* Stops once @out is larger than @limit. */
-static int read_data(struct stream *s, size_t limit, struct buf *out)
+static int read_data(struct archive_stream *s, size_t limit, struct buf *out)
 {
 	char block[1 << 14];
 	la_ssize_t size = 0;
@@ -38,13 +37,15 @@ static int read_data(struct stream *s, size_t limit, struct buf *out)
 	while (out->size <= limit &&
 	       (size = archive_read_data(s->archive, block, sizeof(block))) > 0)
 		buf_add(out, block, (size_t)size);
-	return size < 0 ? refuse_damage(s, archive_error_string(s->archive)) : 0;
+	if (size < 0)
+		return refuse_damage(s, archive_error_string(s->archive));
+	return 0;
 }
 
 /* Drops the empty and "." parts, and refuses "..". */
 static bool clean_path(const char *path, struct buf *out)
 {
-	AUTO_FREE char *copy = xstrdup(path ?: "");
+	AUTO_FREE char *copy = xstrdup(text_or_empty(path));
 	char *rest = copy;
 	struct error ignored;
 
@@ -54,7 +55,7 @@ static bool clean_path(const char *path, struct buf *out)
 	return path_check(buf_text(out), &ignored) == 0;
 }
 
-static int fill_file(struct stream *s, struct archive_entry *entry, struct tree_node *file)
+static int fill_file(struct archive_stream *s, struct archive_entry *entry, struct tree_node *file)
 {
 	const size_t limit = dump_size_limit(file->name);
 	AUTO_BUF struct buf content = { 0 };
@@ -81,29 +82,33 @@ static int fill_file(struct stream *s, struct archive_entry *entry, struct tree_
 	return 0;
 }
 
-static int add_entry(struct stream *s, struct archive_entry *entry)
+static int add_entry(struct archive_stream *s, struct archive_entry *entry)
 {
 	struct tree *tree = s->source->tree;
 	const char *target = archive_entry_symlink(entry);
 	const mode_t type = archive_entry_filetype(entry);
 	AUTO_BUF struct buf path = { 0 };
-	AUTO_BUF struct buf twin_path = { 0 };
-	const struct tree_node *twin = clean_path(archive_entry_hardlink(entry), &twin_path)
-					       ? tree_find(tree->root, twin_path.data)
-					       : NULL;
-	enum tree_node_kind kind = type == AE_IFDIR ? TREE_DIRECTORY
-				   : target         ? TREE_LINK
-						    : TREE_FILE;
+	AUTO_BUF struct buf original_path = { 0 };
+	const struct tree_node *original = NULL;
+	enum tree_node_kind kind = TREE_FILE;
 
+	if (clean_path(archive_entry_hardlink(entry), &original_path))
+		original = tree_find(tree->root, original_path.data);
+	if (original)
+		kind = original->kind;
+	else if (type == AE_IFDIR)
+		kind = TREE_DIRECTORY;
+	else if (target)
+		kind = TREE_LINK;
 	s->unpacked += MIN((uint64_t)archive_entry_size(entry), BIT(48));
 	if (++s->entries > MAX_DUMP_ENTRIES || tree->nodes > MAX_DUMP_ENTRIES ||
 	    s->unpacked >> 20 >= MAX_DUMP_UNPACKED_MIB || tree->bytes > MAX_TREE_BYTES)
 		return refuse_size(s);
 	if (!clean_path(archive_entry_pathname(entry), &path) ||
-	    (kind == TREE_FILE && type != AE_IFREG && !twin))
+	    (kind == TREE_FILE && type != AE_IFREG && !original))
 		return 0;
 
-	struct tree_node *node = tree_make(tree, tree->root, path.data, twin ? twin->kind : kind);
+	struct tree_node *node = tree_make(tree, tree->root, path.data, kind);
 
 	if (!node)
 		return 0;
@@ -111,8 +116,8 @@ static int add_entry(struct stream *s, struct archive_entry *entry)
 		if (at->parent->child_count > MAX_DUMP_DIRECTORY_ENTRIES)
 			return refuse_size(s);
 	node->mode = (uint16_t)(archive_entry_perm(entry) & ACCESSPERMS);
-	if (twin && !archive_entry_size(entry))
-		tree_set_data(tree, node, twin->data, twin->size);
+	if (original && !archive_entry_size(entry))
+		tree_set_data(tree, node, original->data, original->size);
 	else if (target)
 		tree_set_data(tree, node, target, strlen(target));
 	else if (node->kind == TREE_FILE)
@@ -120,7 +125,7 @@ static int add_entry(struct stream *s, struct archive_entry *entry)
 	return 0;
 }
 
-static int read_text(struct stream *s, struct buf *text)
+static int read_text(struct archive_stream *s, struct buf *text)
 {
 	const int r = read_data(s, MAX_DUMP_TEXT, text);
 
@@ -131,7 +136,7 @@ static int read_text(struct stream *s, struct buf *text)
 	return r;
 }
 
-static int read_entries(struct stream *s, struct buf *text)
+static int read_entries(struct archive_stream *s, struct buf *text)
 {
 	struct archive_entry *entry;
 	int status;
@@ -155,9 +160,9 @@ static int read_entries(struct stream *s, struct buf *text)
 	return 0;
 }
 
-int source_read_stream(struct source *source, int fd, struct buf *text, struct error *err)
+int source_read_stream(struct dump_source *source, int fd, struct buf *text, struct error *err)
 {
-	struct stream s = { .archive = archive_read_new(), .source = source, .err = err };
+	struct archive_stream s = { .archive = archive_read_new(), .source = source, .err = err };
 
 	/* Not "all": some filters run other programs, and an mtree file names files on disk. */
 	archive_read_support_filter_gzip(s.archive);
@@ -170,10 +175,12 @@ int source_read_stream(struct source *source, int fd, struct buf *text, struct e
 	archive_read_support_format_raw(s.archive);
 	archive_read_support_format_empty(s.archive);
 
-	const int r = archive_read_open_fd(s.archive, fd, 1 << 16) == ARCHIVE_OK
-			      ? read_entries(&s, text)
-			      : refuse_damage(&s, archive_error_string(s.archive));
+	int r;
 
+	if (archive_read_open_fd(s.archive, fd, 1 << 16) == ARCHIVE_OK)
+		r = read_entries(&s, text);
+	else
+		r = refuse_damage(&s, archive_error_string(s.archive));
 	archive_read_free(s.archive);
 	return r;
 }

@@ -1,14 +1,17 @@
-/* Copies what matters from one root of a source into the dump. */
-#include "capture/read/source.h"
+#include "capture/read/import.h"
 
-struct import {
-	struct source *source;
-	const struct root *root;
+#include <fnmatch.h>
+
+#include "capture/kept_files.h"
+
+struct source_import {
+	struct dump_source *source;
+	const struct source_root *root;
 	struct dump *dump;
 };
 
-static bool is_usable(const struct import *import, const struct tree_node *node, const char *owner,
-		      const char *path)
+static bool is_usable(const struct source_import *import, const struct tree_node *node,
+		      const char *owner, const char *path)
 {
 	if (node->error != EACCES && node->error != EPERM && node->error != EFBIG)
 		return true;
@@ -16,8 +19,8 @@ static bool is_usable(const struct import *import, const struct tree_node *node,
 	return false;
 }
 
-/* @path is where @directory goes in the dump. */
-static void copy_matches(const struct import *import, struct tree_node *directory,
+/* Copies the files that fit @pattern. @path is where @directory goes in the dump. */
+static void copy_matches(const struct source_import *import, struct tree_node *directory,
 			 const char *pattern, struct buf *path)
 {
 	const size_t length = strcspn(pattern, "/");
@@ -27,7 +30,7 @@ static void copy_matches(const struct import *import, struct tree_node *director
 	if (!directory)
 		return;
 	TREE_EACH(child, directory) {
-		if (!dump_pattern_fits(part, child->name))
+		if (fnmatch(part, child->name, 0) != 0)
 			continue;
 
 		const enum tree_node_kind kind = pattern[length] ? TREE_DIRECTORY : TREE_FILE;
@@ -46,19 +49,37 @@ static void copy_matches(const struct import *import, struct tree_node *director
 	}
 }
 
-static void copy_patterns(const struct import *import, struct tree_node *directory,
-			  const char *prefix)
+/* The same for each pattern of @names, after @below, which is "" or starts with a slash. */
+static void copy_named(const struct source_import *import, struct tree_node *directory,
+		       const char *below, const char *names, struct buf *path)
+{
+	AUTO_FREE char *copy = xstrdup(names);
+	char *rest = copy;
+
+	for (const char *name; (name = text_next(&rest, " "));) {
+		AUTO_FREE char *pattern = xasprintf("%s/%s", below, name);
+
+		copy_matches(import, directory, pattern + 1, path);
+	}
+}
+
+/* @directory is the source's one for @prefix. */
+static void copy_kept_files(const struct source_import *import, struct tree_node *directory,
+			    const char *prefix)
 {
 	AUTO_BUF struct buf path = { 0 };
 
 	buf_puts(&path, prefix);
-	for (const char *const *pattern = dump_patterns; *pattern; pattern++)
-		if (startswith(*pattern, prefix))
-			copy_matches(import, directory, *pattern + path.size + 1, &path);
+	for (const struct kept_files *kept = kept_files; kept->directory; kept++) {
+		const char *below = startswith(kept->directory, prefix);
+
+		if (below)
+			copy_named(import, directory, below, kept->names, &path);
+	}
 }
 
-static void copy_files(const struct import *import, struct dump_pmu *pmu, struct tree_node *top,
-		       struct tree_node *directory, int depth)
+static void copy_files(const struct source_import *import, struct dump_pmu *pmu,
+		       struct tree_node *top, struct tree_node *directory, int depth)
 {
 	TREE_EACH(child, directory) {
 		AUTO_BUF struct buf path = { 0 };
@@ -75,14 +96,14 @@ static void copy_files(const struct import *import, struct dump_pmu *pmu, struct
 		struct tree_node *copy = dump_copy(import->dump, pmu->files, path.data, child);
 
 		if (copy && copy->kind == TREE_DIRECTORY && depth < MAX_DEPTH) {
-			copy->is_opaque = true;
+			dump_mark_whole(import->dump, copy);
 			copy_files(import, pmu, top, child, depth + 1);
 		}
 	}
 }
 
 /* Tools find a PMU's PCI device by going up from it. */
-static void copy_device(const struct import *import, struct tree_node *device)
+static void copy_device(const struct source_import *import, struct tree_node *device)
 {
 	AUTO_FREE char *link_path = xasprintf("sys/bus/pci/devices/%s", device->name);
 	const struct tree_node *link = tree_child(
@@ -92,12 +113,13 @@ static void copy_device(const struct import *import, struct tree_node *device)
 
 	buf_puts(&path, "sys/devices/");
 	tree_path(device, import->root->devices, &path);
-	copy_matches(import, device, dump_device_pattern, &path);
+	copy_named(import, device, "", kept_device_files, &path);
 	if (link && link->kind == TREE_LINK)
 		dump_copy(import->dump, import->dump->tree->root, link_path, link);
 }
 
-static void copy_pmu(const struct import *import, const char *name, struct tree_node *directory)
+static void copy_pmu(const struct source_import *import, const char *name,
+		     struct tree_node *directory)
 {
 	struct dump_pmu *pmu = dump_add_pmu(import->dump, name);
 	const struct tree_node *devices = import->root->devices;
@@ -105,7 +127,7 @@ static void copy_pmu(const struct import *import, const char *name, struct tree_
 
 	if (!pmu)
 		return;
-	pmu->files->is_opaque = true;
+	dump_mark_whole(import->dump, pmu->files);
 	copy_files(import, pmu, directory, directory, 0);
 	if (!devices || directory == devices || !tree_holds(devices, directory))
 		return;
@@ -116,7 +138,8 @@ static void copy_pmu(const struct import *import, const char *name, struct tree_
 		copy_device(import, directory->parent);
 }
 
-static size_t search_devices(const struct import *import, struct tree_node *directory, int depth)
+static size_t search_devices(const struct source_import *import, struct tree_node *directory,
+			     int depth)
 {
 	size_t found = 0;
 
@@ -134,16 +157,18 @@ static size_t search_devices(const struct import *import, struct tree_node *dire
 	return found;
 }
 
-static struct tree_node *follow(const struct import *import, struct tree_node *entry)
+static struct tree_node *follow(const struct source_import *import, struct tree_node *entry)
 {
 	const char *absolute = entry->kind == TREE_LINK ? startswith(entry->data, "/sys/") : NULL;
 
-	return absolute ? source_lookup(import->source, import->root->sys, absolute, TREE_DIRECTORY)
-			: source_lookup(import->source, entry->parent, entry->name, TREE_DIRECTORY);
+	if (absolute)
+		return source_lookup(import->source, import->root->sys, absolute, TREE_DIRECTORY);
+	return source_lookup(import->source, entry->parent, entry->name, TREE_DIRECTORY);
 }
 
 /* Where every link dangles, the dump was made without their targets. One alone may be the bug. */
-static void keep_dangling(const struct import *import, struct tree_node *bus, bool all_dangle)
+static void keep_dangling(const struct source_import *import, struct tree_node *bus,
+			  bool all_dangle)
 {
 	AUTO_VEC struct strings names = { 0 };
 	struct dump *dump = import->dump;
@@ -162,12 +187,13 @@ static void keep_dangling(const struct import *import, struct tree_node *bus, bo
 		VEC_PUSH(&names, entry->name);
 	}
 	dump_note_names(dump,
-			all_dangle ? "the dump has the links of these PMUs but not their folders"
-				   : "warning: links on the bus that lead to no PMU in the dump",
+			all_dangle
+				? "the dump has the links of these PMUs but not their directories"
+				: "warning: links on the bus that lead to no PMU in the dump",
 			&names);
 }
 
-static size_t copy_bus(const struct import *import, struct tree_node *bus)
+static size_t copy_bus(const struct source_import *import, struct tree_node *bus)
 {
 	const bool is_real = import->root->sys || streq(bus->name, "devices");
 	size_t found = 0;
@@ -185,9 +211,9 @@ static size_t copy_bus(const struct import *import, struct tree_node *bus)
 	return found;
 }
 
-void source_import(struct source *source, const struct root *root, struct dump *dump)
+void source_import(struct dump_source *source, const struct source_root *root, struct dump *dump)
 {
-	const struct import import = { source, root, dump };
+	const struct source_import import = { .source = source, .root = root, .dump = dump };
 	size_t found = root->bus ? copy_bus(&import, root->bus) : 0;
 
 	if (!found && root->devices)
@@ -195,9 +221,9 @@ void source_import(struct source *source, const struct root *root, struct dump *
 	if (root->pmu) {
 		AUTO_FREE char *path = realpath(source->name, NULL);
 
-		copy_pmu(&import, path && source->fd >= 0 ? basename(path) : "pmu", root->pmu);
+		copy_pmu(&import, path && source->fd >= 0 ? last_name(path) : "pmu", root->pmu);
 	}
 	dump->lists_all_pmus |= found && (root->sys || root->devices);
-	copy_patterns(&import, root->devices, "sys/devices");
-	copy_patterns(&import, root->proc, "proc");
+	copy_kept_files(&import, root->devices, "sys/devices");
+	copy_kept_files(&import, root->proc, "proc");
 }

@@ -2,11 +2,11 @@
 #include <ctype.h>
 
 #include "capture/read/lines.h"
-#include "capture/read/shown_files.h"
+#include "capture/read/script.h"
 
 struct paste {
 	struct dump *dump;
-	struct finds *finds;
+	struct shown_files *shown;
 	struct strings lines;
 	size_t next;
 	const char *directory;  /* Where the shell is, if known. */
@@ -69,7 +69,7 @@ static const char *peek(const struct paste *p, size_t ahead)
 /* Whether the last command showed all of the directory that holds @path. */
 static bool shows_directory(const struct paste *p, const char *path)
 {
-	AUTO_FREE char *directory = xstrndup(path, (size_t)(basename(path) - path));
+	AUTO_FREE char *directory = xstrndup(path, (size_t)(last_name(path) - path));
 	const char *name = directory + strlen(directory) - (*directory != '\0');
 
 	while (name > directory && name[-1] != '/')
@@ -86,11 +86,11 @@ static bool shows_directory(const struct paste *p, const char *path)
 
 static void add_file(struct paste *p, const char *path, const char *text)
 {
-	struct arena *arena = &p->finds->arena;
+	struct arena *arena = &p->shown->arena;
 
-	ARENA_PUSH(arena, &p->finds->all,
-		   (struct find){ path, TREE_FILE, arena_strdup(arena, text), strlen(text), false,
-				  shows_directory(p, path) });
+	ARENA_PUSH(arena, &p->shown->all,
+		   (struct shown_file){ path, TREE_FILE, arena_strdup(arena, text), strlen(text),
+					false, shows_directory(p, path) });
 }
 
 static void take_cpuinfo(struct paste *p)
@@ -129,7 +129,7 @@ static void take_value(struct paste *p, const char *path)
 	p->next += line != NULL;
 	if (line && *line && !is_complaint(line))
 		add_file(p, path, line);
-	else if (!streq(basename(path), "uevent") && !strstr(path, "/power/auto") &&
+	else if (!streq(last_name(path), "uevent") && !strstr(path, "/power/auto") &&
 		 !startswith(path, "sys/devices/system/"))
 		dump_note(p->dump, "skipped /%.200s: the paste shows no value for it", path);
 }
@@ -140,7 +140,7 @@ static void take_values(struct paste *p, const struct strings *files, bool is_ca
 	if (!is_cat && (files->n != 1 || !peek(p, 0) || strchr(peek(p, 0), '/')))
 		return;
 	VEC_EACH(file, files) {
-		const char *path = finds_locate(p->finds, p->directory, *file);
+		const char *path = shown_files_locate(p->shown, p->directory, *file);
 
 		if (!path)
 			return;
@@ -158,7 +158,7 @@ static void take_values(struct paste *p, const struct strings *files, bool is_ca
 
 static void run_command(struct paste *p, char *text, bool is_piped)
 {
-	struct arena *arena = &p->finds->arena;
+	struct arena *arena = &p->shown->arena;
 	struct strings files = { 0 };
 
 	p->command = (struct strings){ 0 };
@@ -173,13 +173,14 @@ static void run_command(struct paste *p, char *text, bool is_piped)
 	}
 
 	const char *tool = p->command.n ? p->command.at[0] : "";
-	const char *first = files.n ? finds_locate(p->finds, p->directory, files.at[0]) : NULL;
+	const char *first =
+		files.n ? shown_files_locate(p->shown, p->directory, files.at[0]) : NULL;
 
 	if (streq(tool, "cd"))
 		p->directory = first;
 	else if (streq(tool, "ls") || streq(tool, "ll"))
 		p->listed = files.n ? (first && !strchr(first, '*') ? first : NULL) : p->directory;
-	else if (!is_piped && dump_pattern_fits("@(cat|head|tail)", tool))
+	else if (!is_piped && fits_any("cat head tail", tool))
 		take_values(p, &files, streq(tool, "cat"));
 	if (is_piped)
 		p->command.n = 0;
@@ -187,14 +188,14 @@ static void run_command(struct paste *p, char *text, bool is_piped)
 
 static void read_prompt(struct paste *p, const char *line, const char *typed)
 {
-	struct arena *arena = &p->finds->arena;
+	struct arena *arena = &p->shown->arena;
 	char *prompt = arena_copy(arena, line, (size_t)(typed - line));
 	char *directory = strstr(prompt, "/sys");
 	char *rest = arena_strdup(arena, typed);
 
 	if (directory) {
 		directory[strcspn(directory, "$#%>] ")] = '\0';
-		p->directory = finds_locate(p->finds, NULL, directory);
+		p->directory = shown_files_locate(p->shown, NULL, directory);
 	}
 	for (char *command; (command = text_next(&rest, ";&"));) {
 		const bool is_piped = strchr(command, '|');
@@ -229,7 +230,7 @@ static void read_grep_line(struct paste *p, const char *line)
 	    endswith(name, "/") || strpbrk(name, "*?"))
 		return;
 
-	const char *path = finds_locate(p->finds, p->directory, name);
+	const char *path = shown_files_locate(p->shown, p->directory, name);
 	const char *value = colon + 1 + strspn(colon + 1, " \t");
 
 	if (!path) {
@@ -260,7 +261,7 @@ static void read_line(struct paste *p, const char *line)
 
 	if (is_title(line)) {
 		AUTO_FREE char *name = xstrndup(line + 4, strlen(line) - 8);
-		const char *path = finds_locate(p->finds, p->directory, name);
+		const char *path = shown_files_locate(p->shown, p->directory, name);
 
 		if (path)
 			take_value(p, path);
@@ -272,9 +273,9 @@ static void read_line(struct paste *p, const char *line)
 		p->next--;
 		take_cpuinfo(p);
 		p->next = MAX(p->next, (size_t)1);
-	} else if (!finds_add_listing(p->finds, p->listed ?: p->directory, line,
-				      p->listed && p->command.n && *line != 'd' &&
-					      streq(p->listed, BUS_PATH))) {
+	} else if (!shown_files_add_listing(p->shown, p->listed ?: p->directory, line,
+					    p->listed && p->command.n && *line != 'd' &&
+						    streq(p->listed, BUS_PATH))) {
 		read_grep_line(p, line);
 	}
 }
@@ -294,9 +295,9 @@ static void drop_fillers(const char *data, size_t size, struct buf *out)
 
 int capture_paste(struct dump *dump, const char *data, size_t size, struct error *err)
 {
-	AUTO_FINDS struct finds finds = { 0 };
+	AUTO_SHOWN_FILES struct shown_files shown = { 0 };
 	AUTO_BUF struct buf text = { 0 };
-	struct paste p = { .dump = dump, .finds = &finds };
+	struct paste p = { .dump = dump, .shown = &shown };
 
 	drop_fillers(data, size, &text);
 	data = buf_text(&text);
@@ -306,18 +307,18 @@ int capture_paste(struct dump *dump, const char *data, size_t size, struct error
 			err, -EINVAL,
 			"the dump is truncated: its last line is missing; ask for it as an attachment");
 	if (startswith(data, SCRIPT_FIRST_LINE "\n")) {
-		finds_add_script(&finds, data, text.size);
-		return finds_store(&finds, dump);
+		script_read_output(&shown, data, text.size);
+		return shown_files_store(&shown, dump);
 	}
 	if (strlen(data) < text.size)
 		return error_set(
 			err, -EINVAL,
 			"a NUL byte: it is UTF-16, or a binary file that is no whole tar, cpio or zip archive; save a text as UTF-8");
-	p.lines = lines_split(data, text.size, &finds.arena);
+	p.lines = lines_split(data, text.size, &shown.arena);
 	while (p.next < p.lines.n)
 		read_line(&p, p.lines.at[p.next++]);
 	if (p.cpuinfo.size)
 		add_file(&p, "proc/cpuinfo", p.cpuinfo.data);
 	buf_free(&p.cpuinfo);
-	return finds_store(&finds, dump);
+	return shown_files_store(&shown, dump);
 }

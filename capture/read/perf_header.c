@@ -9,7 +9,7 @@
 /* From here up, perf numbers the PMUs that it makes up itself. */
 static const uint64_t first_type_of_perf = 0xfffe0000;
 
-struct header {
+struct perf_header {
 	struct dump *dump;
 	struct arena arena;
 	struct cpuset online;
@@ -19,7 +19,7 @@ struct header {
 	int facts;
 };
 
-static PRINTF_LIKE(3, 4) void put(struct header *h, const char *value, const char *format, ...)
+static PRINTF_LIKE(3, 4) void put(struct perf_header *h, const char *value, const char *format, ...)
 {
 	char path[128];
 	va_list args;
@@ -38,7 +38,7 @@ static bool parse_cpus(const char *text, struct cpuset *ret)
 	return strlen(text) < MAX_CPUS * 4 && cpuset_parse(text, ret, &ignored) == 0;
 }
 
-static void read_siblings(struct header *h, const char *kind, const char *list)
+static void read_siblings(struct perf_header *h, const char *kind, const char *list)
 {
 	/* Older versions call a socket's CPUs its "cores". */
 	const char *file = streq(kind, "threads") ? "thread_siblings_list"
@@ -46,7 +46,7 @@ static void read_siblings(struct header *h, const char *kind, const char *list)
 						  : "core_siblings_list";
 	struct cpuset cpus;
 
-	if (!dump_pattern_fits("@(threads|dies|sockets|cores)", kind) || !parse_cpus(list, &cpus))
+	if (!fits_any("threads dies sockets cores", kind) || !parse_cpus(list, &cpus))
 		return;
 	cpuset_unite(&h->online, &cpus);
 	CPUSET_EACH(cpu, &cpus)
@@ -54,7 +54,7 @@ static void read_siblings(struct header *h, const char *kind, const char *list)
 }
 
 /* "Core ID 0, Die ID 0, Socket ID 0" */
-static void read_ids(struct header *h, int cpu, char *rest)
+static void read_ids(struct perf_header *h, int cpu, char *rest)
 {
 	static const char *const files[][2] = { { "Core ID ", "core_id" },
 						{ "Die ID ", "die_id" },
@@ -68,9 +68,9 @@ static void read_ids(struct header *h, int cpu, char *rest)
 }
 
 /* "L1 Data 48K [0-1]" */
-static void read_cache(struct header *h, char *rest)
+static void read_cache(struct perf_header *h, char *rest)
 {
-	const int level = name_number(text_next(&rest, SPACES) ?: "", "L", 10);
+	const int level = name_number(text_or_empty(text_next(&rest, SPACES)), "L", 10);
 	const char *type = text_next(&rest, SPACES);
 	const char *size = text_next(&rest, SPACES);
 	const char *list = text_next(&rest, "[]");
@@ -92,17 +92,17 @@ static void read_cache(struct header *h, char *rest)
 	}
 }
 
-static void put_in_pmu(struct header *h, const char *name, const char *path, const char *value)
+static void put_in_pmu(struct perf_header *h, const char *name, const char *path, const char *value)
 {
 	struct dump_pmu *pmu = dump_add_pmu(h->dump, name);
 	struct tree_node *file = pmu ? dump_put_line(h->dump, pmu->files, path, value) : NULL;
 
 	if (file && file->parent != pmu->files)
-		file->parent->is_opaque = true;
+		dump_mark_whole(h->dump, file->parent);
 	h->facts += file != NULL;
 }
 
-static void read_mappings(struct header *h, char *rest)
+static void read_mappings(struct perf_header *h, char *rest)
 {
 	struct strings of_perf = { 0 };
 	bool is_whole = true;
@@ -112,7 +112,8 @@ static void read_mappings(struct header *h, char *rest)
 		uint64_t type;
 
 		if (!name || !pair || !parse_digits(text_trim(pair), 10, &type)) {
-			dump_note(h->dump, "skipped '%.80s' in the header's PMUs", name ?: "");
+			dump_note(h->dump, "skipped '%.80s' in the header's PMUs",
+				  text_or_empty(name));
 			is_whole = false;
 		} else if (type >= first_type_of_perf) {
 			ARENA_PUSH(&h->arena, &of_perf, name);
@@ -124,7 +125,7 @@ static void read_mappings(struct header *h, char *rest)
 	dump_note_names(h->dump, "skipped PMUs that are perf's own, not the kernel's", &of_perf);
 }
 
-static void read_caps(struct header *h, const char *pmu, char *rest)
+static void read_caps(struct perf_header *h, const char *pmu, char *rest)
 {
 	for (char *pair; (pair = text_next(&rest, ","));) {
 		const char *name = text_next(&pair, "=");
@@ -136,10 +137,10 @@ static void read_caps(struct header *h, const char *pmu, char *rest)
 }
 
 /* The header has x86's and POWER's numbers in decimal; PERF_CPUID has most in hex. */
-static void read_cpuid(struct header *h, const char *text)
+static void read_cpuid(struct perf_header *h, const char *text)
 {
 	char *rest = arena_strdup(&h->arena, text);
-	const char *first = text_next(&rest, ",") ?: "";
+	const char *first = text_or_empty(text_next(&rest, ","));
 	struct arena *arena = &h->dump->tree->arena;
 	uint64_t numbers[4];
 	size_t n = 0;
@@ -159,7 +160,7 @@ static void read_cpuid(struct header *h, const char *text)
 }
 
 /* A line whose key is a node's or a PMU's name, and then @what. */
-static void read_named(struct header *h, const char *name, const char *what, char *value)
+static void read_named(struct perf_header *h, const char *name, const char *what, char *value)
 {
 	const int node = name_number(name, "node", MAX_NODES);
 	const char *total = startswith(value, "total = ");
@@ -181,7 +182,7 @@ static void read_named(struct header *h, const char *name, const char *what, cha
 		read_ids(h, name_number(what, "", MAX_CPUS), value);
 }
 
-static void read_line(struct header *h, char *line)
+static void read_line(struct perf_header *h, char *line)
 {
 	char *value = strchr(line, ':');
 
@@ -213,7 +214,7 @@ static void read_line(struct header *h, char *line)
 	}
 }
 
-static void put_cpus(struct header *h)
+static void put_cpus(struct perf_header *h)
 {
 	AUTO_BUF struct buf list = { 0 };
 
@@ -243,7 +244,7 @@ static bool continues(const struct buf *line, const char *next)
 
 int capture_header(struct dump *dump, const char *data, size_t size, struct error *err)
 {
-	AUTO_FREE struct header *h = xcalloc(1, sizeof(*h));
+	AUTO_FREE struct perf_header *h = xcalloc(1, sizeof(*h));
 
 	/* A comment in some other text is not taken for a header's line. */
 	if (!memmem(data, size, "nrcpus", 6) && !memmem(data, size, "mappings:", 9))

@@ -3,13 +3,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/read/source.h"
+#include "capture/read/archive.h"
+#include "capture/read/import.h"
 
 enum {
 	ROOTS_LISTED = 24
 };
 
-struct reading {
+struct source_reading {
 	struct dump *dump;
 	const struct strings *roots;
 	bool *root_used;
@@ -17,7 +18,8 @@ struct reading {
 };
 
 /* The directory that holds "sys" stands for it too. */
-static bool is_chosen(const struct reading *reading, struct source *source, const struct root *root)
+static bool is_chosen(const struct source_reading *reading, struct dump_source *source,
+		      const struct source_root *root)
 {
 	bool chosen = false;
 
@@ -31,7 +33,8 @@ static bool is_chosen(const struct reading *reading, struct source *source, cons
 	return chosen;
 }
 
-static int refuse_roots(const struct source *source, const struct roots *roots, struct error *err)
+static int refuse_roots(const struct dump_source *source, const struct source_roots *roots,
+			struct error *err)
 {
 	error_write(err, (struct where){ source->name, 0 },
 		    "it holds %zu trees; choose with --root PATH, one of:", roots->n);
@@ -46,9 +49,9 @@ static int refuse_roots(const struct source *source, const struct roots *roots, 
 	return -EINVAL;
 }
 
-static int read_tree(const struct reading *reading, struct source *source)
+static int read_tree(const struct source_reading *reading, struct dump_source *source)
 {
-	AUTO_VEC struct roots roots = source_find_roots(source);
+	AUTO_VEC struct source_roots roots = source_find_roots(source);
 	const size_t nodes = reading->dump->tree->nodes;
 	size_t imported = 0;
 
@@ -62,11 +65,11 @@ static int read_tree(const struct reading *reading, struct source *source)
 	if (!roots.n || (nodes == 1 && reading->dump->tree->nodes == 1))
 		return error_at(
 			reading->err, ((struct where){ source->name, 0 }), -ENOENT,
-			"nothing usable: it has no PMU's folder and no devices/system/cpu; 'pmufs capture --script' shows how to make a dump");
+			"nothing usable: it has no PMU's directory and no devices/system/cpu; 'pmufs capture --script' shows how to make a dump");
 	return 0;
 }
 
-static int read_text(const struct reading *reading, const char *name, const struct buf *text)
+static int read_text(const struct source_reading *reading, const char *name, const struct buf *text)
 {
 	const struct where where = { name, 0 };
 	const char *data = buf_text(text);
@@ -93,12 +96,12 @@ static int read_text(const struct reading *reading, const char *name, const stru
 			: "it is empty");
 }
 
-static int read_source(const struct reading *reading, const char *path)
+static int read_source(const struct source_reading *reading, const char *path)
 {
 	const bool is_input = streq(path, "-");
-	AUTO_SOURCE struct source source = {
-		tree_new(), is_input ? "standard input" : path, -1, { 0 }
-	};
+	AUTO_SOURCE struct dump_source source = { .tree = tree_new(),
+						  .name = is_input ? "standard input" : path,
+						  .fd = -1 };
 	AUTO_FD int fd = is_input ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	AUTO_BUF struct buf text = { 0 };
 	struct stat status;
@@ -114,17 +117,19 @@ static int read_source(const struct reading *reading, const char *path)
 
 	if (r < 0)
 		return r;
-	return source.tree->root->child_count ? read_tree(reading, &source)
-					      : read_text(reading, source.name, &text);
+	if (source.tree->root->child_count)
+		return read_tree(reading, &source);
+	return read_text(reading, source.name, &text);
 }
 
 static int read_this_machine(struct dump *dump, struct error *err)
 {
-	AUTO_SOURCE struct source source = {
-		tree_new(), "/", open("/", O_RDONLY | O_CLOEXEC), { 0 }
-	};
+	AUTO_SOURCE struct dump_source source = { .tree = tree_new(),
+						  .name = "/",
+						  .fd = open("/", O_RDONLY | O_CLOEXEC) };
 	struct tree_node *sys = source_lookup(&source, source.tree->root, "sys", TREE_DIRECTORY);
-	const struct root root = sys ? source_root_at(&source, sys) : (struct root){ 0 };
+	const struct source_root root =
+		sys ? source_root_at(&source, sys) : (struct source_root){ 0 };
 
 	if (!root.devices)
 		return error_set(err, -ENOENT, "this machine has no /sys/devices; name a dump");
@@ -136,7 +141,9 @@ int capture_read(struct dump *dump, const struct strings *sources, const struct 
 		 struct error *err)
 {
 	AUTO_FREE bool *used = xcalloc(roots->n + 1, sizeof(*used));
-	const struct reading reading = { dump, roots, used, err };
+	const struct source_reading reading = {
+		.dump = dump, .roots = roots, .root_used = used, .err = err
+	};
 	int r = sources->n ? 0 : read_this_machine(dump, err);
 
 	for (size_t i = 0; r == 0 && i < sources->n; i++)

@@ -1,21 +1,30 @@
-/* The script for a reporter, and the reader of what it writes. */
-#include "capture/read/shown_files.h"
+#include "capture/read/script.h"
 
-/* It names the files that it takes: dump_patterns has the same ones. */
-const char capture_script[] =
-	"(export LC_ALL=C; P=/sys/bus/event_source/devices S=/sys/devices/system; C=\"$S/cpu/cpu[0-9]*\"\n"
-	"show() { printf '%s\\n' \"$@\" | xargs head -n 99999 /dev/null; }\n"
-	"echo '" SCRIPT_FIRST_LINE "'; ls -ldn $P/* $C/node[0-9]* /sys/bus/pci/devices/*\n"
-	"find $P/*/ ! -type f -exec ls -ldn {} +; find $P/*/ -type f -exec head -n 99999 /dev/null {} +\n"
-	"for f in vendor device class numa_node local_cpulist local_cpus; do show $P/*/../$f; done\n"
-	"for f in online present possible kernel_max isolated dispatching smt/control; do show $S/cpu/$f; done\n"
-	"for f in cpu_capacity address configure dedicated polarization; do show $C/$f; done\n"
-	"show $C/topology/*_id $C/topology/*_list $C/cache/index*/[!u]* $C/regs/identification/*idr_el1\n"
-	"show $C/cpufreq/*_freq* $C/cpufreq/scaling_[dg]* $S/node/[hop]* $S/node/node*/cpulist\n"
-	"show $S/node/node*/distance $S/node/node*/meminfo /proc/sys/kernel/perf_event_paranoid /proc/sys/kernel/nmi_watchdog\n"
+#include "capture/kept_files.h"
+
+/* "show 'DIRECTORY NAME...'" prints each file under its path. All its words are patterns. */
+static const char script_start[] =
+	"(export LC_ALL=C; P=/sys/bus/event_source/devices\n"
+	"show() { set -f; set -- $1; set +f; d=$1; shift; for f; do printf '%s\\n' $d/$f; done | xargs head -n 99999 /dev/null; }\n"
+	"echo '" SCRIPT_FIRST_LINE "'; ls -ldn $P/* /" CPU_PATH
+	"/cpu*/node[0-9]* /sys/bus/pci/devices/*\n"
+	"find $P/*/ ! -type f -exec ls -ldn {} +; find $P/*/ -type f -exec head -n 99999 /dev/null {} +\n";
+
+static const char script_end[] =
 	"printf '\\n==> /proc/cpuinfo <==\\n'; sed '/^[Ss]erial/d; s/\\(identification *[:=] \\)[0-9A-F]*/\\1000000/' /proc/cpuinfo\n"
 	"printf '\\n" SCRIPT_LAST_LINE
 	"\\n') >pmufs-dump.txt 2>/dev/null; echo 'Please attach pmufs-dump.txt'\n";
+
+void capture_print_script(struct buf *out)
+{
+	buf_puts(out, script_start);
+	buf_printf(out, "show \"$P/*/.. %s\"\n", kept_device_files);
+	/* The script's end prints /proc/cpuinfo, without its serial numbers. */
+	for (const struct kept_files *kept = kept_files; kept->directory; kept++)
+		if (!streq(kept->names, "cpuinfo"))
+			buf_printf(out, "show '/%s %s'\n", kept->directory, kept->names);
+	buf_puts(out, script_end);
+}
 
 #define BEFORE_PATH "\n==> "
 #define AFTER_PATH " <==\n"
@@ -35,27 +44,31 @@ static const char *next_title(const char *at, const char *end, const char **cont
 	return end;
 }
 
-void finds_add_script(struct finds *finds, const char *data, size_t size)
+void script_read_output(struct shown_files *shown, const char *data, size_t size)
 {
 	const char *end = data + size;
 	const char *content = NULL;
 	const char *title = next_title(data, end, &content);
-	char *listing = arena_copy(&finds->arena, data, (size_t)(title - data));
+	char *listing = arena_copy(&shown->arena, data, (size_t)(title - data));
 
 	for (const char *line; (line = text_next(&listing, "\n"));)
-		finds_add_listing(finds, NULL, line, true);
+		shown_files_add_listing(shown, NULL, line, true);
 	while (title != end) {
 		const char *start = content;
 		const char *name = title + strlen(BEFORE_PATH);
 		const char *path =
-			finds_locate(finds, NULL,
-				     arena_copy(&finds->arena, name,
-						(size_t)(start - name) - strlen(AFTER_PATH)));
+			shown_files_locate(shown, NULL,
+					   arena_copy(&shown->arena, name,
+						      (size_t)(start - name) - strlen(AFTER_PATH)));
 
 		title = next_title(start, end, &content);
 		if (path)
-			ARENA_PUSH(&finds->arena, &finds->all,
-				   (struct find){ path, TREE_FILE, start, (size_t)(title - start),
-						  true, true });
+			ARENA_PUSH(&shown->arena, &shown->all,
+				   (struct shown_file){ .path = path,
+							.kind = TREE_FILE,
+							.data = start,
+							.size = (size_t)(title - start),
+							.is_exact = true,
+							.shows_directory = true });
 	}
 }

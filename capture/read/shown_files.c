@@ -1,8 +1,10 @@
 #include "capture/read/shown_files.h"
 
-void finds_free(struct finds *finds)
+#include "capture/kept_files.h"
+
+void shown_files_free(struct shown_files *shown)
 {
-	arena_free(&finds->arena);
+	arena_free(&shown->arena);
 }
 
 static bool is_pmu_part(const char *part)
@@ -58,7 +60,7 @@ static void go_up(struct buf *path)
 		buf_cut(path, slash ? (size_t)(slash - path->data) : 0);
 }
 
-const char *finds_locate(struct finds *finds, const char *directory, const char *path)
+const char *shown_files_locate(struct shown_files *shown, const char *directory, const char *path)
 {
 	AUTO_BUF struct buf out = { 0 };
 
@@ -77,13 +79,14 @@ const char *finds_locate(struct finds *finds, const char *directory, const char 
 			go_up(&out);
 		else if (*part && !streq(part, "."))
 			buf_printf(&out, "%s%s", out.size ? "/" : "", part);
-	if (!dump_pattern_fits("@(sys|proc)", arena_copy(&finds->arena, buf_text(&out),
-							 strcspn(buf_text(&out), "/"))))
+	if (!fits_any("sys proc",
+		      arena_copy(&shown->arena, buf_text(&out), strcspn(buf_text(&out), "/"))))
 		return NULL;
-	return arena_strdup(&finds->arena, out.data);
+	return arena_strdup(&shown->arena, out.data);
 }
 
-bool finds_add_listing(struct finds *finds, const char *directory, const char *line, bool is_whole)
+bool shown_files_add_listing(struct shown_files *shown, const char *directory, const char *line,
+			     bool is_whole)
 {
 	const char *arrow = strstr(line, " -> ");
 	const bool is_directory = line[0] == 'd' && strspn(line + 1, "rwx-") == 9;
@@ -94,143 +97,135 @@ bool finds_add_listing(struct finds *finds, const char *directory, const char *l
 	const char *end = arrow ?: strchr(line, '\0');
 	const char *space = memrchr(line, ' ', (size_t)(end - line));
 	const char *start = space ? space + 1 : line;
-	const char *name = arena_copy(&finds->arena, start, (size_t)(end - start));
+	const char *name = arena_copy(&shown->arena, start, (size_t)(end - start));
 	const char *target = arrow ? arrow + strlen(" -> ") : "";
 
 	if (!directory && !strchr(name, '/') && startswith(target, "../../../devices/") &&
 	    (endswith(target, name) || endswith(target, "/")))
 		directory = BUS_PATH;
 
-	const char *path = finds_locate(finds, directory, name);
+	const char *path = shown_files_locate(shown, directory, name);
 
 	if (path)
-		ARENA_PUSH(&finds->arena, &finds->all,
-			   (struct find){ path, arrow ? TREE_LINK : TREE_DIRECTORY, target,
-					  strlen(target), true, is_whole });
+		ARENA_PUSH(&shown->arena, &shown->all,
+			   (struct shown_file){ path, arrow ? TREE_LINK : TREE_DIRECTORY, target,
+						strlen(target), true, is_whole });
 	return path;
 }
 
 static void put(struct dump *dump, struct tree_node *directory, const char *path,
-		const struct find *find)
+		const struct shown_file *file)
 {
 	struct tree_node *node =
-		find->is_exact ? dump_put(dump, directory, path, find->kind, find->data, find->size)
-			       : dump_put_line(dump, directory, path, find->data);
+		file->is_exact ? dump_put(dump, directory, path, file->kind, file->data, file->size)
+			       : dump_put_line(dump, directory, path, file->data);
 
 	/* "grep . PMU/ *" shows nothing of the directories in there. */
-	if (node && find->shows_directory && (find->is_exact || node->parent != directory))
-		node->parent->is_opaque = true;
+	if (node && file->shows_directory && (file->is_exact || node->parent != directory))
+		dump_mark_whole(dump, node->parent);
 }
 
 static bool store_device_file(struct dump *dump, const struct dump_pmu *pmu, const char *name,
-			      const struct find *find)
+			      const struct shown_file *file)
 {
 	const char *slash = pmu->path ? strrchr(pmu->path, '/') : NULL;
 
-	if (!slash || find->kind != TREE_FILE || !dump_pattern_fits(dump_device_pattern, name))
+	if (!slash || file->kind != TREE_FILE || !fits_any(kept_device_files, name))
 		return false;
 
 	AUTO_FREE char *path =
 		xasprintf("sys/devices/%.*s/%s", (int)(slash - pmu->path), pmu->path, name);
 
-	put(dump, dump->tree->root, path, find);
+	put(dump, dump->tree->root, path, file);
 	return true;
 }
 
 static bool store_in_pmu(struct dump *dump, struct dump_pmu *pmu, const char *path,
-			 const struct find *find)
+			 const struct shown_file *file)
 {
 	if (!pmu || streq(path, "subsystem") || startswith(path, "subsystem/"))
 		return false;
 	if (startswith(path, "../"))
-		return store_device_file(dump, pmu, path + strlen("../"), find);
+		return store_device_file(dump, pmu, path + strlen("../"), file);
 	if (*path) {
-		put(dump, pmu->files, path, find);
-	} else if (find->kind == TREE_LINK) {
-		dump_place_pmu(dump, pmu, find->data);
-		dump->lists_all_pmus |= find->shows_directory;
-	} else if (find->kind == TREE_DIRECTORY) {
-		pmu->files->is_opaque |= find->shows_directory;
+		put(dump, pmu->files, path, file);
+	} else if (file->kind == TREE_LINK) {
+		dump_place_pmu(dump, pmu, file->data);
+		dump->lists_all_pmus |= file->shows_directory;
+	} else if (file->kind == TREE_DIRECTORY && file->shows_directory) {
+		dump_mark_whole(dump, pmu->files);
 	}
 	return true;
 }
 
-static bool is_kept(const char *path)
-{
-	for (const char *const *pattern = dump_patterns; *pattern; pattern++)
-		if (dump_pattern_fits(*pattern, path))
-			return true;
-	return false;
-}
-
 /* Stores a file whose path alone says what it is. */
-static bool store_plain(struct dump *dump, const struct find *find)
+static bool store_plain(struct dump *dump, const struct shown_file *file)
 {
-	const char *on_bus = startswith(find->path, BUS_PATH "/");
-	const char *device = startswith(find->path, "sys/devices/");
+	const char *on_bus = startswith(file->path, BUS_PATH "/");
+	const char *device = startswith(file->path, "sys/devices/");
 	const char *part = device ? find_pmu_part(device) : NULL;
 
-	if (is_kept(find->path)) {
-		if (find->kind == TREE_FILE)
-			put(dump, dump->tree->root, find->path, find);
+	if (file_is_kept(file->path)) {
+		if (file->kind == TREE_FILE)
+			put(dump, dump->tree->root, file->path, file);
 		else
-			dump_put(dump, dump->tree->root, find->path, TREE_FILE, "", 0);
+			dump_put(dump, dump->tree->root, file->path, TREE_FILE, "", 0);
 		return true;
 	}
 	if (on_bus) {
 		const size_t length = strcspn(on_bus, "/");
 		AUTO_FREE char *name = xstrndup(on_bus, length);
 
-		return !strpbrk(name, "*?") && (on_bus[length] || find->kind != TREE_FILE) &&
+		return !strpbrk(name, "*?") && (on_bus[length] || file->kind != TREE_FILE) &&
 		       store_in_pmu(dump, dump_add_pmu(dump, name),
-				    on_bus + length + (on_bus[length] != '\0'), find);
+				    on_bus + length + (on_bus[length] != '\0'), file);
 	}
 	/* Below the top of devices/, many that are no PMU have a "type". */
 	if (!part || startswith(device, "system/cpu/") ||
 	    (streq(part, "type") && part != strchr(device, '/') + 1))
 		return false;
 
-	AUTO_FREE char *directory = xasprintf("/%.*s", (int)(part - 1 - find->path), find->path);
-	struct dump_pmu *pmu = dump_add_pmu(dump, basename(directory));
+	AUTO_FREE char *directory = xasprintf("/%.*s", (int)(part - 1 - file->path), file->path);
+	struct dump_pmu *pmu = dump_add_pmu(dump, last_name(directory));
 
 	if (pmu)
 		dump_place_pmu(dump, pmu, directory);
-	return store_in_pmu(dump, pmu, part, find);
+	return store_in_pmu(dump, pmu, part, file);
 }
 
 /* Stores a file that belongs to a PMU, or to its device, which other files made known. */
-static bool store_related(struct dump *dump, const struct find *find)
+static bool store_related(struct dump *dump, const struct shown_file *file)
 {
-	const char *device = startswith(find->path, "sys/devices/");
-	const char *target = startswith(find->data, "../../../");
+	const char *device = startswith(file->path, "sys/devices/");
+	const char *target = startswith(file->data, "../../../");
 
-	if (find->kind == TREE_LINK && target && startswith(find->path, "sys/bus/pci/devices/") &&
+	if (file->kind == TREE_LINK && target && startswith(file->path, "sys/bus/pci/devices/") &&
 	    tree_find(tree_child(dump->tree->root, "sys"), target)) {
-		put(dump, dump->tree->root, find->path, find);
+		put(dump, dump->tree->root, file->path, file);
 		return true;
 	}
 	for (const char *slash; device && (slash = strchr(device, '/')); device = slash + 1) {
 		struct dump_pmu *pmu =
 			map_get_bytes(&dump->by_name, device, (size_t)(slash - device));
-		AUTO_FREE char *path = xstrndup(find->path, (size_t)(slash - find->path));
+		AUTO_FREE char *path = xstrndup(file->path, (size_t)(slash - file->path));
 
-		if (pmu && streq(path + strlen("sys/devices/"), pmu->path ?: pmu->name))
-			return store_in_pmu(dump, pmu, slash + 1, find);
+		if (pmu && streq(path + strlen("sys/devices/"), dump_pmu_path(pmu)))
+			return store_in_pmu(dump, pmu, slash + 1, file);
 	}
 	return false;
 }
 
-int finds_store(const struct finds *finds, struct dump *dump)
+int shown_files_store(const struct shown_files *shown, struct dump *dump)
 {
-	AUTO_VEC VEC(const struct find *) later = { 0 };
+	AUTO_VEC VEC(const struct shown_file *) later = { 0 };
 	int stored = 0;
 
-	VEC_EACH(find, &finds->all)
-		if (store_plain(dump, find))
+	VEC_EACH(file, &shown->all)
+		if (store_plain(dump, file))
 			stored++;
 		else
-			VEC_PUSH(&later, find);
-	VEC_EACH(find, &later)
-		stored += store_related(dump, *find);
+			VEC_PUSH(&later, file);
+	VEC_EACH(file, &later)
+		stored += store_related(dump, *file);
 	return stored;
 }

@@ -3,7 +3,7 @@
 
 #include "capture/dump.h"
 
-struct find {
+struct shown_file {
 	const char *path; /* From the root, with no slash at its start. */
 	enum tree_node_kind kind;
 	const char *data;
@@ -12,28 +12,21 @@ struct find {
 	bool shows_directory; /* Its directory was shown whole. */
 };
 
-struct finds {
+struct shown_files {
 	struct arena arena;
-	VEC(struct find) all;
+	VEC(struct shown_file) all;
 };
 
-#define AUTO_FINDS AUTO(finds_free)
+#define AUTO_SHOWN_FILES AUTO(shown_files_free)
 
-void finds_free(struct finds *finds);
+void shown_files_free(struct shown_files *shown);
 /*
  * The path from the root of @path, which is relative to @directory. @directory is such a path, or
  * NULL if it is not known. NULL if the result is not in /sys or /proc, or can't be told.
  */
-const char *finds_locate(struct finds *finds, const char *directory, const char *path);
+const char *shown_files_locate(struct shown_files *shown, const char *directory, const char *path);
 /* Adds what a line of "ls -l" shows, and says whether it was one. */
-bool finds_add_listing(struct finds *finds, const char *directory, const char *line, bool is_whole);
+bool shown_files_add_listing(struct shown_files *shown, const char *directory, const char *line,
+			     bool is_whole);
 /* Gives the number that the dump had a use for. */
-int finds_store(const struct finds *finds, struct dump *dump);
-
-#define SCRIPT_FIRST_LINE "pmufs dump 1"
-/* head(1) is given /dev/null first, since it names no file that comes alone. */
-#define SCRIPT_FILLER "==> /dev/null <==\n"
-#define SCRIPT_LAST_LINE "==> end of pmufs dump <=="
-
-/* Reads the untouched output of capture_script, without its fillers. */
-void finds_add_script(struct finds *finds, const char *data, size_t size);
+int shown_files_store(const struct shown_files *shown, struct dump *dump);

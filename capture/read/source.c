@@ -12,7 +12,7 @@ enum {
 	MAX_LINKS_FOLLOWED = 16
 };
 
-void source_free(struct source *source)
+void source_free(struct dump_source *source)
 {
 	tree_release(&source->tree);
 	map_free(&source->loaded);
@@ -20,7 +20,8 @@ void source_free(struct source *source)
 }
 
 /* Devices, pipes and sockets are left out, so that none is ever opened. */
-static void add_entry(struct source *source, struct tree_node *directory, int fd, const char *name)
+static void add_entry(struct dump_source *source, struct tree_node *directory, int fd,
+		      const char *name)
 {
 	char target[PATH_MAX];
 	struct stat status;
@@ -29,13 +30,16 @@ static void add_entry(struct source *source, struct tree_node *directory, int fd
 	    fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return;
 
-	const ssize_t length =
-		S_ISLNK(status.st_mode) ? readlinkat(fd, name, target, sizeof(target)) : 0;
-	const enum tree_node_kind kind = S_ISDIR(status.st_mode) ? TREE_DIRECTORY
-					 : length > 0            ? TREE_LINK
-								 : TREE_FILE;
+	enum tree_node_kind kind = TREE_FILE;
+	ssize_t length = 0;
 
-	if (kind == TREE_FILE && !S_ISREG(status.st_mode))
+	if (S_ISLNK(status.st_mode))
+		length = readlinkat(fd, name, target, sizeof(target));
+	if (length > 0)
+		kind = TREE_LINK;
+	else if (S_ISDIR(status.st_mode))
+		kind = TREE_DIRECTORY;
+	else if (!S_ISREG(status.st_mode))
 		return;
 
 	struct tree_node *node = tree_make(source->tree, directory, name, kind);
@@ -47,7 +51,7 @@ static void add_entry(struct source *source, struct tree_node *directory, int fd
 		tree_set_data(source->tree, node, target, (size_t)length);
 }
 
-static void load_directory(struct source *source, struct tree_node *directory, int fd)
+static void load_directory(struct dump_source *source, struct tree_node *directory, int fd)
 {
 	DIR *listing = fdopendir(fd);
 
@@ -61,7 +65,7 @@ static void load_directory(struct source *source, struct tree_node *directory, i
 	closedir(listing);
 }
 
-static void load_file(struct source *source, struct tree_node *file, int fd)
+static void load_file(struct dump_source *source, struct tree_node *file, int fd)
 {
 	AUTO_BUF struct buf content = { 0 };
 	const int r = io_read_fd(fd, dump_size_limit(file->name), &content);
@@ -73,14 +77,13 @@ static void load_file(struct source *source, struct tree_node *file, int fd)
 		tree_set_data(source->tree, file, content.data, content.size);
 }
 
-struct tree_node *source_load(struct source *source, struct tree_node *node)
+struct tree_node *source_load(struct dump_source *source, struct tree_node *node)
 {
 	AUTO_BUF struct buf path = { 0 };
 
 	if (!node || source->fd < 0 || node->kind == TREE_LINK ||
-	    map_get_bytes(&source->loaded, &node->number, sizeof(node->number)))
+	    !map_add_bytes(&source->loaded, &node->number, sizeof(node->number)))
 		return node;
-	map_put_bytes(&source->loaded, &node->number, sizeof(node->number), node);
 	tree_path(node, source->tree->root, &path);
 
 	const int fd = openat(source->fd, path.size ? path.data : ".",
@@ -95,31 +98,40 @@ struct tree_node *source_load(struct source *source, struct tree_node *node)
 	return node;
 }
 
-static struct tree_node *walk(struct source *source, struct tree_node *at, const char *path,
+static struct tree_node *walk(struct dump_source *source, struct tree_node *at, const char *path,
 			      int *links)
 {
 	AUTO_FREE char *copy = xstrdup(path);
 	char *rest = copy;
 
 	for (const char *part; at && (part = strsep(&rest, "/"));) {
-		if (streq(part, ".."))
-			at = at == at->parent ? NULL : at->parent;
-		else if (*part && !streq(part, "."))
-			at = at->kind == TREE_DIRECTORY ? tree_child(source_load(source, at), part)
-							: NULL;
-		if (at && at->kind == TREE_LINK)
-			at = ++*links > MAX_LINKS_FOLLOWED || at->data[0] == '/'
-				     ? NULL
-				     : walk(source, at->parent, at->data, links);
+		if (!*part || streq(part, "."))
+			continue;
+		if (streq(part, "..")) {
+			if (at == at->parent)
+				return NULL;
+			at = at->parent;
+			continue;
+		}
+		if (at->kind != TREE_DIRECTORY)
+			return NULL;
+		at = tree_child(source_load(source, at), part);
+		if (at && at->kind == TREE_LINK) {
+			if (++*links > MAX_LINKS_FOLLOWED || at->data[0] == '/')
+				return NULL;
+			at = walk(source, at->parent, at->data, links);
+		}
 	}
 	return at;
 }
 
-struct tree_node *source_lookup(struct source *source, struct tree_node *directory,
+struct tree_node *source_lookup(struct dump_source *source, struct tree_node *directory,
 				const char *path, enum tree_node_kind kind)
 {
 	int links = 0;
 	struct tree_node *node = walk(source, directory, path, &links);
 
-	return node && node->kind == kind ? source_load(source, node) : NULL;
+	if (!node || node->kind != kind)
+		return NULL;
+	return source_load(source, node);
 }

@@ -1,4 +1,5 @@
 #include "capture/emit/cpu_groups.h"
+#include "capture/emit/ini.h"
 #include "tests/unit/loading.h"
 
 static struct dump *pasted(const char *text)
@@ -12,7 +13,7 @@ static struct dump *pasted(const char *text)
 
 static const char *file_of(struct dump *dump, const char *path)
 {
-	return dump_line(dump, tree_child(dump->tree->root, "pmus"), path) ?: "(none)";
+	return text_or_empty(dump_line(dump, tree_child(dump->tree->root, "pmus"), path));
 }
 
 TEST(a_colon_may_be_in_the_path_and_in_the_value)
@@ -48,7 +49,7 @@ TEST(a_link_may_end_in_a_slash)
 	assert_string_equal(dump->pmus.at[0]->path, "platform/arm,spe-v1/arm_spe_0");
 }
 
-TEST(paths_of_other_things_are_no_finds)
+TEST(paths_of_other_things_are_not_taken)
 {
 	static const char text[] = "/sys/devices/../../etc/box/type:1\n"
 				   "/home/me/box/type:2\n"
@@ -88,7 +89,7 @@ TEST(groups_are_written_as_a_person_would)
 		AUTO_FREE char *text = xasprintf("[topology]\ncore = %s\n", terms[i]);
 		AUTO_BUF struct buf out = { 0 };
 
-		grouping_put(&out, &load(text)->topology.levels[LEVEL_CORE]);
+		cpu_groups_put(&out, &load(text)->topology.levels[LEVEL_CORE]);
 		assert_string_equal(out.data, terms[i]);
 	}
 }
@@ -115,7 +116,7 @@ int main(void)
 		cmocka_unit_test(a_colon_may_be_in_the_path_and_in_the_value),
 		cmocka_unit_test(a_prompt_tells_the_directory),
 		cmocka_unit_test(a_link_may_end_in_a_slash),
-		cmocka_unit_test(paths_of_other_things_are_no_finds),
+		cmocka_unit_test(paths_of_other_things_are_not_taken),
 		cmocka_unit_test(a_header_spells_the_cpuid_in_decimal),
 		cmocka_unit_test(groups_are_written_as_a_person_would),
 		cmocka_unit_test(any_two_bytes_read_back),

@@ -1,0 +1,11 @@
+/* Which CPU it is, spelt as perf does on each architecture. */
+#pragma once
+
+#include "capture/dump.h"
+
+/* Sets dump->cpuid from the dump's files, unless a source gave it outright. */
+void infer_cpuid(struct dump *dump);
+/* Whether two ids are of one model, whatever its stepping. */
+bool cpuid_is_same_model(const char *a, const char *b);
+/* Names the bundled machine that has the same CPU, if there is one. */
+void suggest_base(struct dump *dump, const char *bundled);
