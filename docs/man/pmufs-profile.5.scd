@@ -242,8 +242,9 @@ serves.
 
 *context*
 	*cpu* (default) counts per CPU only. *core* counts tasks too, and takes
-	generic and cache events, and raw ones if no PMU has type 4. *software*
-	counts tasks too and joins any group. It sets these defaults:
+	generic and cache events, and raw ones if no PMU has type 4. *task* counts
+	tasks too, and takes only events of its own type. *software* counts tasks too
+	and joins any group. It sets these defaults:
 
 [[ *context*
 :[ *other_cpu*
@@ -253,7 +254,7 @@ serves.
 :  move
 :  EINVAL
 :  EINVAL
-|  core
+|  core, task
 :  ENOENT
 :  yes
 :  any
@@ -292,18 +293,46 @@ serves.
 
 *counters*, *fixed*, *taken*
 	General counters (default 0, no limit), fixed counters, and general
-	counters that somebody else holds; all per instance.
+	counters that somebody else holds; all per instance. Where the fixed counters'
+	numbers have a gap, *fixed* is their list, such as *0-2,4-6*.
+
+*ignore* (repeats)
+	MATCH: MASK. The driver drops these bits of *config*, so the other rules and
+	the count do not see them. Every match applies.
 
 *place* (repeats)
 	MATCH: COUNTERS, where COUNTERS lists general counters (*0-3*, or *any*)
-	and fixed ones (*f2*), or is *none* for an event that needs no counter. A
-	final *pair* takes two general counters. The first match wins. Default:
-	*any*.
+	and fixed ones (*f2*). *none* is an event that needs no counter, and
+	*nowhere* one that no counter takes. The first match wins. Default: *any*.
+	These words may follow the list:
+
+	- *pair*: the event takes two general counters;
+	- *overlap*: it is tried on its next counter if a later event finds none
+	  (see *assign*);
+	- *force*: it counts even if other events hold its registers.
+
+*narrow* (repeats)
+	MATCH: COUNTERS. Of the counters that *place* gives, only these are left.
+	Every match applies.
+
+*register* (repeats)
+	MATCH: NAMES [VALUE]. The event needs one of these registers, which the PMU
+	has once; NAMES are yours to choose, with commas between. It takes the first
+	that is free or already holds its VALUE, a number or an operand. Without a
+	VALUE it shares with no other event. A group that is short of a register is
+	refused, and separate events take turns. For each register the first match
+	wins, and an event takes its first four.
+
+*assign*
+	*any-fit* (default): events fit if there is any way to give each a counter.
+	*constrained-first*, as on x86: those with the fewest counters choose first,
+	and each keeps its first idle counter, a fixed one if it can. A *pair* is
+	then a listed counter and the next.
 
 *group_check*
 	*strict* (default): a new group must fit an empty PMU, leaving out only
 	disabled siblings. *enabled*: every member that is disabled without
-	enable_on_exec is left out. *none*: a group that is too large opens, and
+	enable_on_exec is left out. *all*: none is. *none*: a group that is too large opens, and
 	never runs.
 
 *exclusive*
@@ -313,19 +342,28 @@ serves.
 	MATCH: ERRNO [WHY]. The first match wins.
 
 *needs* (repeats)
-	MATCH: *leader*|*member* CONFIG ERRNO [WHY]. The event's group must be led
-	by, or already hold, an event of this PMU with that config.
+	MATCH: *leader*|*member* CONFIG[&MASK] ERRNO [WHY]. The event's group must be
+	led by, or already hold, an event of this PMU with that config.
 
 *forward* (repeats)
-	MATCH: PMU CONFIG. The event opens on another PMU instead.
+	MATCH: PMU CONFIG. The event opens on another PMU instead, with that
+	*config*. With ERRNO [WHY] in the place of CONFIG, that PMU refuses it. Either
+	fails with EOPNOTSUPP on a machine that lacks the PMU.
+
+*hw.NAME*
+	An operand for the rules to use by this name: OPERAND[&MASK], a number, or
+	bits as a format file gives them (*config:57-62*). It needs no file, and a
+	later layer can change it under the rules of an earlier one.
 
 A driver checks *forward*, *other_cpu*, *max_precise*, *sampling*, *generic*,
-*reject*, *unlisted*, *needs*, its counters and *exclude*, in that order. A
-*reject* that looks at no config word also comes before *generic*.
+*ignore*, *reject*, *unlisted*, *needs*, its counters and registers, and
+*exclude*, in that order. A *reject* that looks at no config word, nor at
+*is.mapped*, also comes before *generic*.
 
 A MATCH is *any*, or conditions joined by commas, all of which must hold. Each
 is OPERAND[&MASK], one of *=*, *!=*, *<* and *>*, and a number; or a bare operand
-(not zero), or *!* and one. An operand is one of:
+(not zero), or *!* and one. *=* and *!=* also take several numbers and ranges, as
+in *0x2e|0xd0-0xdf*. *~*MASK is every other bit. An operand is one of:
 
 - a format field, or *config* to *config4*, after generic events are mapped;
 - *attr.NAME*, a member of perf_event_attr as it was requested, such as
@@ -333,12 +371,20 @@ is OPERAND[&MASK], one of *=*, *!=*, *<* and *>*, and a number; or a bare operan
 - *is.task*, *is.sampling*, *is.unprivileged*, *is.generic* (type 0 or 3),
   *is.leader*, *is.leader_sampling* (the group's leader samples) or *is.foreign*
   (on a CPU that the instance does not serve);
+- *is.mapped*, which holds unless the event is a generic one that has no config;
+- *branches*, the *branch_sample_type* of an event that samples a branch stack,
+  with the event's own privilege levels if it names none, and otherwise 0;
+  *leader_branches* is its leader's;
+- *has.PATH*, whether the profile gives the PMU that file, such as
+  *has.format/in_tx*;
+- *hw.NAME*;
 - *paranoid*, the sysctl, with -1 read as 0.
 
 ```
 reject = attr.precise_ip, !is.sampling: EINVAL a precise event must sample
 place = event=0x00, umask=0x03: f2
-place = event>0xcf, event<0xe0: 0-3
+place = event=0xd0-0xdf: 0-3
+register = event=0xb7: offcore0,offcore1 config1
 ```
 
 ## Faults
@@ -358,9 +404,10 @@ A file whose read fails is written with *!error*.
 ## Recognising a driver
 
 *match* (repeats; templates only, not inherited)
-	PATTERN [FILE[=PATTERN]]... [*cpuid=*PATTERN]. *capture* gives the template
-	to a PMU whose name fits the shell pattern and that has those files. The
-	match with the most conditions wins, then the one with the longest pattern.
+	PATTERN [FILE[=PATTERN]]... [*cpuid=*PATTERN] [*rank=*N]. *capture* gives
+	the template to a PMU whose name fits the shell pattern and that has those files. The
+	match with the highest rank (0 to 9, default 0) wins, then the one with the
+	most conditions, then the one with the longest pattern.
 
 ## Vendor event lists
 
@@ -526,6 +573,10 @@ hwmon and drm. *run* leaves out any other, with a warning.
 :  4,096
 |  Conditions of a MATCH
 :  256
+|  *hw.* keys, registers of a PMU
+:  256, 32
+|  Registers in one *register* rule
+:  4
 |  Placeholders in a value
 :  256
 |  Placeholders filled in, for the tree or _cpuinfo_

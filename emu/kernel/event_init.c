@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "emu/kernel/counter_set.h"
 #include "emu/kernel/schedule.h"
 
 /* A request, as it is offered to one PMU. */
@@ -22,9 +23,11 @@ static bool refuse_by_rule(const struct init_attempt *a, const struct rule *rule
 		      rule->text);
 }
 
+/* A driver with a cpumask asks for the CPU first. For the others, Linux itself does so later. */
 static bool check_context(const struct init_attempt *a)
 {
-	if (a->driver->context == CONTEXT_CPU && a->request->cpu == ANY_CPU)
+	if (a->driver->context == CONTEXT_CPU && a->pmu->def->has_cpumask &&
+	    a->request->cpu == ANY_CPU)
 		return refuse(a->verdict, EINVAL, "%s counts per CPU, not per task", a->pmu->name);
 	return true;
 }
@@ -121,10 +124,23 @@ static bool map_generic_event(const struct init_attempt *a)
 		return refuse_unmapped(a, a->driver->generic_error);
 	if (mapping->error)
 		return refuse_unmapped(a, mapping->error);
-	config->words[0] = 0;
-	for (int word = 0; word < CONFIG_WORDS; word++)
-		config->words[word] |= mapping->config.words[word];
+	/* The words that the mapping does not give stay as they were asked for. */
+	config->words[0] = mapping->config.words[0];
+	for (int word = 1; word < CONFIG_WORDS; word++)
+		if (mapping->config.words[word])
+			config->words[word] = mapping->config.words[word];
 	a->verdict->event.config = *config;
+	return true;
+}
+
+static bool drop_ignored_bits(const struct init_attempt *a)
+{
+	struct subject *subject = &a->verdict->subject;
+
+	VEC_EACH(rule, &a->driver->rules[RULE_IGNORE])
+		if (match_holds(&rule->match, subject))
+			subject->config.words[0] &= ~rule->ignored;
+	a->verdict->event.config = subject->config;
 	return true;
 }
 
@@ -156,7 +172,8 @@ static bool group_has_needed_event(const struct init_attempt *a, const struct ru
 	for (size_t i = 0; i < joined_members(a->request); i++) {
 		const struct event_spec *member = a->request->members[i];
 
-		if (member->pmu == a->pmu && member->config.words[0] == rule->config)
+		if (member->pmu == a->pmu &&
+		    (member->config.words[0] & rule->config_mask) == rule->config)
 			return true;
 		if (rule->needs_leader)
 			break;
@@ -173,30 +190,14 @@ static bool check_needs_rules(const struct init_attempt *a)
 	return true;
 }
 
-struct placement placement_of(const struct pmu_def *def, const struct subject *subject)
-{
-	const struct rule *rule = driver_find_rule(&def->driver, RULE_PLACE, subject);
-	struct placement placement = { .counters = GENERAL_COUNTERS };
-
-	if (rule)
-		placement = rule->placement;
-	/* A vendor's list narrows the general counters, and may name a fixed one. */
-	VEC_EACH(event, &def->catalog.events)
-		if (event->counters && placement.counters &&
-		    config_equal(&event->config, &subject->config)) {
-			placement.counters =
-				(placement.counters & ~GENERAL_COUNTERS) | event->counters;
-			break;
-		}
-	return placement;
-}
-
 /* Whether the driver makes sure that there is a counter for this member of a new group. */
 static bool is_in_group_check(const struct init_attempt *a, const struct event_spec *member,
 			      bool is_sibling)
 {
 	if (member->pmu != a->pmu)
 		return false;
+	if (a->driver->group_check == GROUP_CHECK_ALL)
+		return true;
 	if (a->driver->group_check == GROUP_CHECK_ENABLED)
 		return member->enabled || member->awaits_exec;
 	return member->enabled || !is_sibling;
@@ -207,10 +208,34 @@ static bool place_event(const struct init_attempt *a)
 	struct event_spec *event = &a->verdict->event;
 
 	event->placement = placement_of(a->pmu->def, &a->verdict->subject);
-	if (!counters_fit(a->driver, &event->placement, 1))
-		return refuse(a->verdict, EINVAL, "no counter of %s can take this event",
-			      a->pmu->name);
-	return true;
+	if (counters_fit(a->driver, &event->placement, 1))
+		return true;
+	if (event->attr.perf.precise_ip)
+		return refuse(a->verdict, EINVAL,
+			      "no counter of %s can take this event at precise_ip %d", a->pmu->name,
+			      (int)event->attr.perf.precise_ip);
+	return refuse(a->verdict, EINVAL, "no counter of %s can take this event", a->pmu->name);
+}
+
+/* Says what the group is short of: a shared register, or else counters. */
+static bool refuse_group(const struct init_attempt *a, const struct placement *group, size_t count)
+{
+	struct counter_set set;
+
+	counter_set_init(&set, a->driver, 0);
+	for (size_t i = 0; i < count; i++) {
+		const char *name = counter_set_take_registers(&set, &group[i]);
+
+		if (name)
+			return refuse(
+				a->verdict, EINVAL,
+				"this event needs the register %s of %s, which another event of its group holds",
+				name, a->pmu->name);
+	}
+	return refuse(
+		a->verdict, EINVAL,
+		"a group of these %zu events does not fit the %d general and %d fixed counters of %s",
+		count, a->driver->counters, a->driver->fixed, a->pmu->name);
 }
 
 static bool check_group_fits(const struct init_attempt *a)
@@ -227,10 +252,7 @@ static bool check_group_fits(const struct init_attempt *a)
 		VEC_PUSH(&group, event->placement);
 	if (counters_fit(a->driver, group.at, group.n))
 		return true;
-	return refuse(
-		a->verdict, EINVAL,
-		"a group of these %zu events does not fit the %d general and %d fixed counters of %s",
-		group.n, a->driver->counters, a->driver->fixed, a->pmu->name);
+	return refuse_group(a, group.at, group.n);
 }
 
 static bool check_exclude_bits(const struct init_attempt *a)
@@ -251,10 +273,9 @@ static bool check_exclude_bits(const struct init_attempt *a)
 
 /* What a driver's event_init() does, in its order. */
 static bool (*const driver_steps[])(const struct init_attempt *a) = {
-	check_context,      check_cpu,          check_sampling,
-	map_generic_event,  check_reject_rules, check_event_is_listed,
-	check_needs_rules,  place_event,        check_group_fits,
-	check_exclude_bits,
+	check_context,     check_cpu,          check_sampling,        map_generic_event,
+	drop_ignored_bits, check_reject_rules, check_event_is_listed, check_needs_rules,
+	place_event,       check_group_fits,   check_exclude_bits,
 };
 
 /* Forgets what another PMU said, and describes the request for this PMU's rules. */
@@ -276,28 +297,37 @@ static void start_attempt(const struct init_attempt *a, struct config config)
 	facts[FACT_SAMPLING] = attr_is_sampling(&request->attr);
 	facts[FACT_UNPRIVILEGED] = request->unprivileged;
 	facts[FACT_GENERIC] = type_is_generic(request->attr.perf.type);
+	/* A rule with is.mapped is not tried on an event that has no mapping. */
+	facts[FACT_MAPPED] = true;
 	facts[FACT_LEADER] = is_leader;
 	facts[FACT_LEADER_SAMPLING] = attr_is_sampling(leader);
 	facts[FACT_FOREIGN] = request->cpu != ANY_CPU &&
 			      !pmu_serves(&a->state->machine->topology, a->pmu, request->cpu);
 	facts[FACT_PARANOID] = (uint64_t)MAX(a->state->paranoid, 0);
+	facts[FACT_BRANCHES] = branch_filter(&request->attr);
+	facts[FACT_LEADER_BRANCHES] = branch_filter(leader);
 }
 
 /* The rule that hands the event to another PMU, or NULL. */
 static const struct rule *find_forward_rule(const struct init_attempt *a)
 {
 	struct subject subject = a->verdict->subject;
+	bool has_config = true;
 
 	/* A rule sees a generic event as the config that it maps to. */
 	if (a->is_generic) {
 		const struct mapping *mapping =
 			driver_find_mapping(a->driver, generic_id_of(&a->request->attr));
 
-		if (!mapping || mapping->error)
-			return NULL;
-		subject.config = mapping->config;
+		has_config = mapping && !mapping->error;
+		if (has_config)
+			subject.config = mapping->config;
 	}
-	return driver_find_rule(a->driver, RULE_FORWARD, &subject);
+	VEC_EACH(rule, &a->driver->rules[RULE_FORWARD])
+		if ((has_config || !rule->match.reads_config) &&
+		    match_holds(&rule->match, &subject))
+			return rule;
+	return NULL;
 }
 
 /* Linux's perf_try_init_event(): offers the event, with this config, to one PMU. */
@@ -321,9 +351,11 @@ static bool try_init_event(const struct init_attempt *offer, const struct pmu *p
 			return refuse(a.verdict, EOPNOTSUPP,
 				      "%s hands this event to %s, which the machine lacks",
 				      pmu->name, forward->forward.pmu);
+		if (forward->error)
+			return refuse_by_rule(&a, forward, "forward");
 		a.is_generic = false;
-		return try_init_event(&a, target,
-				      (struct config){ .words = { forward->forward.config } });
+		config.words[0] = forward->forward.config;
+		return try_init_event(&a, target, config);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(driver_steps); i++)
 		if (!driver_steps[i](&a))

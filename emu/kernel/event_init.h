@@ -6,6 +6,3 @@
 /* Linux's perf_init_event(). It sets the PMU, config, CPU and placement of @verdict's event. */
 bool init_event(const struct machine_state *state, const struct open_request *request,
 		struct verdict *verdict);
-
-/* The counters that can take an event. */
-struct placement placement_of(const struct pmu_def *def, const struct subject *subject);

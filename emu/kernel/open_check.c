@@ -4,22 +4,44 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "emu/profile/kernel_version.h"
+
 enum {
 	KNOWN_FLAGS = PERF_FLAG_FD_NO_GROUP | PERF_FLAG_FD_OUTPUT | PERF_FLAG_PID_CGROUP |
 		      PERF_FLAG_FD_CLOEXEC,
 	KNOWN_SAMPLE_BITS = 25,
 	KNOWN_FORMAT_BITS = 5,
-	KNOWN_BRANCH_BITS = 19,
-	KNOWN_ATTR_FLAG_BITS = 38,
 	ATTR_FLAGS_OFFSET = 40,
 	LARGEST_USER_STACK = 65534,
+};
+
+/* The bits of attr.aux_action. */
+enum {
+	AUX_START_PAUSED = 1 << 0,
+	AUX_PAUSE = 1 << 1,
+	AUX_RESUME = 1 << 2,
+};
+
+/* How many bits of these members a kernel knows. */
+struct known_bits {
+	int since;
+	int attr_flags; /* The bit fields, from "disabled" on. */
+	int branch_sample_type;
+	int aux_action;
+};
+
+/* Newest first. */
+static const struct known_bits known_bits_by_version[] = {
+	{ .since = LINUX_7_3, .attr_flags = 40, .branch_sample_type = 20, .aux_action = 3 },
+	{ .since = LINUX_6_12, .attr_flags = 38, .branch_sample_type = 20, .aux_action = 3 },
+	{ .attr_flags = 38, .branch_sample_type = 19 },
 };
 
 /* The lowest perf_event_paranoid at which each of these needs privilege. */
 enum paranoid_level {
 	PARANOID_CPU_WIDE = 1,
 	PARANOID_KERNEL = 2,
-	PARANOID_ANY_EVENT = 3,
+	PARANOID_ANY_EVENT = 3, /* Debian's patch. Linux itself treats 3 as 2. */
 };
 
 /* What each check is given. */
@@ -27,6 +49,7 @@ struct open_check {
 	const struct machine_state *state;
 	const struct open_request *request;
 	const struct perf_event_attr *attr; /* The request's. */
+	const struct known_bits *known;
 	struct verdict *verdict;
 };
 
@@ -42,6 +65,15 @@ uint32_t attr_size_limit(void)
 	return (uint32_t)sysconf(_SC_PAGESIZE);
 }
 
+static const char *missing_member_hint(uint32_t offset)
+{
+	if (offset / 8 == ATTR_CONFIG3_OFFSET / 8)
+		return ": it lacks config3";
+	if (offset / 8 == ATTR_CONFIG4_OFFSET / 8)
+		return ": it lacks config4";
+	return "";
+}
+
 bool check_attr_size(const struct machine *machine, const uint8_t *bytes, uint32_t size,
 		     struct verdict *verdict)
 {
@@ -52,8 +84,7 @@ bool check_attr_size(const struct machine *machine, const uint8_t *bytes, uint32
 		if (bytes[i])
 			return refuse(verdict, E2BIG,
 				      "byte %u of the attr is set, and this kernel's has only %d%s",
-				      i, machine->attr_size,
-				      i / 8 == ATTR_CONFIG3_OFFSET / 8 ? ": it lacks config3" : "");
+				      i, machine->attr_size, missing_member_hint(i));
 	return true;
 }
 
@@ -97,8 +128,10 @@ static bool has_unknown_attr_flag(const union attr *attr, int known)
 
 static bool check_known_bits(const struct open_check *c)
 {
-	if (has_unknown_attr_flag(&c->request->attr, KNOWN_ATTR_FLAG_BITS) ||
-	    c->attr->__reserved_2 || *(&c->attr->aux_sample_size + 1))
+	const union attr *attr = &c->request->attr;
+
+	if (has_unknown_attr_flag(attr, c->known->attr_flags) || c->attr->__reserved_2 ||
+	    attr->aux_action >> c->known->aux_action || attr->reserved_4)
 		return refuse(c->verdict, EINVAL, "a reserved bit of the attr is set");
 	if (c->attr->sample_type >> KNOWN_SAMPLE_BITS)
 		return refuse(c->verdict, EINVAL, "sample_type has an unknown bit");
@@ -113,7 +146,8 @@ static bool check_branch_filter(const struct open_check *c)
 
 	if (!(c->attr->sample_type & PERF_SAMPLE_BRANCH_STACK))
 		return true;
-	if (filter >> KNOWN_BRANCH_BITS || !(filter & ~(uint64_t)PERF_SAMPLE_BRANCH_PLM_ALL))
+	if (filter >> c->known->branch_sample_type ||
+	    !(filter & ~(uint64_t)PERF_SAMPLE_BRANCH_PLM_ALL))
 		return refuse(c->verdict, EINVAL,
 			      "branch_sample_type has an unknown bit, or names no kind of branch");
 	if (filter & (PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_HV))
@@ -137,6 +171,15 @@ static bool check_sample_fields(const struct open_check *c)
 	return true;
 }
 
+/* Linux 7.3 has the attr's members for SIMD registers, but no architecture samples them yet. */
+static bool check_simd_registers(const struct open_check *c)
+{
+	if ((c->attr->sample_type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR)) &&
+	    c->request->attr.sample_simd_regs_enabled)
+		return refuse(c->verdict, EINVAL, "this kernel can't sample SIMD registers");
+	return true;
+}
+
 static bool check_flag_pairs(const struct open_check *c)
 {
 	if (c->attr->inherit_thread && !c->attr->inherit)
@@ -151,7 +194,7 @@ static bool check_flag_pairs(const struct open_check *c)
 
 static bool check_may_open(const struct open_check *c)
 {
-	return check_paranoid(c, PARANOID_ANY_EVENT, "every event");
+	return check_paranoid(c, PARANOID_ANY_EVENT, "every event on Debian's kernels");
 }
 
 static bool check_may_count_kernel(const struct open_check *c)
@@ -159,6 +202,14 @@ static bool check_may_count_kernel(const struct open_check *c)
 	if (c->attr->exclude_kernel && !c->attr->text_poke)
 		return true;
 	return check_paranoid(c, PARANOID_KERNEL, "counting the kernel; set exclude_kernel");
+}
+
+static bool check_may_see_kernel_callchain(const struct open_check *c)
+{
+	if (!(c->attr->sample_type & PERF_SAMPLE_CALLCHAIN) || c->attr->exclude_callchain_kernel)
+		return true;
+	return check_paranoid(c, PARANOID_KERNEL,
+			      "the kernel's call chains; set exclude_callchain_kernel");
 }
 
 static bool check_may_see_namespaces(const struct open_check *c)
@@ -220,6 +271,15 @@ static bool check_no_inherited_read(const struct open_check *c)
 	return true;
 }
 
+static bool check_inherited_read_has_tid(const struct open_check *c)
+{
+	if (c->attr->inherit && (c->attr->sample_type & PERF_SAMPLE_READ) &&
+	    !(c->attr->sample_type & PERF_SAMPLE_TID))
+		return refuse(c->verdict, EINVAL,
+			      "inherit with PERF_SAMPLE_READ needs PERF_SAMPLE_TID");
+	return true;
+}
+
 /* The checks after this one know the event's PMU. */
 static bool check_driver(const struct open_check *c)
 {
@@ -261,6 +321,18 @@ static bool check_aux_output(const struct open_check *c)
 
 	if (is_emulated(pmu) && c->attr->aux_output)
 		return refuse(c->verdict, EOPNOTSUPP, "%s has no aux_output", pmu->name);
+	return true;
+}
+
+static bool check_aux_pause(const struct open_check *c)
+{
+	const struct pmu *pmu = c->verdict->event.pmu;
+	const uint32_t action = c->request->attr.aux_action;
+
+	if ((action & AUX_PAUSE) && (action & AUX_RESUME))
+		return refuse(c->verdict, EINVAL, "aux_pause and aux_resume exclude each other");
+	if (is_emulated(pmu) && (action & AUX_START_PAUSED))
+		return refuse(c->verdict, EOPNOTSUPP, "%s has no AUX trace to pause", pmu->name);
 	return true;
 }
 
@@ -365,6 +437,17 @@ static bool check_read_size(const struct open_check *c)
 	return true;
 }
 
+/* An event pauses the AUX trace of its leader, and no emulated PMU has one. */
+static bool check_aux_leader(const struct open_check *c)
+{
+	if (!(c->request->attr.aux_action & (AUX_PAUSE | AUX_RESUME)))
+		return true;
+	if (!joins_group(c->request) || is_emulated(c->request->members[0]->pmu))
+		return refuse(c->verdict, EINVAL,
+			      "aux_pause and aux_resume need a leader whose AUX trace can pause");
+	return true;
+}
+
 /* This check is pmufs's own. A real PMU would accept these, but only made-up data could follow. */
 static bool check_payload(const struct open_check *c)
 {
@@ -389,44 +472,65 @@ static bool check_payload(const struct open_check *c)
 /* The order decides which errno a request with several faults gets. */
 static const struct {
 	bool (*passes)(const struct open_check *c);
+	/* The versions of Linux that make the check at this point. 0 sets no bound. */
+	int since;
+	int before;
 } checks[] = {
 	{ .passes = check_flags },
 	/* perf_copy_attr() */
 	{ .passes = check_known_bits },
 	{ .passes = check_branch_filter },
 	{ .passes = check_sample_fields },
+	{ .passes = check_simd_registers, .since = LINUX_7_3 },
 	{ .passes = check_flag_pairs },
 	/* The system call itself */
 	{ .passes = check_may_open },
 	{ .passes = check_may_count_kernel },
+	{ .passes = check_may_see_kernel_callchain, .since = LINUX_6_12 },
 	{ .passes = check_may_see_namespaces },
 	{ .passes = check_period },
 	{ .passes = check_may_see_physical_addresses },
 	{ .passes = check_target },
 	/* perf_event_alloc() */
-	{ .passes = check_no_inherited_read },
+	{ .passes = check_no_inherited_read, .before = LINUX_6_12 },
+	{ .passes = check_inherited_read_has_tid, .since = LINUX_6_12 },
 	{ .passes = check_driver },
 	{ .passes = check_pmu_counts_cgroups },
+	{ .passes = check_pmu_counts_tasks, .since = LINUX_6_12 },
 	{ .passes = check_aux_output },
+	{ .passes = check_aux_pause, .since = LINUX_6_12 },
 	/* The system call again */
 	{ .passes = check_interrupt },
 	{ .passes = check_clock },
 	{ .passes = check_may_count_cpu },
-	{ .passes = check_pmu_counts_tasks },
+	{ .passes = check_pmu_counts_tasks, .before = LINUX_6_12 },
+	{ .passes = check_cpu_is_online, .since = LINUX_6_12 },
 	{ .passes = check_leader },
 	{ .passes = check_group_has_one_pmu },
 	{ .passes = check_read_size },
-	{ .passes = check_cpu_is_online },
+	{ .passes = check_cpu_is_online, .before = LINUX_6_12 },
+	{ .passes = check_aux_leader, .since = LINUX_6_12 },
 	{ .passes = check_payload },
 };
+
+static const struct known_bits *known_bits_of(int kernel)
+{
+	const struct known_bits *known = known_bits_by_version;
+
+	while (known->since > kernel)
+		known++;
+	return known;
+}
 
 bool check_open(const struct machine_state *state, const struct open_request *request,
 		struct verdict *verdict)
 {
+	const int kernel = state->machine->kernel;
 	const struct open_check c = {
 		.state = state,
 		.request = request,
 		.attr = &request->attr.perf,
+		.known = known_bits_of(kernel),
 		.verdict = verdict,
 	};
 
@@ -438,8 +542,11 @@ bool check_open(const struct machine_state *state, const struct open_request *re
 		.enabled = !c.attr->disabled,
 		.awaits_exec = c.attr->disabled && c.attr->enable_on_exec,
 	};
-	for (size_t i = 0; i < ARRAY_SIZE(checks); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
+		if (kernel < checks[i].since || (checks[i].before && kernel >= checks[i].before))
+			continue;
 		if (!checks[i].passes(&c))
 			return false;
+	}
 	return true;
 }

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "emu/kernel/placement.h"
 #include "emu/machine/state.h"
 
 enum {

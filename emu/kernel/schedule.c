@@ -24,8 +24,9 @@ struct group_queue {
 
 bool counters_fit(const struct driver *driver, const struct placement *members, size_t count)
 {
-	struct counter_set counters = counter_set_empty(driver, 0);
+	struct counter_set counters;
 
+	counter_set_init(&counters, driver, 0);
 	return counter_set_add(&counters, members, count);
 }
 
@@ -110,9 +111,10 @@ static void average_flexible(const struct active_groups *pinned, const struct gr
 void schedule(const struct driver *driver, struct contender *contenders, size_t count,
 	      int64_t rotations)
 {
-	struct active_groups pinned = { .counters = counter_set_empty(driver, driver->taken) };
+	struct active_groups pinned = { 0 };
 	struct group_queue queues[RANKS] = { 0 };
 
+	counter_set_init(&pinned.counters, driver, driver->taken);
 	for (size_t i = 0; i < count; i++) {
 		contenders[i].share = 0;
 		VEC_PUSH(&queues[contenders[i].rank], &contenders[i]);

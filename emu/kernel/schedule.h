@@ -1,7 +1,7 @@
 /* Which events get a counter, and for what share of the time. Pure. */
 #pragma once
 
-#include "emu/machine/driver.h"
+#include "emu/kernel/placement.h"
 
 /* Groups are offered the counters in this order. */
 enum rank {

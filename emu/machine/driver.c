@@ -21,7 +21,7 @@ static struct driver *driver_of(const struct key_reader *reader)
 
 static void set_context_defaults(struct driver *driver)
 {
-	const bool is_core = driver->context == CONTEXT_CORE;
+	const bool is_core = driver->context == CONTEXT_CORE || driver->context == CONTEXT_TASK;
 
 	driver->other_cpu = driver->context == CONTEXT_CPU ? ALLOWED : ENOENT;
 	driver->sampling = is_core ? ALLOWED : EINVAL;
@@ -142,6 +142,46 @@ static void write_exclude(const struct key *key, const void *object, struct key_
 
 const struct key_type key_type_exclude = { .read = read_exclude, .write = write_exclude };
 
+static int read_fixed(const struct key *key, const struct entry *entry,
+		      const struct key_reader *reader)
+{
+	struct driver *driver = driver_of(reader);
+	struct cpuset listed;
+
+	if (*entry->value == '-' || !strpbrk(entry->value, ",-"))
+		return key_type_int.read(key, entry, reader);
+	if (cpuset_parse(entry->value, &listed, reader->err) < 0 || cpuset_last(&listed) < 0 ||
+	    cpuset_last(&listed) >= MAX_FIXED_COUNTERS)
+		return entry_error(
+			reader->err, entry,
+			"'%.40s' is no number of counters, or list of them from 0 to %d such as 0-2,4-6",
+			entry->value, MAX_FIXED_COUNTERS - 1);
+	driver->fixed = __builtin_popcountll(listed.words[0]);
+	driver->fixed_gaps = (uint16_t)(~listed.words[0] & (BIT(cpuset_last(&listed)) - 1));
+	return 0;
+}
+
+static void write_fixed(const struct key *key, const void *object, struct key_values *out)
+{
+	const struct driver *driver = &((const struct pmu_def *)object)->driver;
+	AUTO_BUF struct buf list = { 0 };
+
+	if (!driver->fixed_gaps) {
+		key_type_int.write(key, object, out);
+		return;
+	}
+	for (int number = 0; number < MAX_FIXED_COUNTERS; number++)
+		if (driver_counters(driver) & FIXED_COUNTER(number))
+			buf_printf(&list, "%s%d", list.size ? "," : "", number);
+	/* One number alone would be read as a count. */
+	if (driver->fixed == 1)
+		key_value_add(out, key->name, "%s-%s", buf_text(&list), buf_text(&list));
+	else
+		key_value_add(out, key->name, "%s", buf_text(&list));
+}
+
+const struct key_type key_type_fixed = { .read = read_fixed, .write = write_fixed };
+
 static int read_core_bool(const struct key *key, const struct entry *entry,
 			  const struct key_reader *reader)
 {
@@ -187,6 +227,14 @@ int driver_build(const struct key *keys, const struct key_reader *reader)
 				   "%d is more than the PMU's 'counters = %d'", driver->taken,
 				   driver->counters);
 	return 0;
+}
+
+uint64_t driver_counters(const struct driver *driver)
+{
+	const int fixed_limit = driver->fixed + __builtin_popcount(driver->fixed_gaps);
+	const uint64_t fixed = (BIT(fixed_limit) - 1) & ~(uint64_t)driver->fixed_gaps;
+
+	return (BIT(driver->counters) - 1) | fixed << MAX_GENERAL_COUNTERS;
 }
 
 const struct rule *driver_find_rule(const struct driver *driver, enum rule_kind kind,

@@ -9,13 +9,21 @@
 enum context {
 	CONTEXT_CPU,
 	CONTEXT_CORE,
-	CONTEXT_SOFTWARE
+	CONTEXT_SOFTWARE,
+	CONTEXT_TASK, /* As a core PMU, but with no generic events. */
 };
 
 enum group_check {
 	GROUP_CHECK_STRICT,
 	GROUP_CHECK_ENABLED,
-	GROUP_CHECK_NONE
+	GROUP_CHECK_NONE,
+	GROUP_CHECK_ALL,
+};
+
+/* How the events on a PMU are dealt out to its counters. */
+enum counter_assignment {
+	ASSIGN_ANY_FIT,
+	ASSIGN_CONSTRAINED_FIRST,
 };
 
 enum {
@@ -44,9 +52,13 @@ struct driver {
 	int max_precise;
 	int counters;
 	int fixed;
+	uint16_t fixed_gaps; /* The numbers that the fixed counters skip, as bits. */
 	int taken;
 	enum group_check group_check;
+	enum counter_assignment assignment;
 	bool exclusive;
+	struct named_operands operands;
+	struct strings register_names;
 	struct rules rules[RULE_KINDS]; /* In the order in which they are tried. */
 	struct rates rates;
 };
@@ -57,6 +69,8 @@ extern const struct key_type key_type_host;
 /* An int: an errno, or one of the row's @words. */
 extern const struct key_type key_type_verdict;
 extern const struct key_type key_type_exclude;
+/* A number of fixed counters, or a list of them. */
+extern const struct key_type key_type_fixed;
 /* A bool that only a core PMU has. */
 extern const struct key_type key_type_core_bool;
 
@@ -66,6 +80,8 @@ extern const struct key_type key_type_core_bool;
  */
 int driver_build(const struct key *keys, const struct key_reader *reader);
 
+/* All its general and fixed counters, as a mask. */
+uint64_t driver_counters(const struct driver *driver);
 /* The first rule of that kind that holds, or NULL. */
 const struct rule *driver_find_rule(const struct driver *driver, enum rule_kind kind,
 				    const struct subject *subject);

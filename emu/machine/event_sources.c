@@ -72,24 +72,11 @@ void event_sources_build(struct machine *machine)
 /* A box's one fixed counter is selected by the config that its "place" rule names. */
 static bool find_fixed_config(const struct driver *driver, struct config *ret)
 {
-	VEC_EACH(rule, &driver->rules[RULE_PLACE]) {
-		const struct condition *condition = rule->match.conditions.at;
-
-		if (rule->placement.counters == FIXED_COUNTER(0) && rule->match.conditions.n == 1 &&
-		    condition->field.bits && condition->comparison == '=') {
-			field_deposit(&condition->field, condition->value, ret);
+	VEC_EACH(rule, &driver->rules[RULE_PLACE])
+		if (rule->constraint.counters == FIXED_COUNTER(0) &&
+		    match_selects_config(&rule->match, ret))
 			return true;
-		}
-	}
 	return false;
-}
-
-static uint64_t counters_of(const struct driver *driver)
-{
-	const uint64_t general = BIT(driver->counters) - 1;
-	const uint64_t fixed = BIT(driver->fixed) - 1;
-
-	return general | fixed << MAX_GENERAL_COUNTERS;
 }
 
 struct vendor_import event_lists_import(struct machine *machine)
@@ -105,7 +92,7 @@ struct vendor_import event_lists_import(struct machine *machine)
 			.keys = def->vendor,
 			.catalog = &def->catalog,
 			.generic = generic_events_of(def),
-			.counters = counters_of(&def->driver),
+			.counters = driver_counters(&def->driver),
 		};
 
 		if (identifier)

@@ -1,88 +1,109 @@
 #include "emu/machine/match.h"
 
-#include <inttypes.h>
-
+#include "base/limits.h"
 #include "base/text.h"
-#include "emu/machine/pmu.h"
-
-static const char *const fact_names[FACTS] = {
-	"is.task",   "is.sampling",        "is.unprivileged", "is.generic",
-	"is.leader", "is.leader_sampling", "is.foreign",      "paranoid",
-};
-
-static int parse_operand(const char *name, const struct pmu_def *def, struct condition *condition,
-			 struct error *err)
-{
-	const struct field *field = catalog_find_field(&def->catalog, name);
-	const char *member = startswith_nocase(name, "attr.");
-	struct suggestion suggestion = { .word = member ?: name };
-
-	if (field && field->bits) {
-		condition->field = *field;
-		return 0;
-	}
-	for (int word = 0; !member && word < CONFIG_WORDS; word++) {
-		suggestion_offer(&suggestion, config_names[word]);
-		if (strcaseeq(name, config_names[word])) {
-			condition->field = (struct field){ config_names[word], UINT64_MAX, word };
-			return 0;
-		}
-	}
-	for (condition->fact = 0; !member && condition->fact < FACTS; condition->fact++) {
-		suggestion_offer(&suggestion, fact_names[condition->fact]);
-		if (strcaseeq(name, fact_names[condition->fact]))
-			return 0;
-	}
-	for (condition->member = attr_members; member && condition->member->name;
-	     condition->member++) {
-		suggestion_offer(&suggestion, condition->member->name);
-		if (strcaseeq(member, condition->member->name))
-			return 0;
-	}
-	VEC_EACH(known, &def->catalog.fields)
-		if (!member && known->bits)
-			suggestion_offer(&suggestion, known->name);
-	error_write(err, (struct where){ 0 },
-		    "'%.80s' is no format field of %.80s, config word, attr.NAME or is.NAME", name,
-		    def->section);
-	error_suggest(err, &suggestion);
-	return -EINVAL;
-}
 
 static int parse_number(char *text, uint64_t *ret, struct error *err)
 {
 	text = text_trim(text);
-	return parse_u64(text, ret)
-		       ? 0
-		       : error_set(
-				 err, -EINVAL,
-				 "'%.40s' is not a number; a condition is OPERAND[&MASK], one of = != < >, and a number",
-				 text);
+	if (!parse_u64(text, ret))
+		return error_set(
+			err, -EINVAL,
+			"'%.40s' is not a number; a condition is OPERAND[&MASK], one of = != < >, and a number",
+			text);
+	return 0;
 }
 
-static int parse_condition(char *text, const struct pmu_def *def, struct condition *condition,
-			   struct error *err)
+/* NUMBER or LOW-HIGH */
+static int parse_range(char *text, struct value_range *range, struct error *err)
 {
-	const bool negated = *text == '!';
-	char *sign = strpbrk(text + negated, "=!<>");
-	int r = 0;
+	text = text_trim(text);
 
-	*condition = (struct condition){ .mask = UINT64_MAX, .comparison = negated ? '=' : '!' };
-	if (sign && (negated || (*sign == '!' && sign[1] != '=')))
+	/* A leading minus stays with its number, so that the message can show it. */
+	char *dash = *text ? strchr(text + 1, '-') : NULL;
+
+	if (dash)
+		*dash = '\0';
+	if (parse_number(text, &range->low, err) < 0)
+		return -EINVAL;
+	range->high = range->low;
+	if (dash && parse_number(dash + 1, &range->high, err) < 0)
+		return -EINVAL;
+	if (range->high < range->low)
+		return error_set(err, -EINVAL,
+				 "the range from %.40s runs backwards; write LOW-HIGH", text);
+	return 0;
+}
+
+/* Numbers and ranges, with "|" between. */
+static int parse_values(char *text, struct arena *arena, struct condition *condition,
+			struct error *err)
+{
+	const bool takes_one =
+		condition->comparison == COMPARE_BELOW || condition->comparison == COMPARE_ABOVE;
+
+	while (text) {
+		struct value_range range;
+
+		if (parse_range(strsep(&text, "|"), &range, err) < 0)
+			return -EINVAL;
+		if (takes_one && (text || range.low != range.high))
+			return error_set(
+				err, -EINVAL,
+				"'<' and '>' take one number; only '=' and '!=' take a range or several");
+		ARENA_PUSH(arena, &condition->values, range);
+	}
+	return 0;
+}
+
+/* Reads the comparison that starts at @sign, and cuts it off the operand. */
+static int parse_comparison(char *sign, struct arena *arena, struct condition *condition,
+			    struct error *err)
+{
+	char *values = sign + 1;
+
+	switch (*sign) {
+	case '<':
+		condition->comparison = COMPARE_BELOW;
+		break;
+	case '>':
+		condition->comparison = COMPARE_ABOVE;
+		break;
+	case '!':
+		condition->comparison = COMPARE_NONE_OF;
+		values++;
+		break;
+	default:
+		condition->comparison = COMPARE_ONE_OF;
+	}
+	*sign = '\0';
+	return parse_values(values, arena, condition, err);
+}
+
+static int parse_condition(char *text, const struct pmu_def *def, struct arena *arena,
+			   struct condition *condition, struct error *err)
+{
+	const bool is_negated = *text == '!';
+	char *operand = is_negated ? text + 1 : text;
+	char *sign = strpbrk(operand, "=!<>");
+
+	if (!sign) {
+		/* A bare operand is compared with zero. */
+		condition->comparison = is_negated ? COMPARE_ONE_OF : COMPARE_NONE_OF;
+		ARENA_PUSH(arena, &condition->values, (struct value_range){ 0 });
+	} else if (is_negated || (*sign == '!' && sign[1] != '=')) {
 		return error_set(err, -EINVAL,
 				 "'%.80s': '!' goes before a bare operand, or in '!='", text);
-	if (sign) {
-		condition->comparison = *sign;
-		r = parse_number(sign + 1 + (*sign == '!'), &condition->value, err);
-		*sign = '\0';
+	} else if (parse_comparison(sign, arena, condition, err) < 0) {
+		return -EINVAL;
 	}
-	text += negated;
+	return operand_parse(operand, def, &condition->operand, err);
+}
 
-	const char *operand = text_trim(strsep(&text, "&"));
-
-	if (r == 0 && text)
-		r = parse_number(text, &condition->mask, err);
-	return r ?: parse_operand(operand, def, condition, err);
+static bool reads_config(const struct operand *operand)
+{
+	return operand->kind == OPERAND_FIELD ||
+	       (operand->kind == OPERAND_FACT && operand->fact == FACT_MAPPED);
 }
 
 int match_parse(const char *text, const struct pmu_def *def, struct arena *arena, struct match *ret,
@@ -96,42 +117,44 @@ int match_parse(const char *text, const struct pmu_def *def, struct arena *arena
 	if (strcaseeq(rest, "any"))
 		return 0;
 	for (char *part; (part = text_next(&rest, ","));) {
-		struct condition condition;
-		const int r = parse_condition(part, def, &condition, err);
+		struct condition condition = { 0 };
+		const int r = parse_condition(part, def, arena, &condition, err);
 
 		if (r < 0)
 			return r;
 		if (ret->conditions.n == MAX_CONDITIONS)
 			return error_set(err, -E2BIG, "more conditions than the limit of %d",
 					 MAX_CONDITIONS);
-		ret->reads_config |= condition.field.bits != 0;
+		if (reads_config(&condition.operand))
+			ret->reads_config = true;
 		ARENA_PUSH(arena, &ret->conditions, condition);
 	}
-	return ret->conditions.n
-		       ? 0
-		       : error_set(err, -EINVAL, "no condition; 'any' matches every event");
+	if (!ret->conditions.n)
+		return error_set(err, -EINVAL, "no condition; 'any' matches every event");
+	return 0;
+}
+
+static bool is_listed(const struct condition *condition, uint64_t value)
+{
+	VEC_EACH(range, &condition->values)
+		if (value >= range->low && value <= range->high)
+			return true;
+	return false;
 }
 
 static bool condition_holds(const struct condition *condition, const struct subject *subject)
 {
-	uint64_t value;
+	const uint64_t value = operand_value(&condition->operand, subject);
 
-	if (condition->member)
-		value = condition->member->get(subject->attr);
-	else if (condition->field.bits)
-		value = field_extract(&condition->field, &subject->config);
-	else
-		value = subject->facts[condition->fact];
-	value &= condition->mask;
 	switch (condition->comparison) {
-	case '=':
-		return value == condition->value;
-	case '<':
-		return value < condition->value;
-	case '>':
-		return value > condition->value;
+	case COMPARE_ONE_OF:
+		return is_listed(condition, value);
+	case COMPARE_BELOW:
+		return value < condition->values.at[0].low;
+	case COMPARE_ABOVE:
+		return value > condition->values.at[0].low;
 	default:
-		return value != condition->value;
+		return !is_listed(condition, value);
 	}
 }
 
@@ -143,28 +166,31 @@ bool match_holds(const struct match *match, const struct subject *subject)
 	return true;
 }
 
+bool match_selects_config(const struct match *match, struct config *config)
+{
+	const struct condition *condition = match->conditions.at;
+
+	if (match->conditions.n != 1 || condition->operand.kind != OPERAND_FIELD ||
+	    condition->comparison != COMPARE_ONE_OF || condition->values.n != 1 ||
+	    condition->values.at[0].low != condition->values.at[0].high)
+		return false;
+	field_deposit(&condition->operand.field, condition->values.at[0].low, config);
+	return true;
+}
+
 static const char *describe_condition(const struct condition *condition, struct arena *arena)
 {
-	const struct field *field = &condition->field;
-	const char *test = arena_printf(arena, "&%" PRIx64 "%c%" PRIx64, condition->mask,
-					condition->comparison, condition->value);
-	struct config mask = { 0 };
-	struct config value = { 0 };
+	AUTO_BUF struct buf text = { 0 };
 
-	if (condition->member)
-		return arena_printf(arena, "%s %s", condition->member->name, test);
-	if (!field->bits)
-		return arena_printf(arena, " %d %s", condition->fact, test);
-	if (condition->value > field_max(field))
-		return arena_printf(arena, "%s %" PRIx64 "%s", config_names[field->word],
-				    field->bits, test);
-
-	/* Name the attr's bits, so that "event=0x3c" and "config&0xff=0x3c" come out the same. */
-	field_deposit(field, condition->mask, &mask);
-	field_deposit(field, condition->value, &value);
-	return arena_printf(arena, "%s&%" PRIx64 "%c%" PRIx64, config_names[field->word],
-			    mask.words[field->word], condition->comparison,
-			    value.words[field->word]);
+	operand_describe(&condition->operand, &text);
+	buf_printf(&text, " %d", condition->comparison);
+	VEC_EACH(range, &condition->values) {
+		buf_putc(&text, '|');
+		operand_describe_value(&condition->operand, range->low, &text);
+		buf_putc(&text, '-');
+		operand_describe_value(&condition->operand, range->high, &text);
+	}
+	return arena_strdup(arena, buf_text(&text));
 }
 
 static int compare_texts(const void *a, const void *b)

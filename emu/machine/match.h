@@ -1,46 +1,37 @@
 /* A rule's MATCH: conditions on a request. */
 #pragma once
 
-#include "emu/event/format.h"
+#include "emu/machine/operand.h"
 
-enum fact {
-	FACT_TASK,
-	FACT_SAMPLING,
-	FACT_UNPRIVILEGED,
-	FACT_GENERIC,
-	FACT_LEADER,
-	FACT_LEADER_SAMPLING,
-	FACT_FOREIGN,
-	FACT_PARANOID,
-	FACTS
+/* From @low to @high, both included. */
+struct value_range {
+	uint64_t low;
+	uint64_t high;
 };
 
-/* What a MATCH looks at. */
-struct subject {
-	const union attr *attr; /* As requested. */
-	struct config config;   /* After a generic event is mapped. */
-	uint64_t facts[FACTS];
+enum comparison {
+	COMPARE_ONE_OF,
+	COMPARE_NONE_OF,
+	COMPARE_BELOW,
+	COMPARE_ABOVE,
 };
 
 struct condition {
-	const struct attr_member *member; /* The operand is this, or else... */
-	struct field field;               /* ...this, if it has bits, or else... */
-	enum fact fact;                   /* ...this. */
-	uint64_t mask;
-	char comparison; /* '=', '!', '<' or '>' */
-	uint64_t value;
+	struct operand operand;
+	enum comparison comparison;
+	VEC(struct value_range) values; /* Never empty. Below and above have one number. */
 };
 
 struct match {
 	VEC(struct condition) conditions;
-	bool reads_config;
+	bool reads_config; /* It means something only once a generic event has its config. */
 };
 
-struct pmu_def;
-
-/* @def supplies the format fields. */
+/* @def supplies the operands. */
 int match_parse(const char *text, const struct pmu_def *def, struct arena *arena, struct match *ret,
 		struct error *err);
 bool match_holds(const struct match *match, const struct subject *subject);
+/* If @match only asks for one value of one field, this puts that value into @config. */
+bool match_selects_config(const struct match *match, struct config *config);
 /* Appends a text that is the same for two matches that differ only in how they are written. */
 void match_describe(const struct match *match, struct buf *out);

@@ -37,6 +37,12 @@ refused() {
 	assert_output 7
 }
 
+@test "the stored profile with the later keys of driver rules opens" {
+	run -0 pmufs show "$PMUFS_SOURCE/tests/data/version-1-rules.ini" rules
+	assert_output --partial 'first,second config1'
+	assert_output --partial '0,1,2,4,5,6'
+}
+
 @test "the stored profile of version 1 has every key that the manual lists" {
 	local keys
 	mapfile -t keys < <(sed -n '/^# \[machine\]/,/^# LIMITS/p' "$PMUFS_SOURCE/docs/man/pmufs-profile.5.scd" |

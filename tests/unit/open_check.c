@@ -233,6 +233,115 @@ static void payloads_that_would_be_made_up_are_refused(void **state)
 			 EOPNOTSUPP);
 }
 
+static void a_group_shares_a_register_only_for_one_value(void **state)
+{
+	(void)state;
+	given(CORE "register = event=0xb7: first,second config1\n");
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 0xb7, .config1 = 1)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 0xb7, .config1 = 2)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 0xb7, .config1 = 2)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 0xb7, .config1 = 3)), EINVAL);
+	assert_has(verdict.why, "needs the register first of cpu");
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 0xb8, .config1 = 3)), 0);
+}
+
+static void a_register_without_a_value_serves_one_event(void **state)
+{
+	(void)state;
+	given(CORE "register = event=1: only\nplace = attr.precise_ip: any force\n");
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 1)), 0);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 1)), EINVAL);
+	assert_int_equal(joins(ON_TASK(.type = 4, .config = 1, .precise_ip = 1)), 0);
+}
+
+static void every_narrow_takes_counters_away(void **state)
+{
+	(void)state;
+	given(CORE
+	      "counters = 4\nplace = any: 0-2\nnarrow = event&1: 1-3\nnarrow = event&2: 0,3\n");
+	assert_int_equal(opens(ON_TASK(.type = 4, .config = 1)), 0);
+	assert_int_equal(verdict.event.placement.constraint.counters, 0x6);
+	assert_int_equal(opens(ON_TASK(.type = 4, .config = 3)), EINVAL);
+}
+
+static void ignored_bits_reach_no_rule(void **state)
+{
+	(void)state;
+	given(CORE "ignore = any: 0x100\nreject = config&0x300: EIO\n");
+	assert_int_equal(opens(ON_TASK(.type = 4, .config = 0x13c)), 0);
+	assert_int_equal(verdict.event.config.words[0], 0x3c);
+	assert_int_equal(opens(ON_TASK(.type = 4, .config = 0x23c)), EIO);
+}
+
+/* What each of Linux 6.1, 6.12 and 7.3 says to one request, on a machine with CPU 3 offline. */
+static void assert_errors(const struct open_request *request, int on_6_1, int on_6_12, int on_7_3)
+{
+	const char *const kernels[] = { "6.1", "6.12", "7.3" };
+	const int expected[] = { on_6_1, on_6_12, on_7_3 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kernels); i++) {
+		AUTO_FREE char *profile = xasprintf(
+			CORE BOX "sampling = EOPNOTSUPP\n[machine]\noffline = 3\nkernel = %s\n",
+			kernels[i]);
+
+		given(profile);
+		assert_int_equal(opens(request), expected[i]);
+	}
+}
+
+static void each_kernel_knows_its_own_bits(void **state)
+{
+	struct open_request request = *ON_TASK(.type = 4);
+
+	(void)state;
+	request.attr.defer_callchain = 1;
+	assert_errors(&request, EINVAL, EINVAL, 0);
+
+	request = *ON_TASK(.type = 4);
+	request.attr.aux_action = 1;
+	assert_errors(&request, EINVAL, EOPNOTSUPP, EOPNOTSUPP);
+	request.attr.aux_action = 8;
+	assert_errors(&request, EINVAL, EINVAL, EINVAL);
+
+	request = *ON_TASK(.type = 99, .sample_type = PERF_SAMPLE_BRANCH_STACK,
+			   .branch_sample_type = 1 << 19);
+	assert_errors(&request, EINVAL, ENOENT, ENOENT);
+}
+
+static void later_kernels_allow_and_bar_other_things(void **state)
+{
+	struct open_request *callchain =
+		ON_TASK(.type = 4, .exclude_kernel = 1, .sample_type = PERF_SAMPLE_CALLCHAIN);
+
+	(void)state;
+	assert_errors(
+		ON_TASK(.type = 4, .inherit = 1, .sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID),
+		EINVAL, 0, 0);
+	assert_errors(ON_TASK(.type = 4, .inherit = 1, .sample_type = PERF_SAMPLE_READ), EINVAL,
+		      EINVAL, EINVAL);
+	callchain->unprivileged = true;
+	assert_errors(callchain, 0, EACCES, EACCES);
+}
+
+static void the_order_of_checks_is_each_kernels_own(void **state)
+{
+	struct open_request *on_task = ON_CPU(0, .type = 9, .sample_period = 100);
+	struct open_request *offline = ON_CPU(3, .type = 4);
+	const struct event_spec leader = { .cpu = 0, .task = NO_TASK };
+	const struct event_spec *const leaders[] = { &leader };
+
+	(void)state;
+	/* The box can neither sample nor count a task. */
+	on_task->task = 1;
+	assert_errors(on_task, EOPNOTSUPP, EINVAL, EINVAL);
+
+	/* The CPU is offline, and is not the leader's. */
+	offline->group = GROUP_OF_LEADER;
+	offline->members = leaders;
+	offline->member_count = 1;
+	assert_errors(offline, EINVAL, ENODEV, ENODEV);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -251,6 +360,13 @@ int main(void)
 		cmocka_unit_test(forward_reopens_elsewhere),
 		cmocka_unit_test(paranoid_binds_only_the_unprivileged),
 		cmocka_unit_test(payloads_that_would_be_made_up_are_refused),
+		cmocka_unit_test(a_group_shares_a_register_only_for_one_value),
+		cmocka_unit_test(a_register_without_a_value_serves_one_event),
+		cmocka_unit_test(every_narrow_takes_counters_away),
+		cmocka_unit_test(ignored_bits_reach_no_rule),
+		cmocka_unit_test(each_kernel_knows_its_own_bits),
+		cmocka_unit_test(later_kernels_allow_and_bar_other_things),
+		cmocka_unit_test(the_order_of_checks_is_each_kernels_own),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

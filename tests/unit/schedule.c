@@ -10,10 +10,13 @@
 #define assert_share(contender, expected) \
 	assert_float_equal((float)(contender).share, (float)(expected), 1e-6F)
 
-static const struct placement general[] = { { GENERAL_COUNTERS, false },
-					    { GENERAL_COUNTERS, false },
-					    { GENERAL_COUNTERS, false },
-					    { GENERAL_COUNTERS, false } };
+#define ON(mask)                              \
+	{                                     \
+		.constraint.counters = (mask) \
+	}
+
+static const struct placement general[] = { ON(GENERAL_COUNTERS), ON(GENERAL_COUNTERS),
+					    ON(GENERAL_COUNTERS), ON(GENERAL_COUNTERS) };
 
 static struct contender group_of(size_t count, enum rank rank)
 {
@@ -81,12 +84,12 @@ static void an_exclusive_group_runs_alone(void **state)
 static void an_event_moves_aside_for_a_choosier_one(void **state)
 {
 	const struct driver driver = { .counters = 2, .fixed = 1 };
-	const struct placement events[] = { { GENERAL_COUNTERS | FIXED_COUNTER(0), false },
-					    { GENERAL_COUNTERS, false },
-					    { FIXED_COUNTER(0), false },
-					    { BIT(1), false } };
-	const struct placement pairs[] = { { GENERAL_COUNTERS, true },
-					   { GENERAL_COUNTERS, false } };
+	const struct placement events[] = { ON(GENERAL_COUNTERS | FIXED_COUNTER(0)),
+					    ON(GENERAL_COUNTERS), ON(FIXED_COUNTER(0)),
+					    ON(BIT(1)) };
+	const struct placement pairs[] = { { .constraint = { .counters = GENERAL_COUNTERS,
+							     .pair = true } },
+					   ON(GENERAL_COUNTERS) };
 
 	(void)state;
 	assert_true(counters_fit(&driver, events, 3));
@@ -94,6 +97,52 @@ static void an_event_moves_aside_for_a_choosier_one(void **state)
 	assert_false(counters_fit(&driver, events, 4));
 	assert_true(counters_fit(&driver, pairs, 1));
 	assert_false(counters_fit(&driver, pairs, 2));
+}
+
+/* The first event takes counter 0, though the others could only do without counter 3. */
+static void the_x86_way_never_moves_an_event_aside(void **state)
+{
+	struct driver driver = { .counters = 6 };
+	struct placement events[] = { ON(0x9), ON(0x7), ON(0x7), ON(0x7) };
+
+	(void)state;
+	assert_true(counters_fit(&driver, events, 4));
+	driver.assignment = ASSIGN_CONSTRAINED_FIRST;
+	assert_false(counters_fit(&driver, events, 4));
+	events[0].constraint.overlap = true;
+	assert_true(counters_fit(&driver, events, 4));
+}
+
+static void the_x86_way_lets_the_most_constrained_event_choose_first(void **state)
+{
+	const struct driver driver = { .counters = 2, .assignment = ASSIGN_CONSTRAINED_FIRST };
+	const struct placement events[] = { ON(GENERAL_COUNTERS), ON(BIT(0)) };
+
+	(void)state;
+	assert_true(counters_fit(&driver, events, 2));
+}
+
+static void events_that_need_one_register_take_turns(void **state)
+{
+	const char *names[] = { "filter" };
+	const struct driver driver = { .counters = 4, .register_names = { .at = names, .n = 1 } };
+	struct placement events[] = { ON(GENERAL_COUNTERS), ON(GENERAL_COUNTERS) };
+	struct contender groups[2];
+
+	(void)state;
+	for (size_t i = 0; i < 2; i++) {
+		events[i].registers[0].choices =
+			(struct register_choices){ .count = 1, .is_shared = true };
+		events[i].register_count = 1;
+		groups[i] = (struct contender){ .members = &events[i],
+						.count = 1,
+						.rank = RANK_CPU_FLEXIBLE };
+	}
+	schedule(&driver, groups, 2, AVERAGE_ROTATION);
+	assert_share(groups[1], 1);
+	events[1].registers[0].value = 7;
+	schedule(&driver, groups, 2, AVERAGE_ROTATION);
+	assert_share(groups[1], 0.5);
 }
 
 int main(void)
@@ -104,6 +153,9 @@ int main(void)
 		cmocka_unit_test(pinned_groups_come_first_and_may_starve_the_rest),
 		cmocka_unit_test(an_exclusive_group_runs_alone),
 		cmocka_unit_test(an_event_moves_aside_for_a_choosier_one),
+		cmocka_unit_test(the_x86_way_never_moves_an_event_aside),
+		cmocka_unit_test(the_x86_way_lets_the_most_constrained_event_choose_first),
+		cmocka_unit_test(events_that_need_one_register_take_turns),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
