@@ -6,8 +6,7 @@
 #include <string.h>
 
 enum {
-	LONGEST_WORD = 128,
-	LAST_ERRNO = 133
+	LONGEST_WORD = 128
 };
 
 void error_write(struct error *err, struct where where, const char *format, ...)
@@ -92,23 +91,4 @@ bool error_suggest(struct error *err, const struct suggestion *suggestion)
 	if (suggestion->best)
 		error_append(err, "; did you mean '%s'?", suggestion->best);
 	return suggestion->best;
-}
-
-const char *errno_name(int number)
-{
-	const char *name = number == KERNEL_ENOTSUPP ? "ENOTSUPP" : strerrorname_np(number);
-
-	return name ? name : "EUNKNOWN";
-}
-
-int errno_by_name(const char *name)
-{
-	if (!strcasecmp(name, "ENOTSUP"))
-		return EOPNOTSUPP;
-	if (!strcasecmp(name, "ENOTSUPP"))
-		return KERNEL_ENOTSUPP;
-	for (int number = 1; number <= LAST_ERRNO; number++)
-		if (strerrorname_np(number) && !strcasecmp(name, strerrorname_np(number)))
-			return number;
-	return 0;
 }

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/musl.h"
 #include "base/text.h"
 
 bool io_is_regular_file(const char *path)

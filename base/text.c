@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <endian.h>
 #include <inttypes.h>
 #include <locale.h>
 #include <math.h>

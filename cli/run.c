@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/musl.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command.h"

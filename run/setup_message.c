@@ -4,6 +4,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/musl.h"
+
 union fd_control {
 	struct cmsghdr header;
 	char bytes[CMSG_SPACE(sizeof((struct setup_fds){ 0 }.at))];

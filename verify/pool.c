@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/musl.h"
 #include "run/session.h"
 
 struct worker_message {

@@ -4,6 +4,8 @@
 #include <archive_entry.h>
 #include <sys/stat.h>
 
+#include "base/musl.h"
+
 struct archive_stream {
 	struct archive *archive;
 	struct dump_source *source;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "base/musl.h"
 
 enum {
 	MAX_LINKS_FOLLOWED = 16

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "base/musl.h"
 #include "base/text.h"
 #include "emu/profile/value.h"
 

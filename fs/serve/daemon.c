@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "base/musl.h"
 
 enum {
 	READY_FD = 3,

@@ -9,6 +9,7 @@
 
 #include "base/io.h"
 #include "base/limits.h"
+#include "base/musl.h"
 #include "base/text.h"
 #include "fs/serve/export_archive.h"
 #include "fs/serve/export_stamp.h"

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "base/musl.h"
 
 static bool has_dead_mount(const char *directory)
 {

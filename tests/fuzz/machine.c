@@ -24,8 +24,11 @@ static void check_directory(const struct tree_node *directory, int depth)
 		REQUIRE(strcmp(previous, child->name) < 0 && child->parent == directory);
 		REQUIRE(!strchr(child->name, '/') && !streq(child->name, ".") &&
 			!streq(child->name, ".."));
-		for (; startswith(target, "../") || streq(target, ".."); climbs++)
-			target += 2 + (target[2] == '/');
+		for (; startswith(target, "../") || streq(target, ".."); climbs++) {
+			target += strlen("..");
+			if (*target == '/')
+				target++;
+		}
 		REQUIRE(climbs <= depth && *target != '/' && !strstr(target, "/../") &&
 			!endswith(target, "/.."));
 		previous = child->name;
