@@ -8,11 +8,15 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "emu/backing/count_file.h"
+#include "fs/serve/energy.h"
 #include "fs/serve/fuse.h"
 #include "fs/serve/overlay_mount.h"
 #include "run/advice.h"
 #include "run/emulation.h"
 #include "run/environment.h"
+#include "run/host_pci.h"
+#include "run/host_registers.h"
 #include "run/namespace.h"
 #include "run/proc_files.h"
 #include "run/reaper.h"
@@ -22,6 +26,7 @@ struct session {
 	struct tree *tree;
 	const struct session_options *options;
 	struct overlay_plan plan;
+	struct meters meters; /* For powercap's energy. */
 	struct server *server;
 	struct supervisor *_Atomic supervisor; /* A write to a knob reads it, in another thread. */
 };
@@ -62,6 +67,7 @@ static int enter_tree(const struct session *s, int socket, struct error *err)
 	r = overlay_apply(s->tree, &s->plan, err);
 	if (r < 0)
 		return r;
+	host_registers_drop_capability();
 	return namespace_reenter_directory(working_directory, err);
 }
 
@@ -192,10 +198,17 @@ static int follow_setup(struct session *s, int socket, struct error *err)
 
 static void prepare_tree(struct session *s)
 {
+	const struct count_reader reader = { .read = meter_read, .data = &s->meters };
+
+	if (!s->options->cache)
+		energy_make_live(s->tree, s->machine, reader);
 	proc_files_add_stat(s->tree);
+	proc_files_add_meminfo(s->tree, s->machine);
 	if (!s->options->tree_only)
 		proc_files_add_buffer_allowance(s->tree, s->machine);
+	host_registers_plan(s->tree, &s->plan);
 	overlay_plan_make(s->tree, &s->plan);
+	host_pci_plan(s->machine, s->tree, &s->plan);
 	VEC_EACH(path, &s->plan.left_out)
 		warn(s, "warning: %s stays the host's: it is no part of a machine", *path);
 	VEC_EACH(path, &s->plan.dropped_links)
@@ -240,7 +253,10 @@ static int run_and_wait(struct session *s, struct error *err)
 int session_run(const struct machine *machine, struct tree *tree,
 		const struct session_options *options, struct error *err)
 {
-	struct session s = { .machine = machine, .tree = tree, .options = options };
+	struct session s = { .machine = machine,
+			     .tree = tree,
+			     .options = options,
+			     .meters = { .machine = machine } };
 
 	prepare_tree(&s);
 
@@ -248,6 +264,7 @@ int session_run(const struct machine *machine, struct tree *tree,
 
 	server_free(s.server);
 	emulation_stop(s.supervisor);
+	meters_free(&s.meters);
 	overlay_plan_free(&s.plan);
 	return status;
 }

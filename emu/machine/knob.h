@@ -14,6 +14,7 @@ enum knob_kind {
 	KNOB_ZERO_OR_ONE,
 	KNOB_BOOLEAN,
 	KNOB_UEVENT,
+	KNOB_GOVERNOR,
 };
 
 struct knob {

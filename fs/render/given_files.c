@@ -45,6 +45,57 @@ static int make_way(struct renderer *renderer, struct tree_node *directory, cons
 	return 0;
 }
 
+static void print_full_path(const struct renderer *renderer, const struct tree_node *directory,
+			    const char *path, struct buf *out)
+{
+	tree_path(directory, renderer->sys, out);
+	if (out->size > 0)
+		buf_putc(out, '/');
+	buf_puts(out, path);
+}
+
+static void note_removal(struct renderer *renderer, struct tree_node *directory, const char *path)
+{
+	AUTO_BUF struct buf full = { 0 };
+
+	print_full_path(renderer, directory, path, &full);
+	/* A removal costs time and memory too, so it counts against the limits. */
+	if (renderer_has_room(renderer, full.size))
+		map_put(&renderer->removed, arena_strdup(&renderer->tree->arena, full.data),
+			directory);
+}
+
+static bool was_removed(const struct renderer *renderer, const struct tree_node *directory,
+			const char *path)
+{
+	AUTO_BUF struct buf full = { 0 };
+
+	if (renderer->removed.count == 0)
+		return false;
+	print_full_path(renderer, directory, path, &full);
+	for (size_t end = 1; end <= full.size; end++)
+		if ((end == full.size || full.data[end] == '/') &&
+		    map_get_bytes(&renderer->removed, full.data, end))
+			return true;
+	return false;
+}
+
+bool may_derive(const struct renderer *renderer, const struct tree_node *directory,
+		const char *path)
+{
+	AUTO_FREE char *copy = xstrdup(path);
+	char *rest = copy;
+
+	if (!directory || renderer->failure || was_removed(renderer, directory, path))
+		return false;
+	while (rest && directory->kind == TREE_DIRECTORY) {
+		directory = tree_child(directory, strsep(&rest, "/"));
+		if (!directory)
+			return true;
+	}
+	return false;
+}
+
 static void add_file(struct renderer *renderer, struct tree_node *directory,
 		     const struct file *file, const struct placeholders *placeholders)
 {
@@ -53,8 +104,7 @@ static void add_file(struct renderer *renderer, struct tree_node *directory,
 	if (renderer->failure)
 		return;
 	if (file->kind == FILE_REMOVED) {
-		/* A removal costs time too, so it counts against the limit. */
-		renderer_has_room(renderer, 0);
+		note_removal(renderer, directory, file->path);
 		return;
 	}
 	if (file->kind == FILE_EACH)

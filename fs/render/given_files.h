@@ -6,3 +6,10 @@
 /* Lays @files over what @directory holds. */
 void render_given_files(struct renderer *renderer, struct tree_node *directory,
 			const struct files *files, const struct placeholders *placeholders);
+
+/*
+ * Whether a file that the profile does not give can be added at @path. It can't if something is
+ * there or in its way, or if the profile has removed it or a directory above it.
+ */
+bool may_derive(const struct renderer *renderer, const struct tree_node *directory,
+		const char *path);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "fs/render/given_files.h"
+#include "fs/render/memory.h"
 
 static void print_memory_line(struct buf *out, int node, const char *label, uint64_t kib)
 {
@@ -13,7 +14,7 @@ static void render_meminfo(struct renderer *renderer, struct tree_node *director
 			   const struct numa_node *node)
 {
 	const uint64_t total = node->memory >> 10;
-	const uint64_t used = total / 16;
+	const uint64_t used = total - memory_free_kib(total);
 
 	print_memory_line(&renderer->scratch, node->id, "MemTotal:", total);
 	print_memory_line(&renderer->scratch, node->id, "MemFree:", total - used);

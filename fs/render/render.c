@@ -1,10 +1,13 @@
 #include "fs/render/render.h"
 
 #include "emu/machine/cpuinfo.h"
+#include "fs/render/cpufreq.h"
 #include "fs/render/cpus.h"
 #include "fs/render/given_files.h"
+#include "fs/render/memory.h"
 #include "fs/render/numa.h"
 #include "fs/render/pmus.h"
+#include "fs/render/powercap.h"
 
 static void render_proc(struct renderer *renderer)
 {
@@ -42,7 +45,12 @@ int tree_render_state(const struct machine_state *state, struct tree **ret, stru
 	render_nodes(&renderer);
 	render_pmus(&renderer);
 	render_given_files(&renderer, renderer.sys, &machine->sys, &(struct placeholders){ 0 });
+	/* These only fill in what the profile has neither given nor removed, so they come last. */
+	render_cpufreq(&renderer);
+	render_memory(&renderer);
+	render_powercap(&renderer);
 	render_proc(&renderer);
+	map_free(&renderer.removed);
 	buf_free(&renderer.scratch);
 	if (renderer.failure)
 		return renderer.failure;

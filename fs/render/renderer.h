@@ -18,6 +18,7 @@ struct renderer {
 	size_t entries;      /* So far, with those that were replaced or removed. */
 	size_t bytes;        /* Likewise. */
 	size_t placeholders; /* Likewise. */
+	struct map removed;  /* The paths below "sys" that the profile has !remove for. */
 	int failure;
 	struct error *err;
 };

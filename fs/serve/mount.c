@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "fs/serve/daemon.h"
+#include "fs/serve/energy.h"
 #include "fs/serve/fuse.h"
 #include "fs/serve/mount_guard.h"
 #include "fs/serve/mount_point.h"
@@ -23,9 +24,8 @@ static int serve_mount(void *data, int ready_fd)
 	const struct mount_job *job = data;
 	const struct serve_options options = { .top = tree_child(job->tree->root, "sys"),
 					       .cache = job->options->cache };
-	struct status_source source = { .machine = job->machine,
-					.read_count = job->options->read_count,
-					.data = job->options->data };
+	const struct count_reader reader = { .read = job->options->read_count,
+					     .data = job->options->data };
 	struct mount_guard guard;
 	int r = mount_guard_start(&guard, job->directory);
 
@@ -36,7 +36,9 @@ static int serve_mount(void *data, int ready_fd)
 
 	r = server_mount(server, job->directory);
 	if (r == 0) {
-		status_files_add(job->tree, options.top, &source);
+		status_files_add(job->tree, options.top, job->machine, reader);
+		if (reader.read && !options.cache)
+			energy_make_live(job->tree, job->machine, reader);
 		malloc_trim(0);
 		if (ready_fd >= 0)
 			daemon_report_ready(ready_fd);

@@ -8,7 +8,7 @@ struct mount_options {
 	bool foreground; /* Serve from this process, and return when the mount has gone. */
 	bool cache;
 
-	/* Appends the line of .pmufs/counts/PMU/EVENT. If NULL, that directory is absent. */
+	/* As in count_reader.h, for .pmufs/counts and powercap's energy. May be NULL. */
 	int (*read_count)(void *data, const struct pmu *pmu, const struct named_event *event,
 			  struct buf *out);
 	void *data;

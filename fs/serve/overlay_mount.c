@@ -1,5 +1,6 @@
 #include "fs/serve/overlay_mount.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -47,24 +48,60 @@ int overlay_stage_files(const struct tree *tree, struct error *err)
 	return 0;
 }
 
-/* Mounts what @node's path leads to from @from over what it leads to from @to. */
+/* Mounts what @source leads to from the directory @from over what @target leads to from @to. */
+static int bind_path(int from, const char *source, int to, const char *target)
+{
+	AUTO_FD int copy = (int)syscall(SYS_open_tree, from, source,
+					OPEN_TREE_CLONE | AT_RECURSIVE | O_CLOEXEC);
+
+	if (copy < 0 || syscall(SYS_move_mount, copy, "", to, target, MOVE_MOUNT_F_EMPTY_PATH) < 0)
+		return -errno;
+	return 0;
+}
+
+/* A device may have gone from the host since the plan was made, which is no failure. */
+static int check_mounted(int result, const char *path, struct error *err)
+{
+	if (result == 0 || result == -ENOENT)
+		return 0;
+	return error_set(err, result, "can't mount over /%s: %s", path, strerror(-result));
+}
+
 static int bind_node(const struct tree *tree, const struct tree_node *node, int from, int to,
 		     struct error *err)
 {
 	AUTO_BUF struct buf path = { 0 };
 
 	tree_path(node, tree->root, &path);
+	return check_mounted(bind_path(from, path.data, to, path.data), path.data, err);
+}
 
-	AUTO_FD int copy = (int)syscall(SYS_open_tree, from, path.data,
-					OPEN_TREE_CLONE | AT_RECURSIVE | O_CLOEXEC);
+static int bind_restricted(const char *source, const char *target)
+{
+	const unsigned long restrictions = MS_RDONLY | MS_NODEV | MS_NOSUID | MS_NOEXEC;
+	const int r = bind_path(AT_FDCWD, source, AT_FDCWD, target);
 
-	/* A device may have gone from the host since the plan was made. */
-	if (copy < 0 && errno == ENOENT)
-		return 0;
-	if (copy < 0 ||
-	    syscall(SYS_move_mount, copy, "", to, path.data, MOVE_MOUNT_F_EMPTY_PATH) < 0)
-		return error_errno(err, "can't mount over /%s", path.data);
+	if (r < 0)
+		return r;
+	if (mount(NULL, target, NULL, MS_REMOUNT | MS_BIND | restrictions, NULL) < 0)
+		return -errno;
 	return 0;
+}
+
+static int apply_patch(const struct tree *tree, const struct overlay_patch *patch, int stage)
+{
+	AUTO_BUF struct buf source = { 0 };
+
+	switch (patch->kind) {
+	case PATCH_READ_ONLY:
+		return bind_restricted(patch->path, patch->path);
+	case PATCH_DENY:
+		/* A device can't be opened on a mount that allows none. */
+		return bind_restricted("/dev/null", patch->path);
+	default:
+		tree_path(patch->replacement, tree->root, &source);
+		return bind_path(stage, source.data, AT_FDCWD, patch->path);
+	}
 }
 
 static int bind_nodes(const struct tree *tree, const struct tree_nodes *nodes, int from, int to,
@@ -87,9 +124,17 @@ int overlay_apply(const struct tree *tree, const struct overlay_plan *plan, stru
 	if (stage < 0 || root < 0)
 		return error_errno(err, "can't open " STAGE);
 
-	const int r = bind_nodes(tree, &plan->stand_ins, root, stage, err);
+	int r = bind_nodes(tree, &plan->stand_ins, root, stage, err);
 
 	if (r < 0)
 		return r;
-	return bind_nodes(tree, &plan->covers, stage, root, err);
+	r = bind_nodes(tree, &plan->covers, stage, root, err);
+	if (r < 0)
+		return r;
+	VEC_EACH(patch, &plan->patches) {
+		r = check_mounted(apply_patch(tree, patch, stage), patch->path + 1, err);
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }

@@ -8,6 +8,8 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "emu/machine/pmu.h"
+#include "fs/render/memory.h"
+#include "fs/render/powercap.h"
 #include "fs/serve/overlay_links.h"
 
 struct planner {
@@ -41,6 +43,14 @@ static bool may_replace(const struct planner *p, const char *path)
 			return true;
 	/* A PCI device's own files, but not the disk or network card that lies below it. */
 	return fnmatch("/sys/devices/pci*/????:??:??.?", directory, 0) == 0 || is_hidden(p, path);
+}
+
+/* These may be replaced by what the renderer derives, but not by a profile's own files. */
+static bool is_derived_part(const struct tree_node *node, const char *path)
+{
+	return node->is_opaque && (streq(path, "/sys/" MEMORY_BLOCKS_PATH) ||
+				   streq(path, "/sys/" POWERCAP_CLASS_PATH) ||
+				   streq(path, "/sys/" POWERCAP_DEVICES_PATH));
 }
 
 /* A link needs no mount: a copy of it leads to the same place. */
@@ -135,7 +145,7 @@ static enum overlap find_overlap(const struct planner *p, const struct tree_node
 		if (startswith(path, "/sys/devices/pci"))
 			return OVERLAP_REFUSED;
 	}
-	if (!may_replace(p, path))
+	if (!may_replace(p, path) && !is_derived_part(node, path))
 		return OVERLAP_REFUSED;
 	if (node->kind == TREE_LINK || S_ISLNK(status.st_mode) ||
 	    ours_is_directory != hosts_is_directory)

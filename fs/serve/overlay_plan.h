@@ -9,12 +9,24 @@
 
 #include "fs/tree.h"
 
+/* One more mount, on a single entry of the host's. These come after all the others. */
+struct overlay_patch {
+	enum {
+		PATCH_REPLACE, /* With @replacement, which may lie anywhere in the tree. */
+		PATCH_READ_ONLY,
+		PATCH_DENY, /* Not even root can open it. */
+	} kind;
+	const char *path;
+	const struct tree_node *replacement;
+};
+
 /* All zero is empty. */
 struct overlay_plan {
 	struct tree_nodes stand_ins;  /* The host's entry goes over each of these... */
 	struct tree_nodes covers;     /* ...and each of these over the host's. */
 	struct strings left_out;      /* Paths where the machine may not replace the host's. */
 	struct strings dropped_links; /* Paths of the given links that would lead to the host. */
+	VEC(struct overlay_patch) patches; /* In @arena. The plan's owner may add to them. */
 	struct arena arena;
 };
 

@@ -3,14 +3,19 @@
 #include <string.h>
 #include <unistd.h>
 
+struct count_files {
+	const struct machine *machine;
+	struct count_reader reader;
+};
+
 /* @file is counts/PMU/EVENT. */
 static int generate_count(void *data, const struct tree_node *file, struct buf *out)
 {
-	const struct status_source *source = data;
+	const struct count_files *source = data;
 	const struct pmu *pmu = machine_find_pmu(source->machine, file->parent->name);
 
-	return source->read_count(source->data, pmu,
-				  catalog_find_event(&pmu->def->catalog, file->name), out);
+	return source->reader.read(source->reader.data, pmu,
+				   catalog_find_event(&pmu->def->catalog, file->name), out);
 }
 
 static void add_counts(struct tree *tree, struct tree_node *counts, const struct pmu *pmu,
@@ -30,7 +35,8 @@ static void add_counts(struct tree *tree, struct tree_node *counts, const struct
 	}
 }
 
-void status_files_add(struct tree *tree, struct tree_node *top, struct status_source *source)
+void status_files_add(struct tree *tree, struct tree_node *top, const struct machine *machine,
+		      struct count_reader reader)
 {
 	struct tree_node *pid = tree_make(tree, top, STATUS_PID_FILE, TREE_FILE);
 	AUTO_FREE char *line = xasprintf("%d\n", getpid());
@@ -39,13 +45,16 @@ void status_files_add(struct tree *tree, struct tree_node *top, struct status_so
 		return;
 	pid->parent->is_unlisted = true;
 	tree_set_data(tree, pid, line, strlen(line));
-	if (!source->read_count)
+	if (!reader.read)
 		return;
 
+	struct count_files *source = arena_alloc(&tree->arena, 1, sizeof(*source));
 	struct tree_node *counts = tree_make(tree, pid->parent, "counts", TREE_DIRECTORY);
 	const uint8_t generator = tree_add_generator(
 		tree, (struct tree_generator){ .generate = generate_count, .data = source });
 
-	VEC_EACH(pmu, &source->machine->pmus)
+	source->machine = machine;
+	source->reader = reader;
+	VEC_EACH(pmu, &machine->pmus)
 		add_counts(tree, counts, pmu, generator);
 }

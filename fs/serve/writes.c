@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "fs/render/cpufreq.h"
 #include "fs/render/knob_tag.h"
 #include "fs/render/render.h"
 
@@ -90,6 +91,24 @@ static void update_node(struct tree *tree, struct tree_node *node, const struct 
 	}
 }
 
+/* What @file reads as after a write of @text, which knob_parse() took for @value. */
+static int print_new_content(const struct tree_node *file, const char *text, int value,
+			     struct buf *out)
+{
+	switch (knob_of_file(file).kind) {
+	case KNOB_NONE:
+		buf_puts(out, text);
+		return 0;
+	case KNOB_UEVENT:
+		return 0;
+	case KNOB_GOVERNOR:
+		return cpufreq_choose_governor(file, text, out);
+	default:
+		buf_printf(out, "%d\n", value);
+		return 0;
+	}
+}
+
 static int write_locked(struct writable_tree *writable, struct tree_node *file, const char *text,
 			struct tree_changes *changes)
 {
@@ -114,10 +133,9 @@ static int write_locked(struct writable_tree *writable, struct tree_node *file, 
 	    tree_render_state(&writable->state, &fresh, &ignored) < 0)
 		return -EIO;
 
-	if (knob.kind == KNOB_NONE)
-		buf_puts(&content, text);
-	else if (knob.kind != KNOB_UEVENT)
-		buf_printf(&content, "%d\n", value);
+	r = print_new_content(file, text, value, &content);
+	if (r < 0)
+		return r;
 
 	writable_tree_lock(writable);
 	tree_set_data(writable->tree, file, content.data, content.size);
