@@ -1,4 +1,4 @@
-# Untried: no test runs this file. It takes pmufs from a submodule in third_party/pmufs.
+# This takes pmufs from a submodule in third_party/pmufs. "uses: OWNER/pmufs@COMMIT" needs none.
 name: PMUs
 on: [push, pull_request]
 jobs:
@@ -8,14 +8,6 @@ jobs:
       - uses: actions/checkout@v4
         with:
           submodules: true
-      - name: Install pmufs
-        run: |
-          third_party/pmufs/dev build
-          sudo make -C third_party/pmufs/build install
-      - name: Allow user namespaces and perf events
-        run: |
-          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-          sudo sysctl kernel.perf_event_paranoid=-1
-          pmufs doctor
+      - uses: ./third_party/pmufs
       - run: make
       - run: pmufs verify --all -- ./my-tool -e {}
