@@ -1,7 +1,8 @@
 """Measures pmufs beside a baseline, in one run. Use "make bench [ROWS='file counter']".
 
 The two sides of a ratio take turns, and each side's median counts. It needs FUSE, perf, a C
-compiler and umockdev-run. A missed target is marked, and only a row that can't run is a failure.
+compiler, umockdev-run and the project's git history. A missed target is marked, and only a row that
+can't run is a failure.
 """
 import contextlib
 import os
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Callable, Iterator
 
 SOURCE = Path(__file__).resolve().parents[2]
+RELEASE = "84ffbad"
 TYPE_FILE = "bus/event_source/devices/software/type"
 
 
@@ -119,8 +121,12 @@ def row_file() -> None:
     report_ratio("the same with --cache / sysfs", cached, real, 1.1)
 
 
+def on_two_cpus() -> tuple[str, ...]:
+    return "taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
+
+
 def row_counter() -> None:
-    pinned = ("taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2])))
+    pinned = on_two_cpus()
     ours, bare, in_place = medians(
         7,
         lambda: probed(*pinned, "pmufs", "run", "skylake-sp", "--", "probe", "counter"),
@@ -129,6 +135,37 @@ def row_counter() -> None:
     )
     report_ratio("counter read / bare notification", ours, bare, 1.5)
     report("the same / one with SYNC_WAKE_UP", f"{spell(ours)} / {spell(in_place)}", f"{ours / in_place:.2f}")
+
+
+def build_release() -> str:
+    """Builds the release with this build's $CC and $CFLAGS, once, and gives its program."""
+    directory = Path(os.environ["PMUFS_BUILD"]) / "release"
+    if not (directory / "pmufs").exists():
+        directory.mkdir(exist_ok=True)
+        archive = os.path.abspath("release.tar")
+        output_of("git", "-C", str(SOURCE), "archive", "--output", archive, RELEASE)
+        output_of("tar", "-xf", archive, "-C", str(directory))
+        steps = "autoreconf -i && ./configure && make -j$(nproc) pmufs"
+        output_of("env", "--unset=MAKEFLAGS", f"--chdir={directory}", "sh", "-c", steps)
+    return str(directory / "pmufs")
+
+
+def compare_with_release(work: str, operation: str, options: list[str], most: float) -> None:
+    release = build_release()
+    arguments = ("run", *options, "skylake-sp", "--", "probe", operation)
+    ours, theirs = medians(
+        7,
+        lambda: probed(*on_two_cpus(), "pmufs", *arguments),
+        lambda: probed(*on_two_cpus(), release, *arguments),
+    )
+    report_ratio(work, ours, theirs, most)
+
+
+def row_release() -> None:
+    compare_with_release(f"counter read / {RELEASE}", "counter", [], 1)
+    compare_with_release("the same with --no-fuse", "counter", ["--no-fuse"], 1)
+    compare_with_release(f"event open, close / {RELEASE}", "open", [], 2)
+    compare_with_release("the same with --no-fuse", "open", ["--no-fuse"], 2)
 
 
 def row_compile() -> None:
@@ -225,6 +262,7 @@ ROWS: dict[str, Callable[[], None]] = {
     "start": row_start,
     "file": row_file,
     "counter": row_counter,
+    "release": row_release,
     "compile": row_compile,
     "scale": row_scale,
     "events": row_events,

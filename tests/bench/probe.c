@@ -3,6 +3,7 @@
  *
  *   probe file PATH   open, read and close a file
  *   probe counter     read a counter of cycles
+ *   probe open        open and close such a counter
  *   probe notify      make a call that a seccomp listener answers at once
  *   probe notify-sync the same, with the listener woken on the caller's CPU
  */
@@ -63,6 +64,13 @@ static void open_counter(void)
 	counter = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 	if (counter < 0)
 		err(1, "perf_event_open");
+}
+
+static void open_and_close_counter(void)
+{
+	open_counter();
+	if (close(counter) < 0)
+		err(1, "close");
 }
 
 static void start_listener(bool wakes_in_place)
@@ -139,9 +147,11 @@ int main(int argc, char **argv)
 		open_counter();
 		return report(use_counter);
 	}
+	if (argc == 2 && streq(argv[1], "open"))
+		return report(open_and_close_counter);
 	if (argc == 2 && (streq(argv[1], "notify") || streq(argv[1], "notify-sync"))) {
 		start_listener(streq(argv[1], "notify-sync"));
 		return report(use_listener);
 	}
-	errx(2, "usage: probe file PATH | counter | notify | notify-sync");
+	errx(2, "usage: probe file PATH | counter | open | notify | notify-sync");
 }
