@@ -18,6 +18,7 @@ include $(srcdir)/am/library.am
 include $(srcdir)/am/profiles.am
 include $(srcdir)/am/install.am
 include $(srcdir)/am/tests.am
+include $(srcdir)/am/oracle.am
 include $(srcdir)/am/fuzz.am
 include $(srcdir)/am/sanitize.am
 include $(srcdir)/am/bench.am
