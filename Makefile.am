@@ -10,7 +10,7 @@ AM_LIBTOOLFLAGS = --tag=disable-static
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
-EXTRA_DIST = LICENSE README.md dev docs .clang-format .clang-tidy .flake8
+EXTRA_DIST = LICENSE README.md action.yml dev docs .clang-format .clang-tidy .flake8
 CLEANFILES =
 
 include $(srcdir)/am/program.am
