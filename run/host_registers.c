@@ -31,7 +31,10 @@ void host_registers_plan(struct tree *tree, struct overlay_plan *plan)
 	hide_directory(tree, plan, "/sys/" POWERCAP_CLASS_PATH);
 	hide_directory(tree, plan, "/sys/" POWERCAP_DEVICES_PATH);
 
-	glob("/dev/{mem,kmem,port,msr[0-9]*}", GLOB_BRACE | GLOB_NOSORT, NULL, &devices);
+	glob("/dev/msr[0-9]*", 0, NULL, &devices);
+	glob("/dev/mem", GLOB_APPEND, NULL, &devices);
+	glob("/dev/kmem", GLOB_APPEND, NULL, &devices);
+	glob("/dev/port", GLOB_APPEND, NULL, &devices);
 	for (size_t i = 0; i < devices.gl_pathc; i++) {
 		const struct overlay_patch patch = {
 			.kind = PATCH_DENY,

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include "base/musl.h"
 #include "base/text.h"
 #include "fs/serve/daemon.h"
 #include "fs/serve/energy.h"
