@@ -24,7 +24,7 @@ struct tree_node {
 	uint16_t error;       /* Reading the file fails with this errno. */
 	uint8_t generator;    /* 0, or what tree_add_generator() gave. */
 	uint8_t kind : 2;     /* enum tree_node_kind */
-	bool is_opaque : 1;   /* The directory is complete: what it lacks does not exist. */
+	bool is_complete : 1; /* The directory is complete: what it lacks does not exist. */
 	bool is_given : 1;    /* It was copied in as it is, and not derived. */
 	bool was_written : 1; /* A program changed its content. */
 	bool is_unlisted : 1; /* It can be looked up, but is in no listing. */

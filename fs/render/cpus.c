@@ -187,7 +187,7 @@ void render_cpus(struct renderer *renderer)
 	const struct placeholders placeholders =
 		cpu_placeholders(c.topology, &renderer->state->online, &place, &c.arena);
 
-	cpus->is_opaque = true;
+	cpus->is_complete = true;
 	c.caches = arena_alloc(&c.arena, c.topology->caches.n, sizeof(void *));
 	render_summary(renderer, cpus);
 	CPUSET_EACH(cpu, &c.topology->present) {

@@ -107,7 +107,7 @@ static void render_blocks(struct renderer *renderer)
 
 	if (!blocks)
 		return;
-	blocks->is_opaque = true;
+	blocks->is_complete = true;
 	renderer_line(renderer, blocks, "block_size_bytes", "%" PRIx64, size << 10);
 	VEC_EACH(node, &topology->nodes) {
 		struct tree_node *directory = find_node_directory(renderer, node);

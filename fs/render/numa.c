@@ -60,7 +60,7 @@ void render_nodes(struct renderer *renderer)
 
 	if (!nodes)
 		return;
-	nodes->is_opaque = true;
+	nodes->is_complete = true;
 	for (size_t i = 0; i < topology->nodes.n; i++) {
 		const struct numa_node *node = &topology->nodes.at[i];
 		AUTO_FREE char *name = xasprintf("node%d", node->id);

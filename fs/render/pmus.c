@@ -144,7 +144,7 @@ void render_pmus(struct renderer *renderer)
 
 	if (!bus)
 		return;
-	bus->is_opaque = true;
+	bus->is_complete = true;
 	renderer_directory(renderer, bus, "devices");
 	renderer_directory(renderer, bus, "drivers");
 	renderer_knob(renderer_line(renderer, bus, "drivers_autoprobe", "1"), 0644, KNOB_NONE, 0);
@@ -155,7 +155,7 @@ void render_pmus(struct renderer *renderer)
 
 		if (!directory)
 			return;
-		directory->is_opaque = true;
+		directory->is_complete = true;
 		render_pmu(renderer, directory, (int)i, bus);
 	}
 	renderer->where = where;

@@ -140,8 +140,8 @@ void render_powercap(struct renderer *renderer)
 	z.class = renderer_directory(renderer, renderer->sys, POWERCAP_CLASS_PATH);
 	if (!z.class)
 		return;
-	z.class->is_opaque = true;
-	devices->is_opaque = true;
+	z.class->is_complete = true;
+	devices->is_complete = true;
 	z.control_type = render_device(&z, devices, CONTROL_TYPE);
 	cpuset_intersect(&cpus, &topology->present);
 	render_zones(&z, &cpus);

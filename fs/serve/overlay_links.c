@@ -98,7 +98,7 @@ static void find_host_links(const struct overlay_seams *seams, const struct tree
 {
 	TREE_EACH(child, directory) {
 		if (child->kind == TREE_DIRECTORY)
-			find_host_links(seams, child, is_complete || child->is_opaque, found);
+			find_host_links(seams, child, is_complete || child->is_complete, found);
 		else if (child->kind == TREE_LINK && child->is_given &&
 			 leads_to_host(seams, child, is_complete))
 			VEC_PUSH(found, child);

@@ -48,9 +48,9 @@ static bool may_replace(const struct planner *p, const char *path)
 /* These may be replaced by what the renderer derives, but not by a profile's own files. */
 static bool is_derived_part(const struct tree_node *node, const char *path)
 {
-	return node->is_opaque && (streq(path, "/sys/" MEMORY_BLOCKS_PATH) ||
-				   streq(path, "/sys/" POWERCAP_CLASS_PATH) ||
-				   streq(path, "/sys/" POWERCAP_DEVICES_PATH));
+	return node->is_complete && (streq(path, "/sys/" MEMORY_BLOCKS_PATH) ||
+				     streq(path, "/sys/" POWERCAP_CLASS_PATH) ||
+				     streq(path, "/sys/" POWERCAP_DEVICES_PATH));
 }
 
 /* A link needs no mount: a copy of it leads to the same place. */
@@ -140,7 +140,7 @@ static enum overlap find_overlap(const struct planner *p, const struct tree_node
 	const bool hosts_is_directory = S_ISDIR(status.st_mode);
 
 	if (hosts_is_directory && !is_hidden(p, path)) {
-		if (ours_is_directory && !node->is_opaque)
+		if (ours_is_directory && !node->is_complete)
 			return OVERLAP_MERGE;
 		if (startswith(path, "/sys/devices/pci"))
 			return OVERLAP_REFUSED;

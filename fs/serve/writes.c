@@ -69,7 +69,7 @@ static bool has_same_content(const struct tree_node *a, const struct tree_node *
 static void update_node(struct tree *tree, struct tree_node *node, const struct tree_node *fresh,
 			bool is_complete, struct tree_changes *changes)
 {
-	if (node->is_opaque)
+	if (node->is_complete)
 		is_complete = true;
 	if (!node->was_written && !has_same_content(node, fresh)) {
 		tree_set_data(tree, node, fresh->data, fresh->size);
