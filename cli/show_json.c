@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/show.h"
+#include "inspect/property_machine.h"
 #include "inspect/property_pmu.h"
 
 static struct json_object *add_array(struct json_object *object, const char *key)
@@ -58,6 +59,27 @@ static void add_caches(struct json_object *array, const struct topology *topolog
 	}
 }
 
+static void add_properties(struct json_object *array, const struct properties *properties,
+			   enum property_kind kind)
+{
+	VEC_EACH(property, properties)
+		if (property->kind == kind && !property->is_derived) {
+			struct json_object *item = add_item(array);
+
+			json_set_text(item, "name", property->name);
+			json_set_text(item, "value", property->value);
+		}
+}
+
+static void add_workload(struct json_object *array, const struct timeline *timeline)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	struct properties properties = { .arena = &arena };
+
+	properties_of_workload(timeline, &properties);
+	add_properties(array, &properties, PROPERTY_SETTING);
+}
+
 struct json_object *machine_to_json(const struct machine *machine)
 {
 	const struct topology *topology = &machine->topology;
@@ -76,6 +98,7 @@ struct json_object *machine_to_json(const struct machine *machine)
 	add_nodes(add_array(object, "nodes"), topology);
 	add_groups(add_array(object, "cores"), &topology->levels[LEVEL_CORE], &topology->present);
 	add_caches(add_array(object, "caches"), topology);
+	add_workload(add_array(object, "workload"), &machine->timeline);
 
 	struct json_object *pmus = add_array(object, "pmus");
 
@@ -110,18 +133,6 @@ static void add_events(struct json_object *array, const struct pmu_def *def)
 						       ? json_hex(event->config.words[word])
 						       : NULL);
 	}
-}
-
-static void add_properties(struct json_object *array, const struct properties *properties,
-			   enum property_kind kind)
-{
-	VEC_EACH(property, properties)
-		if (property->kind == kind && !property->is_derived) {
-			struct json_object *item = add_item(array);
-
-			json_set_text(item, "name", property->name);
-			json_set_text(item, "value", property->value);
-		}
 }
 
 struct json_object *pmu_to_json(const struct machine *machine, const struct pmu *pmu, bool in_full)

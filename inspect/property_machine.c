@@ -245,6 +245,34 @@ static void add_topology(const struct topology *topology, struct properties *out
 	add_cpu_and_node_files(topology, out);
 }
 
+/* Its properties are named "workload ipc", or "phase NAME ipc". */
+static void add_phase(const struct phase *phase, const char *header, struct properties *out)
+{
+	const size_t first = out->n;
+
+	properties_of_keys(quantity_keys, phase, PROPERTY_SETTING, out);
+	properties_of_keys(phase_keys, phase, PROPERTY_SETTING, out);
+	if (phase->noise > 0)
+		properties_of_keys(noise_keys, phase, PROPERTY_SETTING, out);
+	for (size_t i = first; i < out->n; i++)
+		out->at[i].name = arena_printf(out->arena, "%s %s", header, out->at[i].name);
+}
+
+void properties_of_workload(const struct timeline *timeline, struct properties *out)
+{
+	AUTO_BUF struct buf order = { 0 };
+
+	add_phase(&timeline->steady, "workload", out);
+	VEC_EACH(phase, &timeline->phases) {
+		if (!phase->name)
+			continue;
+		add_phase(phase, arena_printf(out->arena, "phase %s", phase->name), out);
+		buf_printf(&order, "%s%s", order.size ? ", " : "", phase->name);
+	}
+	if (order.size)
+		property_add(out, PROPERTY_SETTING, "phases", "%s", buf_text(&order));
+}
+
 void properties_of_machine(const struct machine *machine, struct properties *out)
 {
 	AUTO_BUF struct buf cpuinfo = { 0 };
@@ -252,6 +280,7 @@ void properties_of_machine(const struct machine *machine, struct properties *out
 
 	properties_of_keys(setting_keys, machine, PROPERTY_SETTING, out);
 	properties_of_keys(hidden_setting_keys, machine, PROPERTY_SETTING, out);
+	properties_of_workload(&machine->timeline, out);
 	add_topology(&machine->topology, out);
 	/* The cpuinfo that pmufs makes up only repeats the description and the topology. */
 	if (machine->cpuinfo.n && machine->cpuinfo.at[0].where.line &&

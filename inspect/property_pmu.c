@@ -119,6 +119,7 @@ void properties_of_def(const struct pmu_def *def, struct properties *out)
 		add_event(def, event, out);
 	properties_of_keys(driver_keys, def, PROPERTY_RULE, out);
 	properties_of_keys(rate_keys, def, PROPERTY_RULE, out);
+	properties_of_keys(formula_keys, def, PROPERTY_RULE, out);
 }
 
 /* @made is the text that pmufs gives the file, or NULL if it makes none. */

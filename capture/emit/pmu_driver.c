@@ -12,8 +12,10 @@ static const char *find_base_keys(const struct pmu_family *family, struct dump *
 
 	if (!without)
 		return "";
-	if (!match || pmu->is_from_base)
+	if (!match || pmu->is_from_base) {
 		ini_put_differing_keys(&keys, driver_keys, pmu->base, drivers_tried_pmu(without));
+		ini_put_differing_keys(&keys, formula_keys, pmu->base, drivers_tried_pmu(without));
+	}
 	ini_put_differing_keys(&keys, rate_keys, pmu->base, drivers_tried_pmu(without));
 
 	AUTO_MACHINE struct machine *with =

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "emu/event/catalog_build.h"
 #include "emu/event/terms.h"
+#include "emu/machine/event_rate.h"
 
 enum {
 	USUAL_MAX_SAMPLE_RATE = 100000
@@ -174,12 +175,17 @@ int source_find(struct host *host, const struct event_spec *event, struct source
 		struct error *err)
 {
 	const struct driver *driver = &event->pmu->def->driver;
-	const struct rate *count = driver_find_rate(driver, &event->config);
+	const struct rate *count = event_own_count(event->pmu->def, &event->config);
 	struct generic_id id;
+	double factor;
 
 	if (driver->host) {
 		*ret = (struct source){ .config = event->config, .factor = 1 };
 		return find_on_pmu(host, driver->host, NULL, ret, err);
+	}
+	if (!count && event_mean_rate(event->pmu->def, &event->config, &factor)) {
+		*ret = clock_source(event, factor);
+		return 0;
 	}
 	*ret = count ? clock_source(event, count->factor) : source_default(event);
 	if (!count)

@@ -11,6 +11,8 @@
 
 #include "emu/machine/generic_map.h"
 #include "emu/machine/machine.h"
+#include "emu/machine/model_build.h"
+#include "emu/machine/rate_keys.h"
 #include "emu/machine/settings.h"
 
 /* A key's type, and the member that holds its value. */
@@ -18,6 +20,13 @@
 #define IN_DRIVER(handler, member) \
 	.type = &(handler), .offset = offsetof(struct pmu_def, driver.member)
 #define IN_CACHE(handler, member) .type = &(handler), .offset = offsetof(struct cache, member)
+#define IN_PHASE(handler, member) .type = &(handler), .offset = offsetof(struct phase, member)
+
+/* A member of the workload, under its own name. */
+#define SHARE(member) .name = #member, IN_PHASE(key_type_share, spec.values.member)
+#define QUANTITY(member, unit, limit)                                                  \
+	.name = #member, IN_PHASE(key_type_quantity, spec.values.member), WORDS(unit), \
+	.high = (limit)
 
 #define RULES(kind) .type = &key_type_rules, .variant = (kind)
 #define WORDS(...) .words = ((const char *const[]){ __VA_ARGS__, NULL })
@@ -96,6 +105,14 @@ const struct key driver_keys[] = {
 
 const struct key rate_keys[] = {
 	{ .name = "count.", .type = &key_type_count },
+	{ .name = "usual.", .type = &key_type_model, .variant = MODEL_USUAL },
+	{ 0 }
+};
+
+const struct key formula_keys[] = {
+	{ .name = "let.", .type = &key_type_model, .variant = MODEL_LET },
+	{ .name = "rate.", .type = &key_type_model, .variant = MODEL_RATE },
+	{ .name = "qualifier.", .type = &key_type_model, .variant = MODEL_QUALIFIER },
 	{ 0 }
 };
 
@@ -168,6 +185,55 @@ static const struct key cpuinfo_keys[] = {
 	{ 0 }
 };
 
+const struct key quantity_keys[] = {
+	{ QUANTITY(ghz, "GHz", 100) },
+	{ QUANTITY(base_ghz, "GHz", 100) },
+	{ QUANTITY(ipc, "", 100) },
+	{ SHARE(retiring) },
+	{ SHARE(bad_speculation) },
+	{ SHARE(frontend_bound) },
+	{ SHARE(backend_bound) },
+	{ SHARE(heavy_operations) },
+	{ SHARE(branch_mispredicts) },
+	{ SHARE(fetch_latency) },
+	{ SHARE(memory_bound) },
+	{ SHARE(load_share) },
+	{ SHARE(store_share) },
+	{ SHARE(branch_share) },
+	{ SHARE(float_share) },
+	{ SHARE(branch_miss_rate) },
+	{ SHARE(l1d_miss_rate) },
+	{ SHARE(l1i_miss_rate) },
+	{ SHARE(l2_miss_rate) },
+	{ SHARE(llc_miss_rate) },
+	{ SHARE(dtlb_miss_rate) },
+	{ SHARE(itlb_miss_rate) },
+	{ SHARE(remote_share) },
+	{ QUANTITY(l2_latency, "ns", 1000000) },
+	{ QUANTITY(llc_latency, "ns", 1000000) },
+	{ QUANTITY(memory_latency, "ns", 1000000) },
+	{ QUANTITY(bandwidth, "GB/s", 1000000) },
+	{ SHARE(write_share) },
+	{ QUANTITY(power, "W", 1000000) },
+	{ QUANTITY(memory_power, "W", 1000000) },
+	{ SHARE(kernel_share) },
+	{ SHARE(idle_load) },
+	{ SHARE(sleep_share) },
+	{ 0 }
+};
+
+const struct key noise_keys[] = {
+	{ .name = "noise", IN_PHASE(key_type_share, noise) },
+	{ .name = "noise_seconds", IN_PHASE(key_type_seconds, noise_seconds), .high = 1000000 },
+	{ .name = "seed", IN_PHASE(key_type_int, seed), .high = INT32_MAX },
+	{ 0 }
+};
+
+const struct key phase_keys[] = {
+	{ .name = "seconds", IN_PHASE(key_type_seconds, seconds), .high = 1000000 },
+	{ 0 }
+};
+
 /* emu/profile/schema.c */
 static const struct key removal_keys[] = {
 	{ .name = "remove" },
@@ -176,14 +242,16 @@ static const struct key removal_keys[] = {
 
 const struct schema profile_schema = { .sections = {
 	[SECTION_MACHINE] = { .groups = { label_keys, other_machine_keys, setting_keys, hidden_setting_keys } },
-	[SECTION_PMU] = { .groups = { removal_keys, other_pmu_keys, rate_keys, driver_keys }, .has_files = true },
-	[SECTION_TEMPLATE] = { .groups = { removal_keys, other_pmu_keys, rate_keys, driver_keys }, .has_files = true },
+	[SECTION_PMU] = { .groups = { removal_keys, other_pmu_keys, rate_keys, formula_keys, driver_keys }, .has_files = true },
+	[SECTION_TEMPLATE] = { .groups = { removal_keys, other_pmu_keys, rate_keys, formula_keys, driver_keys }, .has_files = true },
 	[SECTION_TOPOLOGY] = { .groups = { topology_keys } },
 	[SECTION_CACHE] = { .groups = { cache_keys, removal_keys }, .has_files = true },
 	[SECTION_NODE] = { .groups = { node_keys, removal_keys }, .has_files = true },
 	[SECTION_CPUS] = { .groups = { cpus_keys }, .has_files = true },
 	[SECTION_CPUINFO] = { .groups = { cpuinfo_keys } },
 	[SECTION_SYS] = { .has_files = true },
+	[SECTION_WORKLOAD] = { .groups = { quantity_keys, noise_keys } },
+	[SECTION_PHASE] = { .groups = { quantity_keys, noise_keys, phase_keys, removal_keys } },
 } };
 
 /* clang-format on */

@@ -12,7 +12,14 @@ extern const struct key hidden_setting_keys[]; /* What no dump shows. */
 
 /* These describe a struct pmu_def. */
 extern const struct key driver_keys[];
-extern const struct key rate_keys[]; /* They may name a vendor's events, so they are read last. */
+/* The next two may name a vendor's events, so they are read last. */
+extern const struct key rate_keys[];    /* What would hold for another driver's PMU too. */
+extern const struct key formula_keys[]; /* What belongs to this driver's event codes. */
+
+/* These describe a struct phase. The first also describe a bare struct workload_spec. */
+extern const struct key quantity_keys[];
+extern const struct key noise_keys[];
+extern const struct key phase_keys[];
 
 /* These describe a struct cache. */
 extern const struct key cache_keys[];

@@ -2,6 +2,7 @@
 
 #include "emu/machine/cpuinfo.h"
 #include "emu/machine/keys.h"
+#include "emu/machine/model_build.h"
 #include "emu/machine/pmus.h"
 #include "emu/machine/settings.h"
 #include "emu/machine/topology_build.h"
@@ -51,6 +52,17 @@ static void read_matches(const struct document *document, struct machine *machin
 	}
 }
 
+static int read_workload(const struct document *document, struct machine *machine,
+			 struct error *err)
+{
+	const struct key *const groups[] = { quantity_keys, noise_keys, phase_keys, NULL };
+	const int r = timeline_build(document, groups, &machine->arena, &machine->timeline, err);
+
+	if (r < 0)
+		return r;
+	return models_build(machine, quantity_keys, err);
+}
+
 static int build(const struct document *document, const struct profile_request *request,
 		 struct machine *machine, struct error *err)
 {
@@ -67,6 +79,9 @@ static int build(const struct document *document, const struct profile_request *
 	if (r < 0)
 		return r;
 	r = pmus_build(document, &request->events, machine, err);
+	if (r < 0)
+		return r;
+	r = read_workload(document, machine, err);
 	if (r < 0)
 		return r;
 	read_matches(document, machine);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emu/machine/pmu.h"
+#include "emu/machine/timeline.h"
 #include "emu/profile/kernel_version.h"
 
 enum layout {
@@ -39,6 +40,7 @@ struct machine {
 	int paranoid;
 	bool nmi_watchdog;
 
+	struct timeline timeline;
 	struct topology topology;
 	VEC(struct cpuinfo_line) cpuinfo;
 	struct files sys;

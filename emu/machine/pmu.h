@@ -3,6 +3,7 @@
 
 #include "emu/event/source.h"
 #include "emu/machine/driver.h"
+#include "emu/machine/model.h"
 #include "emu/machine/topology.h"
 
 #define HOST_PMUS "/sys/bus/event_source/devices"
@@ -14,6 +15,7 @@ struct pmu_def {
 	struct event_catalog catalog; /* Its format fields and named events. */
 	struct entries vendor;        /* The vendor. keys, earlier layers first. */
 	struct driver driver;
+	struct model model;
 
 	enum level per;
 	enum level scope;

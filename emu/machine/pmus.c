@@ -151,6 +151,9 @@ static int finish_defs(const struct flat_sections *sections, struct machine *mac
 		r = keys_read(rate_keys, &reader);
 		if (r < 0)
 			return r;
+		r = keys_read(formula_keys, &reader);
+		if (r < 0)
+			return r;
 	}
 	return 0;
 }

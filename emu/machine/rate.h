@@ -1,8 +1,8 @@
 /* The "count." keys: what a profile says outright that an event counts. */
 #pragma once
 
+#include "base/error.h"
 #include "emu/event/attr.h"
-#include "emu/profile/key.h"
 
 struct rate {
 	const char *event;
@@ -16,8 +16,7 @@ struct rate {
 /* Later keys come first. */
 DEFINE_VEC(rates, struct rate);
 
-/* Its object is a struct pmu_def. An inherited key may name an event that the PMU lacks. */
-extern const struct key_type key_type_count;
-
 /* NULL if there is none. */
 const struct rate *rates_find(const struct rates *rates, const struct config *config);
+/* Whether its factor is a number of events in each nanosecond. */
+bool rate_is_on_clock(const struct rate *rate);

@@ -19,6 +19,8 @@ static const struct {
 	[SECTION_CPUS] = { .word = "cpus", .form = "cpus LIST" },
 	[SECTION_CPUINFO] = { .word = "cpuinfo" },
 	[SECTION_SYS] = { .word = "sys" },
+	[SECTION_WORKLOAD] = { .word = "workload" },
+	[SECTION_PHASE] = { .word = "phase", .form = "phase NAME" },
 };
 
 const char *header_form(enum section_kind kind)

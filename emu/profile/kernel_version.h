@@ -16,8 +16,8 @@ enum {
 };
 
 struct kernel_version {
-	int number; /* One of the above. */
 	const char *name;
+	int number;    /* One of the above. */
 	int attr_size; /* Of its struct perf_event_attr. */
 };
 

@@ -173,7 +173,7 @@ BOX=/sys/bus/event_source/devices/box
 	pmufs capture pasted --base zen4 -o it.ini
 	run -1 pmufs diff zen4 it.ini
 	refute_output --partial cpu/
-	grep '^count.instructions = ' it.ini
+	grep -x 'usual.power = 130' it.ini
 }
 
 @test "what only a base has comes with its generic events, its verdicts and its devices" {
