@@ -5,7 +5,7 @@
 
 #include "emu/kernel/affinity.h"
 #include "emu/kernel/observer.h"
-#include "emu/trap/fd_watch.h"
+#include "emu/backing/fd_watch.h"
 #include "emu/trap/tracee.h"
 
 struct held;

@@ -1,4 +1,4 @@
-#include "emu/trap/fd_watch.h"
+#include "emu/backing/fd_watch.h"
 
 #include <errno.h>
 #include <fcntl.h>
