@@ -72,6 +72,16 @@ int io_read_plain_file(const char *path, size_t limit, struct buf *out, struct e
 	return io_read_file(path, limit, out, err);
 }
 
+bool io_read_number(const char *path, uint64_t *ret)
+{
+	const size_t longest = 64;
+	AUTO_BUF struct buf text = { 0 };
+	struct error ignored;
+
+	return io_read_file(path, longest, &text, &ignored) == 0 && text.size > 0 &&
+	       parse_u64(text_trim(text.data), ret);
+}
+
 int io_write_all(int fd, const void *data, size_t size)
 {
 	for (size_t done = 0; done < size;) {

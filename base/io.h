@@ -13,6 +13,8 @@ int io_read_fd(int fd, size_t limit, struct buf *out);
 int io_read_file(const char *path, size_t limit, struct buf *out, struct error *err);
 /* The same for a path that a stranger chose: it reads nothing that could block. */
 int io_read_plain_file(const char *path, size_t limit, struct buf *out, struct error *err);
+/* Says whether the file holds one number, as many in /sys and /proc do. */
+bool io_read_number(const char *path, uint64_t *ret);
 int io_write_all(int fd, const void *data, size_t size);
 
 /*

@@ -166,3 +166,17 @@ void *vec_grow(struct arena *arena, void *items, size_t count, size_t *room, siz
 
 	return count ? memcpy(larger, items, count * size) : larger;
 }
+
+void vec_remove(void *items, size_t *count, const void *unwanted, size_t size)
+{
+	for (size_t step = 0; step < *count; step++) {
+		const size_t index = step % 2 == 0 ? *count - 1 - step / 2 : step / 2;
+		char *item = (char *)items + index * size;
+
+		if (memcmp(item, unwanted, size) == 0) {
+			*count -= 1;
+			memmove(item, item + size, (*count - index) * size);
+			return;
+		}
+	}
+}

@@ -105,6 +105,28 @@ void arena_free(struct arena *arena);
 #define VEC_EACH(item, vec) \
 	for (__typeof__(*(vec)->at) *item = (vec)->at; item && item < (vec)->at + (vec)->n; item++)
 
+/* Whether an array of numbers or pointers holds @value. */
+#define VEC_HAS(vec, value)                    \
+	({                                     \
+		bool has_ = false;             \
+		VEC_EACH(item_, vec)           \
+			if (*item_ == (value)) \
+				has_ = true;   \
+		has_;                          \
+	})
+
+/*
+ * Takes @value out of such an array, and keeps the order of the rest. It searches from both ends,
+ * since most things go in the order in which they came, or in the opposite one.
+ */
+#define VEC_REMOVE(vec, value)                                                   \
+	do {                                                                     \
+		const __typeof__(*(vec)->at) unwanted_ = (value);                \
+		vec_remove((vec)->at, &(vec)->n, &unwanted_, sizeof(unwanted_)); \
+	} while (0)
+
+void vec_remove(void *items, size_t *count, const void *unwanted, size_t size);
+
 #define VEC_SORT(vec, compare) \
 	((vec)->n ? qsort((vec)->at, (vec)->n, sizeof(*(vec)->at), compare) : (void)0)
 #define VEC_SEARCH(vec, key, compare) \

@@ -73,7 +73,7 @@ static const struct command_needs {
 
 static const char *const leaks[] = {
 	"the CPUID and RDPMC instructions, MSRs and PCI config space",
-	"counts that are read through io_uring, BPF, or a copy on a low descriptor",
+	"counts that BPF reads",
 };
 
 struct doctor_report {

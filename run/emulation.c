@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "emu/trap/filter.h"
 #include "emu/trap/supervisor.h"
 #include "run/advice.h"
 
@@ -14,7 +15,7 @@ int emulation_enter(const struct machine *machine, struct setup_fds *fds, struct
 		return error_set(err, r, "can't use kcmp: %s; " ADVICE_KCMP, strerror(-r));
 	supervisor_pin_self(machine);
 
-	const int listener = filter_install(filter_floor());
+	const int listener = filter_install(machine);
 
 	if (listener < 0)
 		return error_set(err, listener, "can't listen to system calls: %s; " ADVICE_SECCOMP,
@@ -39,7 +40,6 @@ struct supervisor *emulation_start(const struct machine *machine, const struct s
 {
 	const struct supervisor_options options = {
 		.listener = fds->at[0],
-		.floor = filter_floor(),
 		.unprivileged = unprivileged,
 		.observer = observer,
 	};
@@ -61,7 +61,7 @@ void emulation_stop(struct supervisor *supervisor)
 
 int emulation_check_seccomp(struct error *found)
 {
-	AUTO_FD int listener = filter_install(filter_floor());
+	AUTO_FD int listener = filter_install(&(const struct machine){ 0 });
 
 	if (listener < 0)
 		return error_set(found, listener, "can't listen to system calls: %s",

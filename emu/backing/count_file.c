@@ -1,19 +1,19 @@
 #include "emu/backing/count_file.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
-#include "base/time.h"
+#include "emu/backing/backing_open.h"
+#include "emu/backing/clock.h"
+#include "emu/backing/count_source.h"
 
 struct meter {
 	struct meter_key {
 		const struct pmu *pmu;
 		const struct named_event *event;
 	} key;
-	struct source source;
-	bool is_muted;
-	int fd; /* Negative where the host refuses, and the wall clock stands in. */
-	uint64_t started;
+	struct count_source source;
+	bool stays_zero;
+	struct backing *backing;
 };
 
 static int first_cpu(const struct topology *topology, const struct pmu *pmu)
@@ -26,65 +26,81 @@ static int first_cpu(const struct topology *topology, const struct pmu *pmu)
 	return MAX(cpuset_next(&cpus, 0), 0);
 }
 
-static int open_source(const struct meters *meters, const struct source *source, int cpu)
+static int open_source(const struct meters *meters, struct meter *meter)
 {
-	union attr attr = { .perf = { .type = source->type,
-				      .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
-						     PERF_FORMAT_TOTAL_TIME_RUNNING } };
+	const int cpu = first_cpu(&meters->machine->topology, meter->key.pmu);
+	struct backing_request request = {
+		.attr.perf.read_format =
+			PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.start = BACKING_RUNNING,
+		.task = NO_TASK,
+		.cpu = host_cpu_for(&meters->host->cpus, cpu),
+	};
+	struct error ignored;
+	const int r = count_source_find(meters->host, meter->key.pmu, &meter->key.event->config,
+					false, &meter->source, &ignored);
 
-	attr_set_config(&attr, &source->config);
-	return host_open(&attr, NO_TASK, host_cpu(&meters->host, cpu), -1, 0);
+	if (r < 0)
+		return r;
+	request.attr.perf.type = meter->source.type;
+	attr_set_config(&request.attr, &meter->source.config);
+	return backing_open(meters->host, &request, &meter->backing);
 }
 
 static struct meter *start_meter(struct meters *meters, struct meter_key key)
 {
-	const struct event_spec event = { .pmu = key.pmu,
-					  .config = key.event->config,
-					  .task = NO_TASK };
-	const struct subject subject = { .attr = &event.attr, .config = event.config };
-	const int cpu = first_cpu(&meters->machine->topology, key.pmu);
-	struct meter *meter = arena_alloc(&meters->host.arena, 1, sizeof(*meter));
-	struct error ignored;
+	static const union attr no_attr;
+	const struct subject subject = { .attr = &no_attr, .config = key.event->config };
 
-	if (!meters->host.list.n)
-		host_init(&meters->host);
+	if (!meters->host)
+		meters->host = host_new();
+
+	struct meter *meter = arena_alloc(&meters->host->arena, 1, sizeof(*meter));
+
 	meter->key = key;
-	meter->is_muted = driver_find_rule(&key.pmu->def->driver, RULE_FAULT_ZERO, &subject);
-	meter->started = monotonic_ns();
-	meter->fd = source_find(&meters->host, &event, &meter->source, &ignored)
-			    ?: open_source(meters, &meter->source, cpu);
-	if (meter->fd < 0 && !source_is_clock(&meter->source)) {
-		meter->source = source_default(&event);
-		meter->fd = open_source(meters, &meter->source, cpu);
+	meter->stays_zero = driver_find_rule(&key.pmu->def->driver, RULE_FAULT_ZERO, &subject);
+	if (open_source(meters, meter) < 0) {
+		meter->source = count_source_default(&key.event->config, false);
+		meter->backing = clock_open_wall(meters->host, BACKING_RUNNING);
 	}
-	if (meter->fd >= 0)
-		VEC_PUSH(&meters->descriptors, meter->fd);
+	VEC_PUSH(&meters->backings, meter->backing);
 	map_put_bytes(&meters->by_event, &meter->key, sizeof(key), meter);
 	return meter;
+}
+
+static uint64_t value_of(const struct meter *meter, const struct reading *reading)
+{
+	if (meter->stays_zero)
+		return 0;
+	if (meter->source.is_fixed)
+		return meter->source.fixed;
+	return count_round(count_source_scale(&meter->source, (long double)reading->value));
 }
 
 int meter_read(void *data, const struct pmu *pmu, const struct named_event *event, struct buf *out)
 {
 	struct meters *meters = data;
-	const struct meter_key key = { pmu, event };
-	const struct meter *meter =
-		map_get_bytes(&meters->by_event, &key, sizeof(key)) ?: start_meter(meters, key);
-	const uint64_t passed = monotonic_ns() - meter->started;
-	uint64_t words[] = { passed, passed, passed };
+	const struct meter_key key = { .pmu = pmu, .event = event };
+	const struct meter *meter = map_get_bytes(&meters->by_event, &key, sizeof(key));
+	struct reading reading;
 
-	if (meter->fd >= 0 && read(meter->fd, words, sizeof(words)) < 0)
-		return -errno;
-	buf_printf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
-		   meter->is_muted ? 0 : source_scale(&meter->source, (long double)words[0]),
-		   words[1], words[2]);
+	if (!meter)
+		meter = start_meter(meters, key);
+
+	const int r = backing_read(meter->backing, meters->host->ops->now(), &reading);
+
+	if (r < 0)
+		return r;
+	buf_printf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", value_of(meter, &reading),
+		   reading.enabled, reading.running);
 	return 0;
 }
 
 void meters_free(struct meters *meters)
 {
-	VEC_EACH(fd, &meters->descriptors)
-		close(*fd);
-	free(meters->descriptors.at);
+	VEC_EACH(backing, &meters->backings)
+		backing_free(*backing);
+	free(meters->backings.at);
 	map_free(&meters->by_event);
-	host_free(&meters->host);
+	host_free(meters->host);
 }

@@ -1,14 +1,15 @@
-/* The live counts of a mount: one host event for each of the machine's that is asked for. */
+/* The live counts in a mount's .pmufs/counts: a backing for each event whose file is read. */
 #pragma once
 
 #include "emu/backing/host.h"
+#include "emu/machine/machine.h"
 
 /* All zero but for @machine. */
 struct meters {
 	const struct machine *machine;
-	struct host host;
+	struct host *host;
 	struct map by_event;
-	VEC(int) descriptors;
+	VEC(struct backing *) backings;
 };
 
 /* Appends "VALUE ENABLED RUNNING\n". @data is a struct meters. The first read starts the count. */

@@ -1,49 +1,76 @@
-/* The host's own events, which back the machine's. */
+/* The host's kernel, whose own events back the machine's. */
 #pragma once
 
-#include "emu/kernel/open_check.h"
+#include "base/host_cpus.h"
+#include "emu/backing/fd_watch.h"
+#include "emu/backing/notices.h"
+#include "emu/backing/process.h"
+#include "emu/event/attr.h"
 
-/* What an emulated event's count is made from. */
-struct source {
-	long double factor;
-	uint64_t fixed;
-	struct config config;
-	uint32_t type; /* The host's. */
-	bool is_fixed; /* It reads @fixed once the clock has run. */
-	bool is_probe; /* config1, unless it is 0, points at the name of a function or a file. */
-	bool probes_file;
+enum {
+	/* The size of each ring that tells of forks, execs and exits, without its first page. */
+	TASK_RING_PAGES = 8,
 };
 
-/* All zero, then host_init(). */
+/* All that is asked of the host's events and tasks. Tests put a fake host here. */
+struct host_ops {
+	/* Each of these four gives a negative errno if it fails. */
+	int (*open)(const union attr *attr, pid_t task, int cpu, int group_fd, uint64_t flags);
+	ssize_t (*read)(int fd, void *data, size_t size);
+	int (*ioctl)(int fd, unsigned int command, uint64_t argument);
+	int (*set_affinity)(pid_t task, const struct cpuset *cpus);
+	void (*close)(int fd);
+	/* NULL if it fails. */
+	void *(*map)(int fd, size_t size);
+	void (*unmap)(void *address, size_t size);
+	/* Whether the tasks of an event that has a ring have all ended. */
+	bool (*has_hung_up)(int fd);
+	uint64_t (*now)(void);
+
+	/* As in process.h. */
+	int (*read_status)(pid_t task, struct task_status *ret);
+	bool (*is_exiting)(pid_t task);
+	uint64_t (*program_stamp)(pid_t task);
+	int (*open_handle)(pid_t task);
+	bool (*handle_is_alive)(int handle);
+};
+
 struct host {
-	struct cpuset cpus; /* Those that we may run on. */
-	VEC(int) list;
-	struct map pmus; /* By name, as they are asked for. */
+	const struct host_ops *ops;
+	struct host_cpus cpus;
+	struct notices notices;
+	int epoll; /* Hears of records in our rings. Negative if nobody waits for those. */
+
+	/* These belong to the other modules of this directory. */
+	struct map pmus;
+	struct map task_clocks;
+	struct watcher watcher;
+	enum {
+		CPU_EVENTS_UNTRIED,
+		CPU_EVENTS_ALLOWED,
+		CPU_EVENTS_DENIED
+	} cpu_events;
 	struct arena arena;
 };
 
-void host_init(struct host *host);
+/* The real host. */
+struct host *host_new(void);
+/* @host may be NULL. */
 void host_free(struct host *host);
 
-/* The host's CPU that stands in for one of the machine's. */
-int host_cpu(const struct host *host, int cpu);
+/* perf_event_open() itself. Gives the descriptor, or a negative errno. */
+int host_open(const union attr *attr, pid_t task, int cpu, int group_fd, uint64_t flags);
+/* Whether that result of an open means that this user may have no such event at all. */
+bool host_denies(int result);
+/* Has host->epoll report @token when @fd has news, until @fd is closed. */
+void host_listen(const struct host *host, int fd, uint64_t token);
+
+/* Keeps @task to the host's CPUs that stand in for the machine's @mask. */
+int host_pin(const struct host *host, pid_t task, const struct cpuset *mask);
+
 uint64_t host_max_sample_rate(void);
 /*
- * What perf_event_mlock_kb must say if a buffer for each of @cpus is to fit the host's allowance
+ * What perf_event_mlock_kb must say if a ring for each of @cpus is to fit the host's allowance
  * for this user; 0 if the host's own value will do.
  */
 uint64_t host_buffer_allowance_kb(int cpus);
-
-/* A steady rate on the clock, different for each config. */
-struct source source_default(const struct event_spec *event);
-/* The source that the profile gives the event. Fails where the host has no such event. */
-int source_find(struct host *host, const struct event_spec *event, struct source *ret,
-		struct error *err);
-bool source_is_clock(const struct source *source);
-/* The machine's count for one of the host's. */
-uint64_t source_scale(const struct source *source, long double counted);
-
-/* The descriptor, or a negative errno. */
-int host_open(union attr *attr, pid_t task, int cpu, int group_fd, uint64_t flags);
-/* Whether that result means that the host lets us open no such event at all. */
-bool host_denies(int result);

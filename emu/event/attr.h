@@ -13,6 +13,12 @@ enum {
 	ATTR_CONFIG4_OFFSET = 136,
 };
 
+/* What perf_event_open takes in place of a task or of a CPU. */
+enum {
+	NO_TASK = -1,
+	ANY_CPU = -1,
+};
+
 /* config to config4. */
 struct config {
 	uint64_t words[CONFIG_WORDS];

@@ -1,19 +1,9 @@
-/* Each task's mask of the machine's CPUs. */
+/* Moving tasks: by sched_setaffinity, and when a CPU goes offline or comes back. */
 #pragma once
 
-#include "emu/backing/host.h"
+#include "emu/kernel/kernel.h"
 
-/* All zero is empty. */
-struct affinities {
-	struct map by_thread;
-	VEC(struct task_history *) all;
-};
-
-void affinities_free(struct affinities *affinities);
-
-/* The online CPUs that @thread may run on; never none. It is on the first of them. */
-void affinity_get(struct affinities *affinities, const struct cpuset *online, pid_t thread,
-		  struct cpuset *ret);
-void affinity_set(struct affinities *affinities, pid_t thread, const struct cpuset *mask);
-/* Keeps @thread to the host's CPUs that stand in for @mask. */
-int affinity_pin(const struct host *host, pid_t thread, const struct cpuset *mask);
+/* Fails with Linux's errno. The records that are waiting must have been drained. */
+int affinity_set(struct kernel *kernel, pid_t id, const struct cpuset *mask);
+/* knob_turn(), with its effect on tasks and open events. */
+void affinity_turn_knob(struct kernel *kernel, struct knob knob, int value);

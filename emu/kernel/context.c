@@ -1,343 +1,365 @@
-/*
- * Keeping each group's share of its PMU up to date.
- *
- * A program enables its events one after another, so a change only marks its domain, and the
- * schedule runs when somebody reads or the domain has been quiet for a tick. A close is not
- * trapped: while counters are short, the tick looks for one.
- */
+#include "emu/kernel/context.h"
+
 #include "base/time.h"
-#include "emu/kernel/kernel.h"
+#include "emu/kernel/count.h"
 #include "emu/kernel/schedule.h"
 
 enum {
-	CHECKS_A_TICK = 64,
+	QUIET_MS = 5,
 	/* Rotations this short are averaged, so that brief runs give the same shares each time. */
 	LONGEST_AVERAGED_MS = 10,
-	NS_A_MS = 1000000,
 };
 
-static struct domain *find_domain(const struct kernel *kernel, const struct pmu *pmu, pid_t task,
-				  int cpu)
-{
-	const struct domain_key key = { pmu, task, task == NO_TASK ? cpu : ANY_CPU };
+/* The map compares bytes, so it has no padding. */
+struct context_key {
+	uint64_t pmu;
+	uint64_t task_serial; /* 0 for a CPU's. */
+	int64_t cpu;          /* ANY_CPU for a task's. */
+};
 
-	return map_get_bytes(&kernel->domains, &key, sizeof(key));
-}
+struct pmu_context {
+	struct context_key key;
+	struct contexts *contexts;
+	const struct pmu *pmu;
+	struct event_list leaders;
+	uint64_t changed_at; /* 0 while its shares are up to date. */
+	uint64_t rotating_since;
+	bool is_contended;
+	bool is_listed_busy;
+};
 
-static void mark_busy(struct kernel *kernel, struct domain *domain)
-{
-	if (!domain->is_busy)
-		VEC_PUSH(&kernel->busy, domain);
-	domain->is_busy = true;
-}
+struct contexts {
+	const struct machine_state *state;
+	struct map by_key;
+	struct context_list of_cpus;
+	struct context_list of_tasks;
+	struct context_list busy;
+};
 
-void domain_touch(struct kernel *kernel, struct domain *domain)
-{
-	domain->changed_at = monotonic_ns();
-	mark_busy(kernel, domain);
-	if (domain->key.task != NO_TASK || !domain->key.pmu->def->driver.counters)
-		return;
-	VEC_EACH(other, &kernel->task_domains)
-		if ((*other)->key.pmu == domain->key.pmu && (*other)->leaders.n)
-			domain_touch(kernel, *other);
-}
-
-void domain_join(struct kernel *kernel, struct held *leader, int cpu)
-{
-	const struct event_spec *event = &leader->event;
-	const struct pmu *pmu = event->pmu;
-
-	VEC_EACH(member, &leader->members)
-		if (pmu_is_hardware((*member)->event.pmu))
-			pmu = (*member)->event.pmu;
-
-	struct domain *domain = find_domain(kernel, pmu, event->task, event->cpu);
-
-	if (!domain) {
-		domain = xcalloc(1, sizeof(*domain));
-		domain->key = (struct domain_key){ pmu, event->task,
-						   event->task == NO_TASK ? event->cpu : ANY_CPU };
-		map_put_bytes(&kernel->domains, &domain->key, sizeof(domain->key), domain);
-		VEC_PUSH(event->task == NO_TASK ? &kernel->cpu_domains : &kernel->task_domains,
-			 domain);
-	}
-	domain->cpu = cpu;
-	leader->domain = domain;
-	VEC_PUSH(&domain->leaders, leader);
-	domain_touch(kernel, domain);
-}
-
-void domain_leave(struct kernel *kernel, struct held *leader)
-{
-	helds_remove(&leader->domain->leaders, leader);
-	domain_touch(kernel, leader->domain);
-}
-
-/* The groups that want the PMU at one time. */
-struct contest {
+/* The groups that want a PMU on one CPU. */
+struct round {
 	struct arena arena;
 	VEC(struct contender) contenders;
-	struct helds leaders; /* Of the last contenders: the domain's own. */
+	struct event_list own; /* The leaders of the last contenders: the context's own. */
 };
 
-static void contest_free(struct contest *contest)
+struct contexts *contexts_new(const struct machine_state *state)
 {
-	arena_free(&contest->arena);
+	struct contexts *contexts = xcalloc(1, sizeof(*contexts));
+
+	contexts->state = state;
+	return contexts;
 }
 
-static void enter(struct contest *contest, const struct pmu *pmu, const struct held *leader)
+static void free_context(struct pmu_context *context)
 {
-	const struct perf_event_attr *attr = &leader->event.attr.perf;
-	struct placement *members =
-		arena_alloc(&contest->arena, leader->members.n, sizeof(*members));
+	map_remove_bytes(&context->contexts->by_key, &context->key, sizeof(context->key));
+	free(context->leaders.at);
+	free(context);
+}
+
+void contexts_free(struct contexts *contexts)
+{
+	VEC_EACH(context, &contexts->of_cpus)
+		free_context(*context);
+	VEC_EACH(context, &contexts->of_tasks)
+		free_context(*context);
+	free(contexts->of_cpus.at);
+	free(contexts->of_tasks.at);
+	free(contexts->busy.at);
+	map_free(&contexts->by_key);
+	free(contexts);
+}
+
+static struct context_key key_of(const struct pmu *pmu, const struct task *task, int cpu)
+{
+	if (task)
+		return (struct context_key){ .pmu = (uintptr_t)pmu,
+					     .task_serial = task->serial,
+					     .cpu = ANY_CPU };
+	return (struct context_key){ .pmu = (uintptr_t)pmu, .cpu = cpu };
+}
+
+static bool is_of_task(const struct pmu_context *context)
+{
+	return context->key.task_serial != 0;
+}
+
+static bool has_few_counters(const struct pmu_context *context)
+{
+	return context->pmu->def->driver.counters > 0;
+}
+
+/* A task's groups also compete with the CPU-wide ones of their PMU. NULL if there are none. */
+static const struct pmu_context *find_below(const struct pmu_context *context, int cpu)
+{
+	const struct context_key key = key_of(context->pmu, NULL, cpu);
+
+	if (!is_of_task(context))
+		return NULL;
+	return map_get_bytes(&context->contexts->by_key, &key, sizeof(key));
+}
+
+static void list_as_busy(struct pmu_context *context)
+{
+	if (!context->is_listed_busy)
+		VEC_PUSH(&context->contexts->busy, context);
+	context->is_listed_busy = true;
+}
+
+static void mark_changed(struct pmu_context *context, uint64_t now)
+{
+	context->changed_at = now;
+	list_as_busy(context);
+}
+
+void context_touch(struct pmu_context *context, uint64_t now)
+{
+	mark_changed(context, now);
+	if (is_of_task(context) || !has_few_counters(context))
+		return;
+	VEC_EACH(above, &context->contexts->of_tasks)
+		if ((*above)->pmu == context->pmu)
+			mark_changed(*above, now);
+}
+
+void contexts_touch_all(struct contexts *contexts, uint64_t now)
+{
+	VEC_EACH(context, &contexts->of_cpus)
+		mark_changed(*context, now);
+	VEC_EACH(context, &contexts->of_tasks)
+		mark_changed(*context, now);
+}
+
+void context_leave(struct open_event *leader, uint64_t now)
+{
+	VEC_REMOVE(&leader->context->leaders, leader);
+	context_touch(TAKE(leader->context), now);
+}
+
+void contexts_place(struct contexts *contexts, struct open_event *leader, uint64_t now)
+{
+	const struct pmu *pmu = group_pmu(leader);
+	const struct context_key key = key_of(pmu, leader->task, leader->spec.cpu);
+	struct pmu_context *context = map_get_bytes(&contexts->by_key, &key, sizeof(key));
+
+	if (!context) {
+		context = xcalloc(1, sizeof(*context));
+		*context = (struct pmu_context){ .key = key, .contexts = contexts, .pmu = pmu };
+		map_put_bytes(&contexts->by_key, &context->key, sizeof(key), context);
+		VEC_PUSH(leader->task ? &contexts->of_tasks : &contexts->of_cpus, context);
+	}
+	if (leader->context != context) {
+		if (leader->context)
+			context_leave(leader, now);
+		leader->context = context;
+		VEC_PUSH(&context->leaders, leader);
+	}
+	context_touch(context, now);
+}
+
+static void round_free(struct round *round)
+{
+	arena_free(&round->arena);
+}
+
+static enum rank rank_of(const struct open_event *leader)
+{
+	if (leader->spec.attr.perf.pinned)
+		return leader->task ? RANK_TASK_PINNED : RANK_CPU_PINNED;
+	return leader->task ? RANK_TASK_FLEXIBLE : RANK_CPU_FLEXIBLE;
+}
+
+static void enter_group(struct round *round, const struct pmu *pmu, const struct open_event *leader)
+{
+	struct placement *members = arena_alloc(&round->arena, leader->members.n, sizeof(*members));
 	struct contender contender = {
 		.members = members,
-		.rank = (attr->pinned ? RANK_CPU_PINNED : RANK_CPU_FLEXIBLE) +
-			(leader->event.task != NO_TASK),
-		.exclusive = attr->exclusive && pmu_is_hardware(pmu),
+		.rank = rank_of(leader),
+		.exclusive = leader->spec.attr.perf.exclusive && pmu_is_hardware(pmu),
 	};
 
 	VEC_EACH(member, &leader->members)
-		if ((*member)->event.pmu == pmu && held_is_on(*member))
-			members[contender.count++] = (*member)->event.placement;
-	ARENA_PUSH(&contest->arena, &contest->contenders, contender);
-}
-
-static void enter_rivals(struct contest *contest, const struct domain *other)
-{
-	VEC_EACH(leader, &other->leaders)
-		if (held_is_on(*leader))
-			enter(contest, other->key.pmu, *leader);
+		if ((*member)->spec.pmu == pmu && event_is_on(*member))
+			members[contender.count++] = (*member)->spec.placement;
+	ARENA_PUSH(&round->arena, &round->contenders, contender);
 }
 
 /* The NMI watchdog is a pinned cycles event on every CPU. */
-static void enter_watchdog(struct contest *contest, const struct pmu *pmu)
+static void enter_watchdog(struct round *round, const struct pmu *pmu)
 {
-	const struct mapping *cycles = driver_find_mapping(
-		&pmu->def->driver,
-		(struct generic_id){ PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES });
+	const struct generic_id id = { .type = PERF_TYPE_HARDWARE,
+				       .config = PERF_COUNT_HW_CPU_CYCLES };
+	const struct mapping *cycles = driver_find_mapping(&pmu->def->driver, id);
 	const union attr attr = { .perf = { .pinned = 1, .sample_period = 1 } };
 
 	if (!cycles || cycles->error)
 		return;
 
-	struct placement *placement = arena_alloc(&contest->arena, 1, sizeof(*placement));
+	const struct subject subject = { .attr = &attr, .config = cycles->config };
+	struct placement *placement = arena_alloc(&round->arena, 1, sizeof(*placement));
 
-	*placement = placement_of(pmu->def,
-				  &(struct subject){ .attr = &attr, .config = cycles->config });
-	ARENA_PUSH(&contest->arena, &contest->contenders,
-		   (struct contender){ .members = placement, .count = 1 });
+	*placement = placement_of(pmu->def, &subject);
+	ARENA_PUSH(&round->arena, &round->contenders,
+		   (struct contender){ .members = placement, .count = 1, .rank = RANK_CPU_PINNED });
 }
 
-/* What it counted so far was at the old share; a group that was just enabled has none. */
-static void set_share(struct kernel *kernel, struct held *leader, double share)
+static void offer_share(const struct open_event *leader, int cpu, double share)
 {
-	if (leader->has_share && (share < leader->share || share > leader->share))
-		count_settle_group(kernel, leader);
-	leader->share = share;
-	leader->has_share = true;
+	VEC_EACH(member, &leader->members)
+		count_offer_share(*member, cpu, share);
 }
 
-static bool pmu_runs_on(const struct cpuset *online, const struct pmu *pmu, int cpu)
+static void gather(const struct pmu_context *context, int cpu, struct round *round)
 {
-	/* An event of a CPU-only PMU moves on when its CPU goes. */
-	return pmu->def->driver.context == CONTEXT_CPU ||
-	       (cpuset_has(online, cpu) && (!pmu->def->cpus || cpuset_has(pmu->def->cpus, cpu)));
-}
+	const struct machine_state *state = context->contexts->state;
+	const struct pmu_context *below = find_below(context, cpu);
 
-static void gather(struct kernel *kernel, const struct domain *domain, struct contest *contest)
-{
-	const struct pmu *pmu = domain->key.pmu;
-	const bool of_task = domain->key.task != NO_TASK;
-	const int cpu = domain->cpu;
-	const struct domain *below = of_task ? find_domain(kernel, pmu, NO_TASK, cpu) : NULL;
-
-	if (kernel->state.nmi_watchdog)
-		enter_watchdog(contest, pmu);
-	if (below)
-		enter_rivals(contest, below);
-	VEC_EACH(each, &domain->leaders) {
-		struct held *leader = *each;
-		const bool is_bound = of_task && leader->event.cpu != ANY_CPU;
-
-		if (!held_is_on(leader))
+	if (state->nmi_watchdog)
+		enter_watchdog(round, context->pmu);
+	for (size_t i = 0; below && i < below->leaders.n; i++)
+		if (event_is_on(below->leaders.at[i]))
+			enter_group(round, context->pmu, below->leaders.at[i]);
+	VEC_EACH(leader, &context->leaders) {
+		if (!event_is_on(*leader))
 			continue;
-		if (pmu_runs_on(&kernel->state.online, pmu, cpu) &&
-		    (!is_bound || leader->event.cpu == cpu)) {
-			enter(contest, pmu, leader);
-			ARENA_PUSH(&contest->arena, &contest->leaders, leader);
+		if (group_runs_on(*leader, &state->online, cpu)) {
+			enter_group(round, context->pmu, *leader);
+			ARENA_PUSH(&round->arena, &round->own, *leader);
 		} else {
-			set_share(kernel, leader, is_bound && leader->streams);
+			offer_share(*leader, cpu, 0);
 		}
 	}
 }
 
-static bool rotates_visibly(const struct kernel *kernel, const struct domain *domain)
+static int rotation_ms(const struct pmu_context *context)
 {
-	return machine_state_of_pmu(&kernel->state, domain->key.pmu)->mux_interval_ms >
-	       LONGEST_AVERAGED_MS;
+	return machine_state_of_pmu(context->contexts->state, context->pmu)->mux_interval_ms;
 }
 
-static void update(struct kernel *kernel, struct domain *domain)
+static int64_t rotations_so_far(const struct pmu_context *context, uint64_t now)
 {
-	AUTO(contest_free) struct contest contest = { 0 };
-	const struct pmu *pmu = domain->key.pmu;
-	const uint64_t now = monotonic_ns();
-	int64_t rotations = AVERAGE_ROTATION;
-
-	if (!domain->is_contended)
-		domain->rotating_since = now;
-	if (rotates_visibly(kernel, domain))
-		rotations = (int64_t)((now - domain->rotating_since) / NS_A_MS) /
-			    machine_state_of_pmu(&kernel->state, pmu)->mux_interval_ms;
-	domain->changed_at = 0;
-	domain->is_contended = false;
-	if (domain->leaders.n)
-		gather(kernel, domain, &contest);
-	schedule(&pmu->def->driver, contest.contenders.at, contest.contenders.n, rotations);
-	for (size_t i = 0; i < contest.leaders.n; i++) {
-		const struct contender *contender =
-			&contest.contenders.at[contest.contenders.n - contest.leaders.n + i];
-		struct held *leader = contest.leaders.at[i];
-
-		set_share(kernel, leader, contender->share);
-		leader->in_error = contender->rank < RANK_CPU_FLEXIBLE && contender->share < 1;
-		domain->is_contended |= contender->share < 1;
-	}
-	if (domain->is_contended)
-		mark_busy(kernel, domain);
+	if (rotation_ms(context) <= LONGEST_AVERAGED_MS)
+		return AVERAGE_ROTATION;
+	return (int64_t)((now - context->rotating_since) / NS_PER_MS) / rotation_ms(context);
 }
 
-/* Looks for closes in @most groups, in rotation. @spared, unless NULL, is known to be open. */
-static void reap(struct kernel *kernel, struct domain *domain, size_t most,
-		 const struct held *spared)
+/* Appends the pinned groups that got no counter to @starved. */
+static void schedule_on(struct pmu_context *context, int cpu, uint64_t now,
+			struct event_list *starved)
 {
-	for (size_t left = MIN(most, domain->leaders.n); left-- && domain->leaders.n;) {
-		if (!domain->next_check || domain->next_check > domain->leaders.n)
-			domain->next_check = domain->leaders.n;
+	AUTO(round_free) struct round round = { 0 };
 
-		struct held *leader = domain->leaders.at[--domain->next_check];
+	gather(context, cpu, &round);
+	schedule(&context->pmu->def->driver, round.contenders.at, round.contenders.n,
+		 rotations_so_far(context, now));
 
-		group_reap(kernel, leader);
-		if (!spared || leader != spared)
-			held_reap(kernel, leader);
+	const size_t first_own = round.contenders.n - round.own.n;
+
+	for (size_t i = 0; i < round.own.n; i++) {
+		const double share = round.contenders.at[first_own + i].share;
+
+		offer_share(round.own.at[i], cpu, share);
+		if (share >= 1)
+			continue;
+		context->is_contended = true;
+		if (round.own.at[i]->spec.attr.perf.pinned)
+			VEC_PUSH(starved, round.own.at[i]);
 	}
 }
 
-/* A task's groups also compete with the CPU-wide ones of their PMU. */
-static void reap_rivals(struct kernel *kernel, struct domain *domain, size_t most,
-			const struct held *spared)
+static void fail_group(struct open_event *leader, uint64_t now)
 {
-	reap(kernel, domain, most, spared);
-
-	struct domain *below = find_domain(kernel, domain->key.pmu, NO_TASK, domain->cpu);
-
-	if (below && below != domain)
-		reap(kernel, below, most, spared);
-}
-
-static void reap_and_update(struct kernel *kernel, struct domain *domain, const struct held *spared)
-{
-	/* Twice, since the members of a closed leader become groups of their own. */
-	for (int pass = 0; pass < 2; pass++)
-		reap_rivals(kernel, domain, SIZE_MAX, spared);
-	update(kernel, domain);
-}
-
-void domain_refresh(struct kernel *kernel, const struct held *held)
-{
-	if (held->leader != held)
-		held_reap(kernel, held->leader);
-
-	struct domain *domain = held->leader->domain;
-
-	if (domain->changed_at || (domain->is_contended && rotates_visibly(kernel, domain)))
-		reap_and_update(kernel, domain, held);
-}
-
-static void follow_task(struct kernel *kernel, struct domain *domain)
-{
-	struct cpuset mask;
-
-	if (task_exists(domain->key.task)) {
-		affinity_get(&kernel->affinities, &kernel->state.online, domain->key.task, &mask);
-		domain->cpu = cpuset_next(&mask, 0);
-		VEC_EACH(leader, &domain->leaders)
-			if ((*leader)->streams)
-				backing_follow(kernel, *leader, &mask);
-	}
-	reap_and_update(kernel, domain, NULL);
-}
-
-void domains_warn_of_heir(struct kernel *kernel, pid_t task, int cpu)
-{
-	VEC_EACH(each, &kernel->task_domains) {
-		const struct domain *domain = *each;
-		const struct cpuset *cpus = domain->key.pmu->def->cpus;
-
-		if (cpus && domain->leaders.n && domain->leaders.at[0]->event.attr.perf.inherit &&
-		    cpuset_has(cpus, cpu) != cpuset_has(cpus, domain->cpu) &&
-		    task_descends_from(task, domain->key.task))
-			kernel_notice(
-				kernel,
-				"a child moved to another kind of core, but the events that it inherited still count as on its ancestor's; set the affinity before they are opened");
+	event_set_state(leader, EVENT_FAILED);
+	VEC_EACH(member, &leader->members) {
+		count_follow_switches(*member, now);
+		count_settle(*member, now);
 	}
 }
 
-void domains_update(struct kernel *kernel, pid_t task)
+void context_update(struct pmu_context *context, uint64_t now)
 {
-	for (size_t i = 0; task == NO_TASK && i < kernel->cpu_domains.n; i++)
-		update(kernel, kernel->cpu_domains.at[i]);
-	for (size_t i = 0; i < kernel->task_domains.n; i++)
-		if (task == NO_TASK || kernel->task_domains.at[i]->key.task == task)
-			follow_task(kernel, kernel->task_domains.at[i]);
+	AUTO_VEC struct numbers cpus = { 0 };
+	AUTO_VEC struct event_list starved = { 0 };
+	AUTO_VEC struct event_list scheduled = { 0 };
+
+	if (!context->is_contended)
+		context->rotating_since = now;
+	context->changed_at = 0;
+	context->is_contended = false;
+	VEC_EACH(leader, &context->leaders) {
+		if (!event_is_on(*leader))
+			continue;
+		VEC_EACH(member, &(*leader)->members) {
+			count_list_cpus(*member, &cpus);
+			VEC_PUSH(&scheduled, *member);
+		}
+	}
+	VEC_EACH(cpu, &cpus)
+		schedule_on(context, *cpu, now, &starved);
+	VEC_EACH(event, &scheduled)
+		count_commit_shares(*event, now);
+	VEC_EACH(leader, &starved)
+		fail_group(*leader, now);
+	if (context->is_contended)
+		list_as_busy(context);
 }
 
-static void free_domain(struct kernel *kernel, struct domain *domain)
+bool context_is_stale(const struct pmu_context *context)
 {
-	map_remove_bytes(&kernel->domains, &domain->key, sizeof(domain->key));
-	free(domain->leaders.at);
-	free(domain);
+	return context->changed_at != 0 ||
+	       (context->is_contended && rotation_ms(context) > LONGEST_AVERAGED_MS);
 }
 
-/* Tasks come and go without end, so their empty domains must too. */
-static void drop_idle(struct kernel *kernel)
+bool context_is_due(const struct pmu_context *context, uint64_t now)
+{
+	return context_is_stale(context) && context->changed_at + QUIET_MS * NS_PER_MS <= now;
+}
+
+void context_list_rivals(const struct pmu_context *context, struct event_list *leaders)
+{
+	if (!pmu_is_hardware(context->pmu))
+		return;
+	VEC_EACH(leader, &context->leaders)
+		VEC_PUSH(leaders, *leader);
+	if (context->leaders.n == 0 || !is_of_task(context))
+		return;
+
+	const struct pmu_context *below = find_below(context, context->leaders.at[0]->task->cpu);
+
+	for (size_t i = 0; below && i < below->leaders.n; i++)
+		VEC_PUSH(leaders, below->leaders.at[i]);
+}
+
+const struct context_list *contexts_busy(const struct contexts *contexts)
+{
+	return &contexts->busy;
+}
+
+void contexts_tidy(struct contexts *contexts)
 {
 	size_t kept = 0;
 
-	VEC_EACH(each, &kernel->busy) {
-		(*each)->is_busy = (*each)->changed_at || (*each)->is_contended;
-		if ((*each)->is_busy)
-			kernel->busy.at[kept++] = *each;
+	if (contexts->busy.n == 0)
+		return;
+	VEC_EACH(each, &contexts->busy) {
+		struct pmu_context *context = *each;
+
+		context->is_listed_busy = context->changed_at != 0 || context->is_contended;
+		if (context->is_listed_busy)
+			contexts->busy.at[kept++] = context;
 	}
-	kernel->busy.n = kept;
+	contexts->busy.n = kept;
+
+	/* Free a task's context with its last event, or a long run would keep one for every task.
+	 */
 	kept = 0;
-	VEC_EACH(each, &kernel->task_domains)
-		if ((*each)->is_busy || (*each)->leaders.n)
-			kernel->task_domains.at[kept++] = *each;
+	VEC_EACH(context, &contexts->of_tasks)
+		if ((*context)->is_listed_busy || (*context)->leaders.n > 0)
+			contexts->of_tasks.at[kept++] = *context;
 		else
-			free_domain(kernel, *each);
-	kernel->task_domains.n = kept;
-}
-
-void domains_tick(struct kernel *kernel)
-{
-	const uint64_t quiet_since = monotonic_ns() - (uint64_t)TICK_MS * NS_A_MS;
-	const size_t count = kernel->busy.n;
-
-	for (size_t i = 0, checks = 0; i < count && checks < CHECKS_A_TICK; i++) {
-		struct domain *domain = kernel->busy.at[kernel->next_busy++ % count];
-		const bool was_changed = domain->changed_at;
-
-		if (domain->is_contended) {
-			reap_rivals(kernel, domain, CHECKS_A_TICK, NULL);
-			checks += domain->leaders.n;
-		}
-		if (was_changed ? domain->changed_at < quiet_since
-				: domain->changed_at || rotates_visibly(kernel, domain))
-			reap_and_update(kernel, domain, NULL);
-	}
-	drop_idle(kernel);
+			free_context(*context);
+	contexts->of_tasks.n = kept;
 }
 
 static bool overlaps(const struct event_spec *a, const struct event_spec *b)
@@ -347,26 +369,20 @@ static bool overlaps(const struct event_spec *a, const struct event_spec *b)
 	return a->task == b->task && (a->cpu == b->cpu || a->cpu == ANY_CPU || b->cpu == ANY_CPU);
 }
 
-bool domain_has_overlap(struct kernel *kernel, const struct event_spec *event)
+static bool list_has_overlap(const struct context_list *list, const struct event_spec *spec)
 {
-	for (size_t i = kernel->events.n; i--;) {
-		struct held *other = kernel->events.at[i];
-
-		if (other->event.pmu == event->pmu && overlaps(&other->event, event) &&
-		    watch_is_open(&other->watch))
-			return true;
+	VEC_EACH(context, list) {
+		if ((*context)->pmu != spec->pmu)
+			continue;
+		VEC_EACH(leader, &(*context)->leaders)
+			if (overlaps(&(*leader)->spec, spec))
+				return true;
 	}
 	return false;
 }
 
-void domains_free(struct kernel *kernel)
+bool contexts_have_overlap(const struct contexts *contexts, const struct event_spec *spec)
 {
-	VEC_EACH(domain, &kernel->cpu_domains)
-		free_domain(kernel, *domain);
-	VEC_EACH(domain, &kernel->task_domains)
-		free_domain(kernel, *domain);
-	free(kernel->cpu_domains.at);
-	free(kernel->task_domains.at);
-	free(kernel->busy.at);
-	map_free(&kernel->domains);
+	return list_has_overlap(&contexts->of_cpus, spec) ||
+	       list_has_overlap(&contexts->of_tasks, spec);
 }

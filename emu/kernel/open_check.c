@@ -88,18 +88,6 @@ bool check_attr_size(const struct machine *machine, const uint8_t *bytes, uint32
 	return true;
 }
 
-size_t read_size(uint64_t read_format, size_t members)
-{
-	const size_t times = (size_t)__builtin_popcountll(
-		read_format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
-	const size_t per_member =
-		1 + (size_t)__builtin_popcountll(read_format & (PERF_FORMAT_ID | FORMAT_LOST));
-
-	if (read_format & PERF_FORMAT_GROUP)
-		return sizeof(uint64_t) * (1 + times + per_member * members);
-	return sizeof(uint64_t) * (times + per_member);
-}
-
 /* Refuses @what, if perf_event_paranoid has reached @level and the caller has no privilege. */
 static bool check_paranoid(const struct open_check *c, enum paranoid_level level, const char *what)
 {

@@ -15,6 +15,3 @@ uint32_t attr_size_limit(void);
 /* All the other checks. It fills the zeroed @verdict. */
 bool check_open(const struct machine_state *state, const struct open_request *request,
 		struct verdict *verdict);
-
-/* The bytes that a read gives, for a group of @members. */
-size_t read_size(uint64_t read_format, size_t members);

@@ -3,15 +3,9 @@
 
 #include <sys/types.h>
 
+#include "emu/event/read_format.h"
 #include "emu/kernel/placement.h"
 #include "emu/machine/state.h"
-
-enum {
-	NO_TASK = -1,
-	ANY_CPU = -1,
-	FORMAT_LOST = 1 << 4, /* Older headers lack PERF_FORMAT_LOST. */
-	MAX_READ_SIZE = 16 * 1024,
-};
 
 /* An event that was accepted. */
 struct event_spec {

@@ -1,85 +1,144 @@
-/* What the handlers of trapped calls share. */
-#include <fcntl.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include "emu/trap/call.h"
+
+#include <linux/seccomp.h>
+#include <string.h>
 #include <sys/ioctl.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
 
-#include "emu/kernel/kernel.h"
+#include "base/missing.h"
+#include "emu/trap/program_files.h"
+#include "emu/trap/workers.h"
 
-void kernel_notice(struct kernel *kernel, const char *format, ...)
+struct memory_write {
+	const struct call *call;
+	struct iovec local;
+	struct iovec remote;
+	int result;
+};
+
+bool call_is_pending(const struct call *call)
 {
-	char text[sizeof(struct error)];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	if (map_get(&kernel->notices, text))
-		return;
-	map_put(&kernel->notices, arena_strdup(&kernel->arena, text), kernel);
-	if (kernel->observer.notice)
-		kernel->observer.notice(kernel->observer.data, text);
+	return ioctl(call->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &call->id) == 0;
 }
 
-bool call_is_pending(const struct kernel *kernel, const struct call *call)
+static int transfer_result(const struct call *call, ssize_t done, size_t size)
 {
-	return ioctl(kernel->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &call->id) == 0;
-}
+	if (done >= 0)
+		return (size_t)done == size ? 0 : -EFAULT;
+	if (errno != EPERM)
+		return -errno;
 
-int call_return_fd(struct kernel *kernel, const struct call *call, int fd, int lowest, bool cloexec)
-{
-	struct target *target = target_find(&kernel->targets, call->thread);
-	const int number = target ? target_free_fd(target, MAX(lowest, kernel->floor)) : -ENOENT;
-	const struct seccomp_notif_addfd request = {
-		.id = call->id,
-		.flags = SECCOMP_ADDFD_FLAG_SETFD | SECCOMP_ADDFD_FLAG_SEND,
-		.srcfd = (uint32_t)fd,
-		.newfd = (uint32_t)number,
-		.newfd_flags = cloexec ? O_CLOEXEC : 0,
-	};
+	HOLD_LOCK(call->emulator);
 
-	if (number < 0)
-		return number;
-	if (ioctl(kernel->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request) >= 0)
-		return number;
-	return errno == ESRCH ? -ENOENT : -errno;
-}
-
-static int explain_bar(struct kernel *kernel, int r)
-{
-	if (r != -EPERM)
-		return r;
-	kernel_notice(
-		kernel,
+	notice_once(
+		&call->emulator->host->notices,
 		"can't reach the memory of a process (it is not dumpable, or kernel.yama.ptrace_scope bars it); run pmufs as root");
 	return -EACCES;
 }
 
-int call_read_memory(struct kernel *kernel, const struct call *call, uint64_t address, void *data,
-		     size_t size)
+int call_read_memory(const struct call *call, uint64_t address, void *data, size_t size)
 {
-	return explain_bar(kernel, target_read(call->thread, address, data, size));
+	const struct iovec local = { .iov_base = data, .iov_len = size };
+	const struct iovec remote = { .iov_base = (void *)(uintptr_t)address, .iov_len = size };
+
+	return transfer_result(call, process_vm_readv(call->thread, &local, 1, &remote, 1, 0),
+			       size);
 }
 
-int call_write_memory(struct kernel *kernel, const struct call *call, uint64_t address,
-		      const void *data, size_t size)
+static void write_now(struct memory_write *write)
 {
-	return explain_bar(kernel, target_write(call->thread, address, data, size));
+	const ssize_t done =
+		process_vm_writev(write->call->thread, &write->local, 1, &write->remote, 1, 0);
+
+	write->result = transfer_result(write->call, done, write->local.iov_len);
 }
 
-pid_t call_task(struct kernel *kernel, const struct call *call, pid_t pid)
+/*
+ * A traced thread stops before it takes a signal, so it can't return from its call between our
+ * check and our write. The end of this thread lets it go without ever having had to stop it. If a
+ * debugger traces it already, the check alone leaves only a very short gap.
+ */
+static void *write_while_tracing(void *data)
+{
+	struct memory_write *write = data;
+
+	ptrace(PTRACE_SEIZE, write->call->thread, NULL, NULL);
+	if (call_is_pending(write->call))
+		write_now(write);
+	return NULL;
+}
+
+int call_write_memory(const struct call *call, uint64_t address, const void *data, size_t size)
+{
+	struct memory_write write = {
+		.call = call,
+		.local = { .iov_base = (void *)data, .iov_len = size },
+		.remote = { .iov_base = (void *)(uintptr_t)address, .iov_len = size },
+		.result = -EINTR,
+	};
+	pthread_t tracer;
+
+	if (!call->can_be_interrupted)
+		write_now(&write);
+	else if (thread_start(&tracer, write_while_tracing, &write) == 0)
+		pthread_join(tracer, NULL);
+	return write.result;
+}
+
+int call_read_string(const struct call *call, uint64_t address, size_t limit, struct buf *out)
+{
+	/* A piece that is aligned to its size never runs into a page after the string's last. */
+	char piece[256];
+
+	while (out->size < limit) {
+		const uint64_t start = address + out->size;
+		const size_t size = sizeof(piece) - (size_t)(start % sizeof(piece));
+		const int r = call_read_memory(call, start, piece, size);
+
+		if (r < 0)
+			return r;
+
+		const size_t length = strnlen(piece, size);
+
+		buf_add(out, piece, length);
+		if (length < size)
+			break;
+	}
+	return out->size < limit ? 0 : -E2BIG;
+}
+
+static int add_fd(const struct call *call, struct seccomp_notif_addfd request, bool cloexec)
+{
+	request.id = call->id;
+	request.newfd_flags = cloexec ? O_CLOEXEC : 0;
+
+	const int number = ioctl(call->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
+
+	return number < 0 ? -errno : number;
+}
+
+int call_return_fd(const struct call *call, int fd, bool cloexec)
+{
+	const struct seccomp_notif_addfd request = { .flags = SECCOMP_ADDFD_FLAG_SEND,
+						     .srcfd = (uint32_t)fd };
+
+	return add_fd(call, request, cloexec);
+}
+
+int call_replace_fd(const struct call *call, int fd, int number)
+{
+	const struct seccomp_notif_addfd request = { .flags = SECCOMP_ADDFD_FLAG_SETFD,
+						     .srcfd = (uint32_t)fd,
+						     .newfd = (uint32_t)number };
+
+	return add_fd(call, request, program_fd_closes_on_exec(call->thread, number));
+}
+
+pid_t call_task(const struct call *call, pid_t pid)
 {
 	/* The kernel reads pid 0 as "the caller", and here the caller would be us. */
-	if (!pid)
+	if (pid == 0)
 		return call->thread;
-
-	const struct target *caller = target_find(&kernel->targets, call->thread);
-
-	if (caller && caller->lineage.namespaces > kernel->namespaces) {
-		kernel_notice(
-			kernel,
-			"a process in a PID namespace of its own can name only itself, as pid 0");
-		return -ESRCH;
-	}
-	return task_exists(pid) ? pid : -ESRCH;
+	return task_id_from_namespace(call->thread, pid);
 }

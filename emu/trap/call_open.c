@@ -1,208 +1,200 @@
-/* perf_event_open */
-#include <sched.h>
-#include <string.h>
+#include "emu/trap/call_open.h"
 
-#include "base/time.h"
-#include "emu/kernel/kernel.h"
+#include <limits.h>
+#include <unistd.h>
 
-struct opening {
-	struct kernel *kernel;
+#include "base/text.h"
+#include "emu/kernel/catch_up.h"
+#include "emu/kernel/open.h"
+#include "emu/trap/descriptors.h"
+#include "emu/trap/rings.h"
+
+/* One call, on its way through the steps below. */
+struct open_attempt {
 	const struct call *call;
 	int pid;
 	int group_fd;
-	struct open_request request;
+	struct open_call fetched;
+	struct buf probe_name;
 	struct verdict verdict;
-	VEC(const struct event_spec *) members;
-	struct held *group; /* group_fd's event. */
-	int group_copy;
-	int cgroup_copy;
 };
 
-static void opening_free(struct opening *o)
+static void attempt_free(struct open_attempt *attempt)
 {
-	free(o->members.at);
-	close_fd(&o->group_copy);
-	close_fd(&o->cgroup_copy);
+	close_fd(&attempt->fetched.cgroup_fd);
+	buf_free(&attempt->probe_name);
 }
 
-static bool fetch_attr(struct opening *o)
+static bool refuse_unreadable(struct verdict *verdict, int result)
 {
-	const uint64_t address = o->call->args[0];
-	const uint64_t size_address = address + offsetof(struct perf_event_attr, size);
-	const uint32_t own_size = (uint32_t)o->kernel->machine->attr_size;
+	if (result == -EFAULT)
+		return refuse(verdict, EFAULT, "the attr can't be read");
+	return refuse(verdict, -result, "pmufs may not read this process's memory");
+}
+
+static bool fetch_attr(struct open_attempt *attempt)
+{
+	const struct call *call = attempt->call;
+	const struct machine *machine = call->emulator->kernel->state.machine;
+	const uint64_t size_address = call->args[0] + offsetof(struct perf_event_attr, size);
 	AUTO_FREE uint8_t *bytes = xcalloc(attr_size_limit(), 1);
 	uint32_t size = 0;
-	int r = call_read_memory(o->kernel, o->call, size_address, &size, sizeof(size));
+	int r = call_read_memory(call, size_address, &size, sizeof(size));
 
-	size = size ?: ATTR_SIZE_MIN;
+	if (size == 0)
+		size = ATTR_SIZE_MIN;
 	if (r == 0 && size >= ATTR_SIZE_MIN && size <= attr_size_limit())
-		r = call_read_memory(o->kernel, o->call, address, bytes, size);
+		r = call_read_memory(call, call->args[0], bytes, size);
 	if (r < 0)
-		return refuse(&o->verdict, -r,
-			      r == -EFAULT ? "the attr can't be read"
-					   : "pmufs may not read this process's memory");
-	memcpy(o->request.attr.bytes, bytes, sizeof(o->request.attr));
-	if (check_attr_size(o->kernel->machine, bytes, size, &o->verdict))
+		return refuse_unreadable(&attempt->verdict, r);
+	memcpy(&attempt->fetched.attr, bytes, sizeof(attempt->fetched.attr));
+	if (check_attr_size(machine, bytes, size, &attempt->verdict))
 		return true;
-	call_write_memory(o->kernel, o->call, size_address, &own_size, sizeof(own_size));
+	/* Linux tells the caller which size it knows. */
+	size = (uint32_t)machine->attr_size;
+	call_write_memory(call, size_address, &size, sizeof(size));
 	return false;
 }
 
-/* A copy of an event may lie anywhere, so every event is a candidate here. */
-static struct held *search_everywhere(struct opening *o)
+static void fetch_target(struct open_attempt *attempt)
 {
-	struct kernel *kernel = o->kernel;
+	struct open_call *fetched = &attempt->fetched;
 
-	o->group_copy = target_copy_fd(&kernel->targets, o->call->thread, o->group_fd);
-	VEC_EACH(held, &kernel->events)
-		if (o->group_copy >= 0 && watch_is(&(*held)->watch, o->group_copy))
-			return *held;
-	return NULL;
-}
-
-static void find_group(struct opening *o)
-{
-	struct open_request *request = &o->request;
-
-	if (o->group_fd == -1)
+	fetched->task = NO_TASK;
+	fetched->lacks_cgroup = attempt->pid == -1;
+	if (attempt->pid == -1)
 		return;
-	o->group = held_identify(o->kernel, o->call->thread, o->group_fd, &o->group_copy)
-			   ?: search_everywhere(o);
-	request->group = GROUP_BAD_FD;
-	if (!o->group)
+	if (fetched->flags & PERF_FLAG_PID_CGROUP) {
+		fetched->cgroup_fd = MAX(task_copy_fd(fetched->caller, attempt->pid), -1);
 		return;
-	group_reap(o->kernel, o->group);
-	request->group = o->group->leader == o->group ? GROUP_OF_LEADER : GROUP_OF_SIBLING;
-	VEC_PUSH(&o->members, &o->group->event);
-	for (size_t i = 1; i < o->group->members.n; i++)
-		VEC_PUSH(&o->members, &o->group->members.at[i]->event);
-	request->members = o->members.at;
-	request->member_count = o->members.n;
-}
-
-static void find_task(struct opening *o)
-{
-	struct open_request *request = &o->request;
-
-	request->task = NO_TASK;
-	request->lacks_cgroup = o->pid == -1;
-	if (o->pid == -1 || (request->flags & PERF_FLAG_PID_CGROUP))
-		return;
-	request->task = call_task(o->kernel, o->call, o->pid);
-	request->task_is_missing = request->task < 0;
-	if (request->task_is_missing)
-		request->task = o->pid;
-}
-
-static bool judge_faults(struct opening *o)
-{
-	struct kernel *kernel = o->kernel;
-	const struct event_spec *event = &o->verdict.event;
-	const struct driver *driver = &event->pmu->def->driver;
-	const struct rule *fault = NULL;
-
-	if (driver->exclusive && domain_has_overlap(kernel, event))
-		return refuse(&o->verdict, EBUSY, "%s takes one event at a time, and has one",
-			      event->pmu->name);
-	VEC_EACH(rule, &driver->rules[RULE_FAULT_OPEN]) {
-		if (!match_holds(&rule->match, &o->verdict.subject))
-			continue;
-
-		uint64_t *matched = map_get_bytes(&kernel->faults, rule, sizeof(*rule))
-					    ?: arena_alloc(&kernel->arena, 1, sizeof(*matched));
-
-		map_put_bytes(&kernel->faults, rule, sizeof(*rule), matched);
-		if (++*matched == rule->nth || !rule->nth)
-			fault = fault ?: rule;
 	}
-	return !fault || refuse(&o->verdict, fault->error, "a fault staged on %s: %s",
-				event->pmu->name, *fault->why ? fault->why : fault->text);
-}
-
-static int open_backing(struct opening *o, struct held *held, const struct held *leader,
-			pid_t process)
-{
-	const struct open_request *request = &o->request;
-	int pid = request->task;
-
-	if (request->flags & PERF_FLAG_PID_CGROUP) {
-		pid = o->cgroup_copy = target_copy_fd(&o->kernel->targets, o->call->thread, o->pid);
-		if (pid < 0) {
-			refuse(&o->verdict, EBADF, "pid is not the descriptor of a cgroup");
-			return -1;
-		}
+	fetched->task = call_task(attempt->call, attempt->pid);
+	if (fetched->task < 0) {
+		fetched->task_is_missing = true;
+		fetched->task = attempt->pid;
 	}
-	return backing_open(o->kernel, held, leader, o->group_copy, process, pid,
-			    request->flags & ~(uint64_t)PERF_FLAG_FD_CLOEXEC, &o->verdict);
 }
 
-static int current_cpu(struct kernel *kernel, const struct event_spec *event)
+/* A path is rewritten so that it means to us what it means to the program. */
+static void fetch_probe_name(struct open_attempt *attempt)
 {
-	struct cpuset mask;
+	struct emulator *emulator = attempt->call->emulator;
+	struct open_call *fetched = &attempt->fetched;
+	AUTO_BUF struct buf text = { 0 };
 
-	if (event->task == NO_TASK)
-		return event->cpu;
-	affinity_get(&kernel->affinities, &kernel->state.online, event->task, &mask);
-	return cpuset_next(&mask, 0);
+	emulator_lock(emulator);
+
+	const enum probe_target target = open_probe_target(emulator->kernel, &fetched->attr);
+
+	emulator_unlock(emulator);
+	if (target == PROBE_NOTHING)
+		return;
+	fetched->probe_error =
+		-call_read_string(attempt->call, fetched->attr.perf.config1, PATH_MAX, &text);
+
+	const char *name = buf_text(&text);
+	const char *in_own_directory = startswith(name, "/proc/self/");
+
+	if (target == PROBE_FUNCTION || !*name)
+		buf_puts(&attempt->probe_name, name);
+	else if (in_own_directory)
+		buf_printf(&attempt->probe_name, "/proc/%d/%s", fetched->caller, in_own_directory);
+	else if (*name == '/')
+		buf_printf(&attempt->probe_name, "/proc/%d/root%s", fetched->caller, name);
+	else
+		buf_printf(&attempt->probe_name, "/proc/%d/cwd/%s", fetched->caller, name);
+	fetched->probe_name = buf_text(&attempt->probe_name);
 }
 
-/* Nothing is entered in the tables until the caller has its descriptor. */
-static int deliver(struct opening *o)
+static struct open_event *try_open(struct open_attempt *attempt)
 {
-	struct kernel *kernel = o->kernel;
-	const struct driver *driver = &o->verdict.event.pmu->def->driver;
-	const struct target *target = target_find(&kernel->targets, o->call->thread);
-	const pid_t process = target ? target->lineage.process : o->call->thread;
-	struct held *leader = joins_group(&o->request) ? o->group : NULL;
-	AUTO_FREE struct held *held = xcalloc(1, sizeof(*held));
+	struct emulator *emulator = attempt->call->emulator;
+	struct open_call *fetched = &attempt->fetched;
+	const struct open_event *group = NULL;
 
-	held->event = o->verdict.event;
-	held->is_muted = driver_find_rule(driver, RULE_FAULT_ZERO, &o->verdict.subject);
-	held->is_silent = driver_find_rule(driver, RULE_FAULT_NO_SAMPLES, &o->verdict.subject);
-	held->clock_mark = monotonic_ns();
+	catch_up_on_tasks(emulator->kernel);
+	fetched->has_group_fd = attempt->group_fd != -1;
+	if (fetched->has_group_fd)
+		group = descriptors_identify(emulator, fetched->caller, attempt->group_fd);
+	fetched->group_id = group ? group->id : 0;
+	attempt->verdict = (struct verdict){ 0 };
+	return open_event(emulator->kernel, fetched, &attempt->verdict);
+}
 
-	/* Once the caller has its answer, the task may run and be gone at any time. */
-	const int cpu = current_cpu(kernel, &held->event);
-	AUTO_FD int fd = open_backing(o, held, leader, process);
+/* Gives our descriptor for the new event, and its id; or a negative errno. */
+static int open_descriptor(struct open_attempt *attempt, uint64_t *id)
+{
+	struct emulator *emulator = attempt->call->emulator;
+	HOLD_LOCK(emulator);
+
+	descriptors_prepare(emulator);
+	if (attempt->fetched.flags & PERF_FLAG_FD_OUTPUT)
+		rings_look_for(emulator, attempt->call->thread);
+
+	struct open_event *event = try_open(attempt);
+
+	/* We hear of a close a moment after it has returned. */
+	if (!event && attempt->fetched.was_crowded_out) {
+		descriptors_await_closes(emulator);
+		event = try_open(attempt);
+	}
+	if (!event)
+		return -attempt->verdict.error;
+
+	int fd;
+
+	if (open_passes_through(event))
+		fd = kernel_pass_through(emulator->kernel, event);
+	else
+		fd = descriptors_make_stand_in(emulator, event);
+	*id = event->id;
+	if (fd < 0) {
+		kernel_close_event(emulator->kernel, event);
+		refuse(&attempt->verdict, -fd, "pmufs can't make a descriptor for it");
+	}
+	return fd;
+}
+
+/* If the caller never gets the descriptor, closing ours closes the event. */
+static int open_and_deliver(struct open_attempt *attempt)
+{
+	const struct call *call = attempt->call;
+	uint64_t id = 0;
+	AUTO_FD int fd = open_descriptor(attempt, &id);
 
 	if (fd < 0)
-		return -o->verdict.error;
+		return fd;
 
-	const int number = watch_start(&kernel->watcher, fd, &held->watch)
-				   ?: call_return_fd(kernel, o->call, fd, 0,
-						     o->request.flags & PERF_FLAG_FD_CLOEXEC);
+	/* The program can't use the event before we have noted where it is. */
+	HOLD_LOCK(call->emulator);
+	const int number = call_return_fd(call, fd, attempt->fetched.flags & PERF_FLAG_FD_CLOEXEC);
 
-	if (number < 0) {
-		watch_end(&kernel->watcher, &held->watch);
-		refuse(&o->verdict, -number,
-		       "no descriptor from %d up is to be had; raise RLIMIT_NOFILE", kernel->floor);
-		return number;
-	}
-	if (!driver->host && (held->event.attr.perf.sample_type & PERF_SAMPLE_READ))
-		kernel_notice(
-			kernel,
-			"counts inside samples (PERF_SAMPLE_READ) are the host's, not scaled to the machine");
-	held_add(kernel, held, leader, cpu);
-	held_seen_at(kernel, held, o->call->thread, number);
-	backing_claim(kernel, TAKE(held), process);
+	if (number < 0)
+		refuse(&attempt->verdict, -number, "the program has no free descriptor");
+	else
+		descriptors_note_place(call->emulator,
+				       kernel_find_event(call->emulator->kernel, id), call->thread,
+				       number);
+	close_fd(&fd);
 	return number;
 }
 
-static void report(const struct opening *o, int result)
+static void report(const struct open_attempt *attempt, int result)
 {
-	const struct observer *observer = &o->kernel->observer;
-	const struct pmu *pmu = o->verdict.event.pmu;
+	const struct observer *observer = &attempt->call->emulator->observer;
+	const struct open_call *fetched = &attempt->fetched;
+	const struct pmu *pmu = attempt->verdict.event.pmu;
 	const struct open_record record = {
-		.attr = &o->request.attr,
+		.attr = &fetched->attr,
 		.pmu = pmu,
-		.config = pmu ? o->verdict.event.config : attr_config(&o->request.attr),
-		.caller = o->call->thread,
-		.pid = o->pid,
-		.cpu = o->request.cpu,
-		.group_fd = o->group_fd,
-		.flags = o->request.flags,
+		.config = pmu ? attempt->verdict.event.config : attr_config(&fetched->attr),
+		.caller = fetched->caller,
+		.pid = attempt->pid,
+		.cpu = fetched->cpu,
+		.group_fd = attempt->group_fd,
+		.flags = fetched->flags,
 		.result = result,
-		.why = result < 0 ? o->verdict.why : "",
+		.why = result < 0 ? attempt->verdict.why : "",
 		.is_synthetic = result >= 0 && pmu && !pmu->def->driver.host,
 	};
 
@@ -210,35 +202,32 @@ static void report(const struct opening *o, int result)
 		observer->opened(observer->data, &record);
 }
 
-int64_t call_open(struct kernel *kernel, const struct call *call)
+int64_t call_open(const struct call *call)
 {
-	AUTO(opening_free)
-	struct opening o = {
-		.kernel = kernel,
+	AUTO(attempt_free)
+	struct open_attempt attempt = {
 		.call = call,
 		.pid = (int)call->args[1],
 		.group_fd = (int)call->args[3],
-		.request = { .cpu = (int)call->args[2],
+		.fetched = { .caller = call->thread,
+			     .cpu = (int)call->args[2],
 			     .flags = call->args[4],
-			     .unprivileged = kernel->unprivileged },
-		.group_copy = -1,
-		.cgroup_copy = -1,
+			     .cgroup_fd = -1 },
 	};
-	bool passed = check_open_flags(o.request.flags, &o.verdict) && fetch_attr(&o);
+	const bool has_attr =
+		check_open_flags(attempt.fetched.flags, &attempt.verdict) && fetch_attr(&attempt);
 
-	held_sweep(kernel);
-	if (passed) {
-		find_task(&o);
-		find_group(&o);
-		o.request.max_sample_rate = o.request.attr.perf.freq ? host_max_sample_rate() : 0;
-		passed = check_open(&kernel->state, &o.request, &o.verdict) && judge_faults(&o);
+	if (has_attr) {
+		fetch_target(&attempt);
+		fetch_probe_name(&attempt);
 	}
+	pthread_mutex_lock(&call->emulator->open_lock);
 
-	const int result = passed ? deliver(&o) : -o.verdict.error;
+	const int result = has_attr ? open_and_deliver(&attempt) : -attempt.verdict.error;
 
-	/* The caller was interrupted or killed, and never learns of this attempt. */
-	if (passed && result == -ENOENT && !call_is_pending(kernel, call))
-		return REPLY_SENT;
-	report(&o, result);
+	/* A caller that was interrupted or killed never learns of this attempt. */
+	if (result >= 0 || call_is_pending(call))
+		report(&attempt, result);
+	pthread_mutex_unlock(&call->emulator->open_lock);
 	return result < 0 ? result : REPLY_SENT;
 }

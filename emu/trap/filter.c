@@ -1,110 +1,148 @@
 #include "emu/trap/filter.h"
 
-#include <fcntl.h>
+#include <linux/bpf.h>
 #include <linux/filter.h>
 #include <seccomp.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "emu/trap/supervisor.h"
+#include "base/missing.h"
+#include "emu/trap/call_bpf.h"
+#include "emu/trap/call_ioctl.h"
+#include "emu/trap/call_open.h"
+#include "emu/trap/call_task.h"
 
-enum {
-	USUAL_FLOOR = 512,
-	NO_FD = -1,
-	WAIT_KILLABLE_RECV = 1 << 5, /* SECCOMP_FILTER_FLAG_..., from Linux 5.19. */
-};
+#define LISTENER_FLAGS (SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW)
 
-/* A filter can only compare numbers, so calls on descriptors are trapped from a floor up. */
-static const struct trap {
+struct trap {
 	int number;
-	int fd_argument;
-	call_handler handler;
-	unsigned int argument; /* With a mask, this argument must have this value too. */
+	int64_t (*handler)(const struct call *call);
+	/* With a mask, the call is trapped only if this argument has this value under it. */
+	unsigned int argument;
 	uint64_t mask;
 	uint64_t value;
-} traps[] = {
-	{ SCMP_SYS(read), 0, call_read, 0, 0, 0 },
-	{ SCMP_SYS(ioctl), 0, call_ioctl, 1, 0xff00, '$' << 8 },
-	{ SCMP_SYS(perf_event_open), NO_FD, call_open, 0, 0, 0 },
-	{ SCMP_SYS(readv), 0, call_readv, 0, 0, 0 },
-	{ SCMP_SYS(preadv2), 0, call_readv, 3, UINT32_MAX, UINT32_MAX },
-	{ SCMP_SYS(dup), 0, call_dup, 0, 0, 0 },
-	{ SCMP_SYS(dup2), 0, call_dup_onto, 0, 0, 0 },
-	{ SCMP_SYS(dup3), 0, call_dup_onto, 0, 0, 0 },
-	{ SCMP_SYS(fcntl), 0, call_fcntl, 1, UINT32_MAX, F_DUPFD },
-	{ SCMP_SYS(fcntl), 0, call_fcntl, 1, UINT32_MAX, F_DUPFD_CLOEXEC },
-	{ SCMP_SYS(mmap), 4, call_mmap, 3, MAP_SHARED | MAP_ANONYMOUS, MAP_SHARED },
-	{ SCMP_SYS(sched_getaffinity), NO_FD, call_get_affinity, 0, 0, 0 },
-	{ SCMP_SYS(sched_setaffinity), NO_FD, call_set_affinity, 0, 0, 0 },
+	/* If set, the machines that need it. */
+	bool (*is_needed)(const struct machine *machine);
 };
 
-call_handler filter_handler(int number)
+static bool names_its_release(const struct machine *machine)
+{
+	return machine->release != NULL;
+}
+
+/* A trapped call can fail with EINTR, so no call that a program makes on its own files is here. */
+static const struct trap traps[] = {
+	{ .number = SCMP_SYS(perf_event_open), .handler = call_open },
+	{ .number = SCMP_SYS(ioctl),
+	  .handler = call_ioctl,
+	  .argument = 1,
+	  .mask = 0xff00,
+	  .value = '$' << 8 },
+	{ .number = SCMP_SYS(sched_getaffinity), .handler = call_get_affinity },
+	{ .number = SCMP_SYS(sched_setaffinity), .handler = call_set_affinity },
+	{ .number = SCMP_SYS(prctl),
+	  .handler = call_prctl,
+	  .mask = UINT32_MAX,
+	  .value = PR_TASK_PERF_EVENTS_DISABLE },
+	{ .number = SCMP_SYS(prctl),
+	  .handler = call_prctl,
+	  .mask = UINT32_MAX,
+	  .value = PR_TASK_PERF_EVENTS_ENABLE },
+	{ .number = SCMP_SYS(bpf),
+	  .handler = call_bpf,
+	  .mask = UINT32_MAX,
+	  .value = BPF_MAP_UPDATE_ELEM },
+	{ .number = SCMP_SYS(bpf),
+	  .handler = call_bpf,
+	  .mask = UINT32_MAX,
+	  .value = BPF_LINK_CREATE },
+	{ .number = SCMP_SYS(uname), .handler = call_uname, .is_needed = names_its_release },
+};
+
+int64_t filter_handle(const struct call *call)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(traps); i++)
-		if (traps[i].number == number)
-			return traps[i].handler;
-	return NULL;
+		if (traps[i].number == call->number)
+			return traps[i].handler(call);
+	return REPLY_CONTINUE;
 }
 
-int filter_floor(void)
+static void release_filter(scmp_filter_ctx *filter)
 {
-	struct rlimit files = { 0 };
-
-	getrlimit(RLIMIT_NOFILE, &files);
-	return (int)MIN(files.rlim_cur / 2, USUAL_FLOOR);
+	seccomp_release(*filter);
 }
 
-static int write_program(int floor, int fd)
+static int write_program(const struct machine *machine, int fd)
 {
-	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+	AUTO(release_filter) scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+	if (!filter)
+		return -ENOMEM;
+
 	/* A program of another ABI would otherwise die at its first call. */
-	int r = filter ? seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW)
-		       : -ENOMEM;
+	int r = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW);
 
-	for (const struct trap *trap = traps; r == 0 && trap < traps + ARRAY_SIZE(traps); trap++) {
-		const struct scmp_arg_cmp conditions[] = {
-			{ (unsigned int)trap->fd_argument, SCMP_CMP_GE, (uint64_t)floor, 0 },
-			{ trap->argument, SCMP_CMP_MASKED_EQ, trap->mask, trap->value },
-		};
+	if (r < 0)
+		return r;
+	for (const struct trap *trap = traps; trap < traps + ARRAY_SIZE(traps); trap++) {
+		const struct scmp_arg_cmp condition = { .arg = trap->argument,
+							.op = SCMP_CMP_MASKED_EQ,
+							.datum_a = trap->mask,
+							.datum_b = trap->value };
 
-		if (trap->number >= 0)
-			r = seccomp_rule_add_array(
-				filter, SCMP_ACT_NOTIFY, trap->number,
-				trap->fd_argument == NO_FD ? 0U : 1U + (trap->mask != 0),
-				conditions);
+		if (trap->is_needed && !trap->is_needed(machine))
+			continue;
+		r = seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, trap->number,
+					   trap->mask ? 1 : 0, &condition);
+		if (r < 0)
+			return r;
 	}
-	r = r ?: seccomp_export_bpf(filter, fd);
-	seccomp_release(filter);
-	return r;
+	return seccomp_export_bpf(filter, fd);
+}
+
+bool filter_calls_can_be_interrupted(void)
+{
+	/* A kernel that knows the flag gets as far as the missing program, and says EFAULT. */
+	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+		       LISTENER_FLAGS | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, NULL) < 0 &&
+	       errno == EINVAL;
 }
 
 /* libseccomp 2.5 can't ask that only a fatal signal ends a call which we have received. */
 static int load(const struct sock_fprog *program)
 {
-	const unsigned long flags =
-		SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-	long listener =
-		syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE_RECV, program);
+	unsigned long flags = LISTENER_FLAGS;
 
-	if (listener < 0 && errno == EINVAL)
-		listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, program);
+	if (!filter_calls_can_be_interrupted())
+		flags |= SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+
+	const long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, program);
+
 	return listener < 0 ? -errno : (int)listener;
 }
 
-int filter_install(int floor)
+int filter_install(const struct machine *machine)
 {
 	struct sock_filter code[BPF_MAXINSNS];
 	AUTO_FD int fd = memfd_create("filter", MFD_CLOEXEC);
-	const int r = fd < 0 ? -errno : write_program(floor, fd);
-	const ssize_t size = r < 0 ? 0 : pread(fd, code, sizeof(code), 0);
+
+	if (fd < 0)
+		return -errno;
+
+	const int r = write_program(machine, fd);
+
+	if (r < 0)
+		return r;
+
+	const ssize_t size = pread(fd, code, sizeof(code), 0);
 
 	if (size <= 0)
-		return r ?: -EIO;
+		return -EIO;
 
-	const struct sock_fprog program = { (unsigned short)((size_t)size / sizeof(*code)), code };
+	const struct sock_fprog program = { .len = (unsigned short)((size_t)size / sizeof(*code)),
+					    .filter = code };
 	const int listener = load(&program);
 
 	/* no_new_privs disarms setuid programs, so it is set only where the kernel insists. */

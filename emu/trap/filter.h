@@ -1,9 +1,12 @@
-/* The seccomp filter that sends a program's calls to the supervisor. */
+/* The seccomp filter that sends some of a program's calls to the supervisor. */
 #pragma once
 
-#include "emu/kernel/kernel.h"
+#include "emu/trap/call.h"
 
-typedef int64_t (*call_handler)(struct kernel *kernel, const struct call *call);
+/* Traps the calls of this process and its descendants. Gives the listener, or a negative errno. */
+int filter_install(const struct machine *machine);
+/* Whether a signal can end a trapped call even after the supervisor has received it. */
+bool filter_calls_can_be_interrupted(void);
 
-/* NULL for a system call that the filter does not trap. */
-call_handler filter_handler(int number);
+/* Runs the handler of a trapped call. */
+int64_t filter_handle(const struct call *call);

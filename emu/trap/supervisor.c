@@ -1,78 +1,61 @@
 #include "emu/trap/supervisor.h"
 
 #include <linux/kcmp.h>
+#include <linux/seccomp.h>
 #include <poll.h>
-#include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/time.h"
+#include "base/missing.h"
+#include "emu/kernel/affinity.h"
+#include "emu/trap/descriptors.h"
+#include "emu/trap/event_fs.h"
+#include "emu/trap/event_loop.h"
 #include "emu/trap/filter.h"
-
-/* SECCOMP_IOCTL_NOTIF_SET_FLAGS and SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP, from Linux 6.6. */
-#define SET_LISTENER_FLAGS SECCOMP_IOW(4, uint64_t)
-#define SYNC_WAKE_UP 1UL
-
-/* The timer's signal, which breaks the thread out of its wait for a call. */
-#define TICK SIGRTMAX
-
-enum {
-	TICK_NS = TICK_MS * 1000000,
-	STOP_TICK_NS = 20000
-};
+#include "emu/trap/rings.h"
 
 struct supervisor {
-	struct kernel kernel;
-	/*
-	 * Held for a whole call, which may wait for a page of the FUSE tree. So the thread that
-	 * serves the tree must never take it.
-	 */
-	pthread_mutex_t lock;
-	pthread_t thread;
-	sem_t started;
-	timer_t timer;
-	long tick_ns; /* 0 while the timer is off. */
-	bool stopping;
+	struct emulator emulator;
+	int listener;
+	bool calls_can_be_interrupted;
+	struct workers *receivers;
+	struct event_loop *loop;
 };
 
-static void let_ticks_in(bool wanted)
+static enum receipt receive_call(void *data, void *job)
 {
-	sigset_t tick;
+	const struct supervisor *supervisor = data;
+	struct pollfd state = { .fd = supervisor->listener };
 
-	sigemptyset(&tick);
-	sigaddset(&tick, TICK);
-	pthread_sigmask(wanted ? SIG_UNBLOCK : SIG_BLOCK, &tick, NULL);
+	/* The kernel refuses a buffer that still holds an earlier call. */
+	memset(job, 0, sizeof(struct seccomp_notif));
+	if (ioctl(supervisor->listener, SECCOMP_IOCTL_NOTIF_RECV, job) == 0)
+		return RECEIVED_JOB;
+	if (poll(&state, 1, 0) > 0 && (state.revents & POLLHUP))
+		return RECEIVED_END;
+	return RECEIVED_NOTHING;
 }
 
-/* A tick would undo an injection that is under way. A read has none, and no time to lose. */
-static int64_t handle(struct kernel *kernel, call_handler handler, const struct call *call)
+static void serve_call(void *data, void *job)
 {
-	if (handler == call_read)
-		return call_read(kernel, call);
-	forget_last_read(kernel);
-	let_ticks_in(false);
-
-	const int64_t result = handler(kernel, call);
-
-	let_ticks_in(true);
-	return result;
-}
-
-static void answer(struct kernel *kernel, const struct seccomp_notif *request)
-{
-	struct call call = { .id = request->id,
+	struct supervisor *supervisor = data;
+	const struct seccomp_notif *request = job;
+	struct seccomp_notif_resp response = { .id = request->id };
+	struct call call = { .emulator = &supervisor->emulator,
 			     .thread = (pid_t)request->pid,
-			     .number = request->data.nr };
-	const call_handler handler = filter_handler(call.number);
+			     .number = request->data.nr,
+			     .listener = supervisor->listener,
+			     .id = request->id,
+			     .can_be_interrupted = supervisor->calls_can_be_interrupted };
 
-	for (size_t i = 0; i < ARRAY_SIZE(call.args); i++)
-		call.args[i] = request->data.args[i];
+	memcpy(call.args, request->data.args, sizeof(call.args));
+	emulator_wake(&supervisor->emulator);
 
-	const int64_t result = handler ? handle(kernel, handler, &call) : REPLY_CONTINUE;
-	struct seccomp_notif_resp response = { .id = call.id };
+	const int64_t result = filter_handle(&call);
 
 	if (result == REPLY_SENT)
 		return;
@@ -82,73 +65,17 @@ static void answer(struct kernel *kernel, const struct seccomp_notif *request)
 		response.error = (int32_t)result;
 	else
 		response.val = result;
-	TEMP_FAILURE_RETRY(ioctl(kernel->listener, SECCOMP_IOCTL_NOTIF_SEND, &response));
-}
-
-static void on_tick(int signal)
-{
-	(void)signal;
-}
-
-/* The timer runs only while there is work for it, so an idle program costs nothing. */
-static void set_timer(struct supervisor *supervisor)
-{
-	const struct kernel *kernel = &supervisor->kernel;
-	const long busy_ns = kernel->busy.n || kernel->last_read.held ? TICK_NS : 0;
-	const struct timespec period = { .tv_nsec = supervisor->stopping ? STOP_TICK_NS : busy_ns };
-
-	if (period.tv_nsec != supervisor->tick_ns)
-		timer_settime(supervisor->timer, 0, &(struct itimerspec){ period, period }, NULL);
-	supervisor->tick_ns = period.tv_nsec;
-}
-
-static bool has_callers(int listener)
-{
-	struct pollfd state = { listener, POLLIN, 0 };
-
-	return poll(&state, 1, 0) <= 0 || !(state.revents & POLLHUP);
-}
-
-static void *supervise(void *data)
-{
-	struct supervisor *supervisor = data;
-	struct kernel *kernel = &supervisor->kernel;
-	struct sigevent tick = { .sigev_notify = SIGEV_THREAD_ID,
-				 .sigev_signo = TICK,
-				 ._sigev_un._tid = gettid() };
-	uint64_t next_tick = 0;
-
-	if (timer_create(CLOCK_MONOTONIC, &tick, &supervisor->timer) < 0)
-		abort();
-	sem_post(&supervisor->started);
-	let_ticks_in(true);
-	for (bool stopping = false; !stopping;) {
-		struct seccomp_notif request = { 0 };
-		const bool is_call =
-			ioctl(kernel->listener, SECCOMP_IOCTL_NOTIF_RECV, &request) == 0;
-
-		pthread_mutex_lock(&supervisor->lock);
-		if (is_call)
-			answer(kernel, &request);
-		if (supervisor->tick_ns && monotonic_ns() >= next_tick) {
-			forget_last_read(kernel);
-			domains_tick(kernel);
-			next_tick = monotonic_ns() + TICK_NS / 2;
-		}
-		stopping = supervisor->stopping || (!is_call && !has_callers(kernel->listener));
-		set_timer(supervisor);
-		pthread_mutex_unlock(&supervisor->lock);
-	}
-	return NULL;
+	while (ioctl(supervisor->listener, SECCOMP_IOCTL_NOTIF_SEND, &response) < 0 &&
+	       errno == EINTR)
+		continue;
 }
 
 void supervisor_pin_self(const struct machine *machine)
 {
-	struct host host = { 0 };
+	struct host *host = host_new();
 
-	host_init(&host);
-	affinity_pin(&host, 0, &machine->topology.online);
-	host_free(&host);
+	host_pin(host, 0, &machine->topology.online);
+	host_free(host);
 }
 
 int supervisor_check_host(void)
@@ -156,45 +83,55 @@ int supervisor_check_host(void)
 	return syscall(SYS_kcmp, getpid(), getpid(), KCMP_VM, 0, 0) < 0 ? -errno : 0;
 }
 
+static void init_emulator(struct emulator *emulator, const struct machine *machine,
+			  const struct supervisor_options *options)
+{
+	const struct record_sink sink = rings_sink(emulator);
+	pthread_condattr_t monotonic;
+
+	pthread_condattr_init(&monotonic);
+	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+	pthread_cond_init(&emulator->progress, &monotonic);
+	pthread_mutex_init(&emulator->lock, NULL);
+	pthread_mutex_init(&emulator->open_lock, NULL);
+	emulator->observer = options->observer;
+	emulator->wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	emulator->host = host_new();
+	emulator->host->epoll = epoll_create1(EPOLL_CLOEXEC);
+	emulator->kernel = kernel_new(machine, emulator->host, &sink);
+	emulator->kernel->applies_paranoid = options->unprivileged;
+	emulator->stand_ins = stand_ins_new();
+	emulator->rings = rings_new();
+	emulator->descriptors = descriptors_new();
+}
+
 struct supervisor *supervisor_start(const struct machine *machine,
 				    const struct supervisor_options *options)
 {
+	static const struct worker_ops receiver_ops = { .job_size = sizeof(struct seccomp_notif),
+							.receive = receive_call,
+							.serve = serve_call };
 	struct supervisor *supervisor = xcalloc(1, sizeof(*supervisor));
-	struct kernel *kernel = &supervisor->kernel;
-	struct lineage own = { 0 };
-	sigset_t all;
-	sigset_t before;
 
-	lineage_read(getpid(), &own);
-	kernel->machine = machine;
-	kernel->state = machine_state_at_boot(machine);
-	kernel->observer = options->observer;
-	kernel->unprivileged = options->unprivileged;
-	kernel->listener = options->listener;
-	kernel->floor = options->floor;
-	kernel->namespaces = own.namespaces;
-	host_init(&kernel->host);
-	ioctl(kernel->listener, SET_LISTENER_FLAGS, SYNC_WAKE_UP);
-	sigaction(TICK, &(struct sigaction){ .sa_handler = on_tick }, NULL);
-	sem_init(&supervisor->started, 0, 0);
-	pthread_mutex_init(&supervisor->lock, NULL);
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	if (pthread_create(&supervisor->thread, NULL, supervise, supervisor))
-		abort();
-	sem_wait(&supervisor->started);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	init_emulator(&supervisor->emulator, machine, options);
+	supervisor->listener = options->listener;
+	supervisor->calls_can_be_interrupted = filter_calls_can_be_interrupted();
+	/* Linux 6.6 can wake us on the caller's CPU, which about halves the cost of a call. */
+	ioctl(supervisor->listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS,
+	      SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+	supervisor->receivers = workers_start(&receiver_ops, supervisor);
+	supervisor->loop = event_loop_start(&supervisor->emulator, supervisor->receivers);
 	return supervisor;
 }
 
 void supervisor_turn_knob(struct supervisor *supervisor, struct knob knob, int value)
 {
-	pthread_mutex_lock(&supervisor->lock);
-	domains_update(&supervisor->kernel, NO_TASK);
-	knob_turn(&supervisor->kernel.state, knob, value);
-	domains_update(&supervisor->kernel, NO_TASK);
-	set_timer(supervisor);
-	pthread_mutex_unlock(&supervisor->lock);
+	struct emulator *emulator = &supervisor->emulator;
+	HOLD_LOCK(emulator);
+
+	rings_pass_on(emulator);
+	affinity_turn_knob(emulator->kernel, knob, value);
+	emulator_wake(emulator);
 }
 
 void supervisor_stop(struct supervisor *supervisor)
@@ -202,25 +139,19 @@ void supervisor_stop(struct supervisor *supervisor)
 	if (!supervisor)
 		return;
 
-	struct kernel *kernel = &supervisor->kernel;
+	struct emulator *emulator = &supervisor->emulator;
 
-	pthread_mutex_lock(&supervisor->lock);
-	supervisor->stopping = true;
-	set_timer(supervisor);
-	pthread_mutex_unlock(&supervisor->lock);
-	pthread_join(supervisor->thread, NULL);
-	timer_delete(supervisor->timer);
-	forget_last_read(kernel);
-	close(kernel->listener);
-	helds_free(kernel);
-	domains_free(kernel);
-	affinities_free(&kernel->affinities);
-	targets_free(&kernel->targets);
-	host_free(&kernel->host);
-	map_free(&kernel->claims);
-	map_free(&kernel->faults);
-	map_free(&kernel->notices);
-	arena_free(&kernel->arena);
-	machine_state_free(&kernel->state);
+	event_loop_stop(supervisor->loop);
+	workers_stop(supervisor->receivers);
+	close(supervisor->listener);
+	event_fs_stop(emulator->event_fs);
+	descriptors_free(emulator);
+	rings_free(emulator->rings);
+	event_fs_free(emulator->event_fs);
+	stand_ins_free(emulator->stand_ins);
+	kernel_free(emulator->kernel);
+	close(emulator->wake_up);
+	close(emulator->host->epoll);
+	host_free(emulator->host);
 	free(supervisor);
 }

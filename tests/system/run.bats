@@ -195,11 +195,6 @@ count_of() {
 	done
 }
 
-@test "a child that takes inherited events to another kind of core draws a warning" {
-	run -0 pmufs run alder-lake -- perf stat -e cpu_core/cycles/ sh -c 'taskset -c 16 true; true'
-	assert_output --partial 'pmufs: a child moved to another kind of core'
-}
-
 @test "a profile can't replace the network card or disk below a PCI device" {
 	# The host's devices are staged in a namespace of the test's own.
 	cat >stranger.ini <<-'END'

@@ -1,0 +1,117 @@
+#include "emu/kernel/catch_up.h"
+
+#include "emu/kernel/control.h"
+#include "emu/kernel/count.h"
+
+enum {
+	CLOSE_CHECKS_A_TICK = 32
+};
+
+static void enter_fork(struct kernel *kernel, const struct task_change *fork, uint64_t now)
+{
+	struct task *creator = tasks_peek(kernel->tasks, fork->creator);
+	struct task *earlier = tasks_peek(kernel->tasks, fork->task);
+
+	if (earlier)
+		cohorts_leave(earlier, now);
+
+	struct task *child = tasks_add_child(kernel->tasks, creator, fork);
+
+	if (creator)
+		cohorts_inherit(creator, child);
+}
+
+static void enter_change(struct kernel *kernel, const struct task_change *change, uint64_t now)
+{
+	struct task *task;
+
+	switch (change->kind) {
+	case TASK_FORKED:
+		enter_fork(kernel, change, now);
+		break;
+	case TASK_EXECUTED:
+		task = tasks_find_executed(kernel->tasks, change);
+		if (task)
+			control_exec(task, change->time);
+		break;
+	case TASK_EXITED:
+		task = tasks_peek(kernel->tasks, change->task);
+		if (task && task->state == TASK_FOLLOWED) {
+			cohorts_leave(task, now);
+			tasks_end(kernel->tasks, task);
+		}
+		break;
+	case TASK_CHANGES_LOST:
+		tasks_note_lost_changes(kernel->tasks);
+		break;
+	}
+}
+
+/* The exec came at some time since the last look, and a short program must not be missed. */
+static void poll_for_execs(struct kernel *kernel, uint64_t now)
+{
+	size_t kept = 0;
+
+	VEC_EACH(poll, &kernel->exec_polls) {
+		if (poll->task->cohorts.n > 0 &&
+		    kernel->host->ops->program_stamp(poll->task->id) == poll->program_stamp) {
+			poll->checked_at = now;
+			kernel->exec_polls.at[kept++] = *poll;
+			continue;
+		}
+		control_exec(poll->task, poll->checked_at);
+		task_release(poll->task);
+	}
+	kernel->exec_polls.n = kept;
+}
+
+void catch_up_on_tasks(struct kernel *kernel)
+{
+	AUTO_VEC struct task_changes changes = { 0 };
+
+	tasks_take_changes(kernel->tasks, &changes);
+	if (changes.n == 0 && kernel->exec_polls.n == 0)
+		return;
+
+	const uint64_t now = kernel_now(kernel);
+
+	VEC_EACH(change, &changes)
+		enter_change(kernel, change, now);
+	poll_for_execs(kernel, now);
+}
+
+void catch_up_on_records(struct kernel *kernel)
+{
+	AUTO_VEC struct event_ids exhausted = { 0 };
+
+	/* In this order, the birth of each record's task is known when the record is routed. */
+	samplers_mark(kernel->samplers);
+	catch_up_on_tasks(kernel);
+	samplers_drain(kernel->samplers, &exhausted);
+	/* By id, since switching one event may close another. */
+	VEC_EACH(id, &exhausted) {
+		struct open_event *event = kernel_find_event(kernel, *id);
+
+		if (event)
+			control_switch(kernel, event, false, false);
+	}
+}
+
+void catch_up_on_tick(struct kernel *kernel)
+{
+	const struct context_list *busy = contexts_busy(kernel->contexts);
+	const uint64_t now = kernel_now(kernel);
+
+	kernel_reap(kernel, CLOSE_CHECKS_A_TICK, NULL);
+	for (size_t i = 0; i < busy->n; i++)
+		if (context_is_due(busy->at[i], now))
+			kernel_refresh(kernel, busy->at[i], NULL);
+	contexts_tidy(kernel->contexts);
+	tasks_tick(kernel->tasks);
+}
+
+bool catch_up_needs_ticks(const struct kernel *kernel)
+{
+	return contexts_busy(kernel->contexts)->n > 0 || samplers_exist(kernel->samplers) ||
+	       kernel->exec_polls.n > 0 || tasks_need_ticks(kernel->tasks);
+}

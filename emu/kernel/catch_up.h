@@ -1,0 +1,13 @@
+/* Bringing the emulated kernel up to date with what has happened on the host. */
+#pragma once
+
+#include "emu/kernel/kernel.h"
+
+/* Enters the forks, execs and exits. Do it before each call of a program is answered. */
+void catch_up_on_tasks(struct kernel *kernel);
+/* The same, and passes on the records that are waiting. It may close events. */
+void catch_up_on_records(struct kernel *kernel);
+
+/* What is left to do when no program asks: schedules that are due, closes, and tidying. */
+void catch_up_on_tick(struct kernel *kernel);
+bool catch_up_needs_ticks(const struct kernel *kernel);

@@ -1,0 +1,146 @@
+#include "emu/trap/event_loop.h"
+
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+
+#include "base/time.h"
+#include "emu/kernel/catch_up.h"
+#include "emu/trap/rings.h"
+#include "emu/trap/stand_in_io.h"
+
+enum {
+	TICK_MS = 5,
+	TICK_WHILE_SAMPLING_MS = 2,
+	NO_TIMEOUT = -1,
+	MOST_REPORTS = 64,
+};
+
+struct event_loop {
+	struct emulator *emulator;
+	struct workers *receivers;
+	pthread_t thread;
+	uint64_t next_tick;
+	bool is_active; /* Something has happened since the tick before the last. */
+	bool is_stopping;
+};
+
+static void attend(struct emulator *emulator, const struct epoll_event *report)
+{
+	struct stand_in *stand_in;
+	eventfd_t ignored;
+
+	switch (report->data.u64) {
+	case TOKEN_HOST_RINGS:
+		if (report->events & EPOLLHUP)
+			samplers_check_hang_ups(emulator->kernel->samplers);
+		break;
+	case TOKEN_WAKE_UP:
+		eventfd_read(emulator->wake_up, &ignored);
+		break;
+	case TOKEN_RING_WRITER:
+		rings_take_reports(emulator);
+		break;
+	default:
+		stand_in = stand_ins_at(emulator->stand_ins, report->data.u64 - TOKEN_STAND_INS);
+		if (stand_in)
+			stand_in_attend(emulator, stand_in, report->events);
+		break;
+	}
+}
+
+static void tick(struct event_loop *loop)
+{
+	struct emulator *emulator = loop->emulator;
+	const bool is_sampling = samplers_exist(emulator->kernel->samplers);
+
+	loop->next_tick =
+		monotonic_ns() + (is_sampling ? TICK_WHILE_SAMPLING_MS : TICK_MS) * NS_PER_MS;
+	loop->is_active = workers_watch(loop->receivers);
+	if (emulator->event_fs && workers_watch(event_fs_workers(emulator->event_fs)))
+		loop->is_active = true;
+	catch_up_on_tick(emulator->kernel);
+}
+
+static bool has_work(struct event_loop *loop)
+{
+	const struct emulator *emulator = loop->emulator;
+
+	if (loop->is_active || catch_up_needs_ticks(emulator->kernel))
+		return true;
+	if (emulator->event_fs && !workers_are_idle(event_fs_workers(emulator->event_fs)))
+		return true;
+	return !workers_are_idle(loop->receivers);
+}
+
+/* The ticks stop while there is nothing to do, so an idle program costs nothing. */
+static int choose_timeout(struct event_loop *loop)
+{
+	const uint64_t now = monotonic_ns();
+
+	/* This comes first: a job that begins after the look at the workers must wake us. */
+	loop->emulator->is_asleep = true;
+	if (!has_work(loop))
+		return NO_TIMEOUT;
+	loop->emulator->is_asleep = false;
+	return (int)((MAX(loop->next_tick, now) - now + NS_PER_MS - 1) / NS_PER_MS);
+}
+
+static void serve_reports(struct event_loop *loop, const struct epoll_event *reports, int count)
+{
+	const bool is_tick = monotonic_ns() >= loop->next_tick;
+	bool has_records = is_tick;
+
+	for (int i = 0; i < count; i++) {
+		attend(loop->emulator, &reports[i]);
+		if (reports[i].data.u64 == TOKEN_HOST_RINGS)
+			has_records = true;
+	}
+	if (has_records)
+		rings_pass_on(loop->emulator);
+	if (is_tick)
+		tick(loop);
+}
+
+static void *run_loop(void *data)
+{
+	struct event_loop *loop = data;
+	struct emulator *emulator = loop->emulator;
+	struct epoll_event reports[MOST_REPORTS];
+
+	hurry_this_thread();
+	emulator_lock(emulator);
+	while (!loop->is_stopping) {
+		const int timeout = choose_timeout(loop);
+
+		emulator_unlock(emulator);
+
+		const int count = epoll_wait(emulator->host->epoll, reports, MOST_REPORTS, timeout);
+
+		emulator_lock(emulator);
+		serve_reports(loop, reports, count);
+	}
+	emulator_unlock(emulator);
+	return NULL;
+}
+
+struct event_loop *event_loop_start(struct emulator *emulator, struct workers *receivers)
+{
+	struct event_loop *loop = xcalloc(1, sizeof(*loop));
+
+	loop->emulator = emulator;
+	loop->receivers = receivers;
+	host_listen(emulator->host, emulator->wake_up, TOKEN_WAKE_UP);
+	if (thread_start(&loop->thread, run_loop, loop) < 0)
+		out_of_memory();
+	return loop;
+}
+
+void event_loop_stop(struct event_loop *loop)
+{
+	emulator_lock(loop->emulator);
+	loop->is_stopping = true;
+	emulator_unlock(loop->emulator);
+	eventfd_write(loop->emulator->wake_up, 1);
+	pthread_join(loop->thread, NULL);
+	free(loop);
+}

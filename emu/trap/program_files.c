@@ -1,0 +1,63 @@
+#include "emu/trap/program_files.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/io.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "emu/trap/event_mount.h"
+
+void program_fd_link(pid_t task, int fd, char link[FD_LINK_SIZE])
+{
+	char path[FD_LINK_SIZE];
+
+	snprintf(path, sizeof(path), "/proc/%d/fd/%d", task, fd);
+
+	const ssize_t size = readlink(path, link, FD_LINK_SIZE - 1);
+
+	link[MAX(size, 0)] = '\0';
+}
+
+bool program_fd_closes_on_exec(pid_t task, int fd)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/fdinfo/%d", task, fd);
+	AUTO_BUF struct buf info = { 0 };
+	struct error ignored;
+
+	io_read_file(path, MAX_FILE_SIZE, &info, &ignored);
+
+	const char *flags = strstr(buf_text(&info), "flags:");
+
+	return flags && (strtoul(flags + strlen("flags:"), NULL, 8) & O_CLOEXEC);
+}
+
+/* A line is "START-END rw-s OFFSET DEVICE INODE /NAME". */
+static void add_mapping(const char *line, struct file_mappings *mappings)
+{
+	const char *path = strchr(line, '/');
+	struct file_mapping mapping = { .number = path ? event_file_number(path + 1) : 0 };
+	char rights[5];
+	uint64_t start;
+	uint64_t end;
+
+	if (mapping.number == 0 || sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64, &start,
+					  &end, rights, &mapping.offset) != 4)
+		return;
+	mapping.size = end - start;
+	mapping.is_writable = rights[1] == 'w';
+	VEC_PUSH(mappings, mapping);
+}
+
+void program_list_mappings(pid_t task, struct file_mappings *mappings)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/maps", task);
+	AUTO_BUF struct buf maps = { 0 };
+	struct error ignored;
+
+	io_read_file(path, MAX_PROFILE_SIZE, &maps, &ignored);
+	for (char *rest = maps.data, *line; (line = text_next(&rest, "\n"));)
+		add_mapping(line, mappings);
+}
