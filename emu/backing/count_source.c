@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "emu/event/catalog_build.h"
 #include "emu/event/terms.h"
+#include "emu/machine/event_rate.h"
 
 struct host_pmu {
 	bool exists;
@@ -135,11 +136,16 @@ int count_source_find(struct host *host, const struct pmu *pmu, const struct con
 		      bool of_task, struct count_source *ret, struct error *err)
 {
 	const struct driver *driver = &pmu->def->driver;
-	const struct rate *rate = driver_find_rate(driver, config);
+	const struct rate *rate = event_own_count(pmu->def, config);
 	struct generic_id id;
+	double factor;
 
 	if (driver->host)
 		return find_same_event(host, driver->host, config, ret, err);
+	if (!rate && event_mean_rate(pmu->def, config, &factor)) {
+		*ret = clock_source(of_task, factor);
+		return 0;
+	}
 	if (!rate) {
 		*ret = count_source_default(config, of_task);
 		return 0;
