@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
 AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE -DFUSE_USE_VERSION=35 -DPROFILE_DIR='"$(profiledir)"' \
-	$(DEPS_CFLAGS)
+	$(DEPS_CFLAGS) $(LIBARCHIVE_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wconversion
 
 # Every object is compiled once, and serves the program, the library and the tests.

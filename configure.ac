@@ -9,8 +9,15 @@ AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT([disable-static])
 
-PKG_CHECK_MODULES([DEPS], [fuse3 >= 3.10 inih json-c libarchive libseccomp >= 2.5])
-PKG_CHECK_MODULES([LIB_DEPS], [fuse3 inih json-c libarchive])
+PKG_CHECK_MODULES([DEPS], [fuse3 >= 3.10 inih json-c libseccomp >= 2.5])
+PKG_CHECK_MODULES([LIB_DEPS], [fuse3 inih json-c])
+PKG_CHECK_MODULES([LIBARCHIVE], [libarchive >= 3.3.3])
+AC_ARG_ENABLE([dlopen],
+	[AS_HELP_STRING([--disable-dlopen], [link libarchive, instead of loading it when needed])])
+AS_IF([test "$enable_dlopen" = no], [
+	AC_DEFINE([LINK_LIBARCHIVE])
+	LIB_DEPS_LIBS="$LIB_DEPS_LIBS $LIBARCHIVE_LIBS"
+])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 	[AC_MSG_WARN([cmocka is missing: "make check" will not build])])
 PKG_INSTALLDIR

@@ -233,7 +233,11 @@ uint64_t text_hash(const void *data, size_t size)
 	for (size_t i = 0; i < size; i += sizeof(hash)) {
 		uint64_t word = 0;
 
-		memcpy(&word, bytes + i, MIN(size - i, sizeof(word)));
+		/* A copy of a constant size is a single load. */
+		if (size - i >= sizeof(word))
+			memcpy(&word, bytes + i, sizeof(word));
+		else
+			memcpy(&word, bytes + i, size - i);
 		hash = (hash ^ le64toh(word)) * UINT64_C(0x9e3779b97f4a7c15);
 		hash ^= hash >> 29;
 	}

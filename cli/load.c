@@ -27,24 +27,44 @@ const char *bundled_profiles(void)
 	return PROFILE_DIR;
 }
 
+static int load_quietly(const struct arguments *arguments, const char *name,
+			struct machine **machine, struct error *err)
+{
+	struct profile_request request = arguments->request;
+
+	request.name = name;
+	return machine_load(&request, machine, err);
+}
+
+static void print_warnings(const struct machine *machine)
+{
+	VEC_EACH(warning, &machine->warnings)
+		notice("warning: %s", *warning);
+}
+
+int load_machine(const struct arguments *arguments, const char *name, struct machine **machine,
+		 struct error *err)
+{
+	const int r = load_quietly(arguments, name, machine, err);
+
+	if (r == 0)
+		print_warnings(*machine);
+	return r;
+}
+
 int load_profile(const struct arguments *arguments, const char *name, struct machine **machine,
 		 struct tree **tree, struct error *err)
 {
-	struct profile_request request = arguments->request;
 	AUTO_MACHINE struct machine *loaded = NULL;
 	AUTO_TREE struct tree *rendered = NULL;
-
-	request.name = name;
-
-	int r = machine_load(&request, &loaded, err);
+	int r = load_quietly(arguments, name, &loaded, err);
 
 	if (r < 0)
 		return r;
 	r = tree_render(loaded, &rendered, err);
 	if (r < 0)
 		return r;
-	VEC_EACH(warning, &loaded->warnings)
-		notice("warning: %s", *warning);
+	print_warnings(loaded);
 	*machine = TAKE(loaded);
 	if (tree)
 		*tree = TAKE(rendered);

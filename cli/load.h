@@ -14,3 +14,7 @@ const char *bundled_profiles(void);
  */
 int load_profile(const struct arguments *arguments, const char *name, struct machine **machine,
 		 struct tree **tree, struct error *err);
+/* The same without the tree, which costs more than the machine, for a command that shows no file.
+ */
+int load_machine(const struct arguments *arguments, const char *name, struct machine **machine,
+		 struct error *err);

@@ -1,10 +1,9 @@
 #include "capture/read/archive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <sys/stat.h>
 
 #include "base/musl.h"
+#include "fs/libarchive.h"
 
 struct archive_stream {
 	struct archive *archive;
@@ -37,10 +36,10 @@ static int read_data(struct archive_stream *s, size_t limit, struct buf *out)
 	la_ssize_t size = 0;
 
 	while (out->size <= limit &&
-	       (size = archive_read_data(s->archive, block, sizeof(block))) > 0)
+	       (size = libarchive.read_data(s->archive, block, sizeof(block))) > 0)
 		buf_add(out, block, (size_t)size);
 	if (size < 0)
-		return refuse_damage(s, archive_error_string(s->archive));
+		return refuse_damage(s, libarchive.error_string(s->archive));
 	return 0;
 }
 
@@ -61,13 +60,13 @@ static int fill_file(struct archive_stream *s, struct archive_entry *entry, stru
 {
 	const size_t limit = dump_size_limit(file->name);
 	AUTO_BUF struct buf content = { 0 };
-	const bool too_large = archive_entry_size(entry) > (la_int64_t)limit;
+	const bool too_large = libarchive.entry_size(entry) > (la_int64_t)limit;
 	const int r = too_large ? 0 : read_data(s, limit, &content);
 
 	if (r < 0)
 		return r;
 	/* A streamed zip tells no size beforehand, so the rest of such a file has no bound. */
-	if (!archive_entry_size_is_set(entry)) {
+	if (!libarchive.entry_size_is_set(entry)) {
 		s->unpacked += content.size;
 		while (content.size > limit && s->unpacked >> 20 < MAX_DUMP_UNPACKED_MIB) {
 			file->error = EFBIG;
@@ -87,14 +86,14 @@ static int fill_file(struct archive_stream *s, struct archive_entry *entry, stru
 static int add_entry(struct archive_stream *s, struct archive_entry *entry)
 {
 	struct tree *tree = s->source->tree;
-	const char *target = archive_entry_symlink(entry);
-	const mode_t type = archive_entry_filetype(entry);
+	const char *target = libarchive.entry_symlink(entry);
+	const mode_t type = libarchive.entry_filetype(entry);
 	AUTO_BUF struct buf path = { 0 };
 	AUTO_BUF struct buf original_path = { 0 };
 	const struct tree_node *original = NULL;
 	enum tree_node_kind kind = TREE_FILE;
 
-	if (clean_path(archive_entry_hardlink(entry), &original_path))
+	if (clean_path(libarchive.entry_hardlink(entry), &original_path))
 		original = tree_find(tree->root, original_path.data);
 	if (original)
 		kind = original->kind;
@@ -102,11 +101,11 @@ static int add_entry(struct archive_stream *s, struct archive_entry *entry)
 		kind = TREE_DIRECTORY;
 	else if (target)
 		kind = TREE_LINK;
-	s->unpacked += MIN((uint64_t)archive_entry_size(entry), BIT(48));
+	s->unpacked += MIN((uint64_t)libarchive.entry_size(entry), BIT(48));
 	if (++s->entries > MAX_DUMP_ENTRIES || tree->nodes > MAX_DUMP_ENTRIES ||
 	    s->unpacked >> 20 >= MAX_DUMP_UNPACKED_MIB || tree->bytes > MAX_TREE_BYTES)
 		return refuse_size(s);
-	if (!clean_path(archive_entry_pathname(entry), &path) ||
+	if (!clean_path(libarchive.entry_pathname(entry), &path) ||
 	    (kind == TREE_FILE && type != AE_IFREG && !original))
 		return 0;
 
@@ -117,8 +116,8 @@ static int add_entry(struct archive_stream *s, struct archive_entry *entry)
 	for (const struct tree_node *at = node; at != tree->root; at = at->parent)
 		if (at->parent->child_count > MAX_DUMP_DIRECTORY_ENTRIES)
 			return refuse_size(s);
-	node->mode = (uint16_t)(archive_entry_perm(entry) & ACCESSPERMS);
-	if (original && !archive_entry_size(entry))
+	node->mode = (uint16_t)(libarchive.entry_perm(entry) & ACCESSPERMS);
+	if (original && !libarchive.entry_size(entry))
 		tree_set_data(tree, node, original->data, original->size);
 	else if (target)
 		tree_set_data(tree, node, target, strlen(target));
@@ -143,9 +142,9 @@ static int read_entries(struct archive_stream *s, struct buf *text)
 	struct archive_entry *entry;
 	int status;
 
-	while ((status = archive_read_next_header(s->archive, &entry)) == ARCHIVE_OK ||
+	while ((status = libarchive.read_next_header(s->archive, &entry)) == ARCHIVE_OK ||
 	       status == ARCHIVE_WARN) {
-		if (archive_format(s->archive) == ARCHIVE_FORMAT_RAW)
+		if (libarchive.format(s->archive) == ARCHIVE_FORMAT_RAW)
 			return read_text(s, text);
 
 		const int r = add_entry(s, entry);
@@ -154,35 +153,40 @@ static int read_entries(struct archive_stream *s, struct buf *text)
 			return r;
 	}
 	if (status != ARCHIVE_EOF)
-		return refuse_damage(s, archive_error_string(s->archive));
+		return refuse_damage(s, libarchive.error_string(s->archive));
 	/* libarchive is silent about a tar file that was cut between two entries. */
-	if ((archive_format(s->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
-	    archive_filter_bytes(s->archive, 0) == archive_read_header_position(s->archive))
+	if ((libarchive.format(s->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+	    libarchive.filter_bytes(s->archive, 0) == libarchive.read_header_position(s->archive))
 		return refuse_damage(s, "its end marker is missing");
 	return 0;
 }
 
 int source_read_stream(struct dump_source *source, int fd, struct buf *text, struct error *err)
 {
-	struct archive_stream s = { .archive = archive_read_new(), .source = source, .err = err };
+	if (libarchive_load(err) < 0)
+		return -ELIBACC;
+
+	struct archive_stream s = { .archive = libarchive.read_new(),
+				    .source = source,
+				    .err = err };
 
 	/* Not "all": some filters run other programs, and an mtree file names files on disk. */
-	archive_read_support_filter_gzip(s.archive);
-	archive_read_support_filter_bzip2(s.archive);
-	archive_read_support_filter_xz(s.archive);
-	archive_read_support_filter_zstd(s.archive);
-	archive_read_support_format_tar(s.archive);
-	archive_read_support_format_cpio(s.archive);
-	archive_read_support_format_zip(s.archive);
-	archive_read_support_format_raw(s.archive);
-	archive_read_support_format_empty(s.archive);
+	libarchive.read_support_filter_gzip(s.archive);
+	libarchive.read_support_filter_bzip2(s.archive);
+	libarchive.read_support_filter_xz(s.archive);
+	libarchive.read_support_filter_zstd(s.archive);
+	libarchive.read_support_format_tar(s.archive);
+	libarchive.read_support_format_cpio(s.archive);
+	libarchive.read_support_format_zip(s.archive);
+	libarchive.read_support_format_raw(s.archive);
+	libarchive.read_support_format_empty(s.archive);
 
 	int r;
 
-	if (archive_read_open_fd(s.archive, fd, 1 << 16) == ARCHIVE_OK)
+	if (libarchive.read_open_fd(s.archive, fd, 1 << 16) == ARCHIVE_OK)
 		r = read_entries(&s, text);
 	else
-		r = refuse_damage(&s, archive_error_string(s.archive));
-	archive_read_free(s.archive);
+		r = refuse_damage(&s, libarchive.error_string(s.archive));
+	libarchive.read_free(s.archive);
 	return r;
 }

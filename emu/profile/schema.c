@@ -76,6 +76,12 @@ static int check_pmu_directory(char *path, struct where where, struct error *err
 {
 	static const char *const directories[] = { "format", "events", "caps" };
 	const size_t length = strcspn(path, "/");
+
+	/* Nearly every key is spelled right, and the search for a slip is slow. */
+	for (size_t i = 0; i < ARRAY_SIZE(directories); i++)
+		if (startswith(path, directories[i]) == path + length)
+			return 0;
+
 	AUTO_FREE char *directory = xstrndup(path, length);
 	struct suggestion suggestion = { .word = directory };
 
