@@ -9,10 +9,13 @@
  */
 #include "emu/machine/keys.h"
 
+#include "emu/machine/driver_keys.h"
 #include "emu/machine/generic_map.h"
 #include "emu/machine/machine.h"
 #include "emu/machine/model_build.h"
+#include "emu/machine/operand_parse.h"
 #include "emu/machine/rate_keys.h"
+#include "emu/machine/rule_keys.h"
 #include "emu/machine/settings.h"
 
 /* A key's type, and the member that holds its value. */

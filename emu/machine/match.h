@@ -27,9 +27,6 @@ struct match {
 	bool reads_config; /* It means something only once a generic event has its config. */
 };
 
-/* @def supplies the operands. */
-int match_parse(const char *text, const struct pmu_def *def, struct arena *arena, struct match *ret,
-		struct error *err);
 bool match_holds(const struct match *match, const struct subject *subject);
 /* If @match only asks for one value of one field, this puts that value into @config. */
 bool match_selects_config(const struct match *match, struct config *config);

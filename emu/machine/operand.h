@@ -2,7 +2,6 @@
 #pragma once
 
 #include "emu/event/format.h"
-#include "emu/profile/key.h"
 
 /* What the kernel knows of a request besides its attr. */
 enum fact {
@@ -19,6 +18,9 @@ enum fact {
 	FACT_LEADER_BRANCHES,
 	FACTS
 };
+
+/* As a profile writes them. */
+extern const char *const fact_names[FACTS];
 
 /* A request, as a rule sees it. */
 struct subject {
@@ -54,19 +56,6 @@ struct named_operand {
 };
 
 DEFINE_VEC(named_operands, struct named_operand);
-
-/* The hw. keys of a struct pmu_def. Its row must come before those of the rules. */
-extern const struct key_type key_type_named_operand;
-
-struct pmu_def;
-
-/* @def supplies the format fields, the files and the hw. keys. @text is cut up. */
-int operand_parse(char *text, const struct pmu_def *def, struct operand *ret, struct error *err);
-/* The same, but a number will do too, and so will bits as a format file has them: config:0-7. */
-int operand_parse_value(char *text, const struct pmu_def *def, struct operand *ret,
-			struct error *err);
-/* A number, or "~" and the number whose bits are to be left out. @text is cut up. */
-int mask_parse(char *text, uint64_t *ret, struct error *err);
 
 uint64_t operand_value(const struct operand *operand, const struct subject *subject);
 

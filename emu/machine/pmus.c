@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "emu/event/catalog_build.h"
+#include "emu/machine/driver_keys.h"
 #include "emu/machine/event_sources.h"
 #include "emu/machine/instance.h"
 #include "emu/machine/keys.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emu/machine/match.h"
-#include "emu/profile/key.h"
+#include "emu/profile/document.h"
 
 enum rule_kind {
 	RULE_IGNORE,
@@ -21,7 +21,7 @@ enum rule_kind {
 enum {
 	MAX_REGISTERS = 32,       /* Of one PMU. */
 	MAX_REGISTER_CHOICES = 4, /* In one rule. */
-	MAX_EVENT_REGISTERS = 4,  /* That one event holds. */
+	MAX_EVENT_REGISTERS = 8,  /* That one event holds. */
 };
 
 /* The counters that can take an event. */
@@ -78,9 +78,6 @@ struct rule {
 };
 
 DEFINE_VEC(rules, struct rule);
-
-/* A struct pmu_def's rules of the kind that is the row's @variant. */
-extern const struct key_type key_type_rules;
 
 /* The first that holds, or NULL. */
 const struct rule *rules_find(const struct rules *rules, const struct subject *subject);
