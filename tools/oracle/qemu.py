@@ -14,7 +14,11 @@ from spec import THREADS, Spec
 
 SECONDS_ALLOWED = 1200
 # Linux would otherwise measure its timers, which is slow and can fail on a busy host.
-BOOT_OPTIONS = "console=ttyS0 panic=-1 no_timer_check lpj=1000000 tsc=reliable tsc_early_khz=2100000"
+# setcpuid=107 is the feature arch_perfmon. Without it, the code that reserves counters does not know
+# Intel's families 18 and 19, and each open fails with EBUSY. Linux 6.12 and earlier ignore the option.
+BOOT_OPTIONS = (
+    "console=ttyS0 panic=-1 no_timer_check lpj=1000000 tsc=reliable tsc_early_khz=2100000 setcpuid=107"
+)
 TROUBLE = re.compile(r"^.*(?:BUG:|Kernel panic|oracle: CPUID|oracle: failed).*", re.MULTILINE)
 
 

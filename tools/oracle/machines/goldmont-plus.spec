@@ -1,0 +1,5 @@
+# Model-written, from memory of the real part.
+cpu GenuineIntel 6 7a 1 1 1
+cap arch_perfmon pdcm dtes64 bts pebs
+cpuid a 0 7300404 0 0 603
+msr 345 33c6
