@@ -150,7 +150,8 @@ section.
 	The model's name in libpfm4, for *LIBPFM_FORCE_PMU*.
 
 *paranoid*, *nmi_watchdog*
-	The sysctls. Defaults: 2 and 0.
+	The sysctls. Defaults: 2 and 0. *paranoid = 3* bars every unprivileged event,
+	which is a patch of Debian's kernels: Linux itself treats 3 as 2.
 
 *kernel*
 	The version of Linux whose tree and rules the machine has: *6.1* (default),
@@ -321,7 +322,7 @@ serves.
 	that is free or already holds its VALUE, a number or an operand. Without a
 	VALUE it shares with no other event. A group that is short of a register is
 	refused, and separate events take turns. For each register the first match
-	wins, and an event takes its first four.
+	wins, and an event takes its first eight.
 
 *assign*
 	*any-fit* (default): events fit if there is any way to give each a counter.
