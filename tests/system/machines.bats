@@ -5,8 +5,8 @@ load helpers
 HISTORICAL='nehalem-2012|wire-speed-2010'
 
 # What Linux's drivers refuse to count alone and CPU-wide: top-down metrics need
-# their leader, thread_imc a task, and trace_imc and counter sets need sampling.
-REFUSED='cpu(_core)?/topdown-(retiring|bad-spec|[fb]e-bound|heavy-ops|br-mispredict|fetch-lat|mem-bound)/|(thread|trace)_imc/|cpum_cf_diag/'
+# their leader, thread_imc a task, and trace_imc, vpa_dtl and counter sets need sampling.
+REFUSED='cpu(_core)?/topdown-(retiring|bad-spec|[fb]e-bound|heavy-ops|br-mispredict|fetch-lat|mem-bound)/|(thread|trace)_imc/|cpum_cf_diag/|vpa_dtl/'
 
 # Leaves count-all's report on machine $1, and the machine's tree, in folder $2.
 count_all() {
