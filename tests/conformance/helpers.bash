@@ -41,3 +41,14 @@ needs_cpu_wide_events() {
 	probe 'try type=1 pid=-1 cpu=0' | grep -q ': ok' ||
 		skip "the kernel refuses CPU-wide events to this user"
 }
+
+# Turns Linux's answers to descriptor.probe into a stand-in's. FUSE hears nothing of a read of no
+# bytes, or of a mapping, so it can refuse neither.
+for_stand_in() {
+	sed -e '0,/^peek a: ENOSPC/s//peek a: 0/' -e '/^mmap/s/EINVAL/ok index=0 rdpmc=0/'
+}
+
+# The link of a stand-in is a path, and ends in its number.
+plain_link() {
+	sed -E 's,^(link a: )/(.*\]):.*,\1\2,'
+}

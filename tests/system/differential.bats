@@ -10,25 +10,6 @@ script() {
 	sed "s/EVENT/$2/" "$conformance/$1.probe"
 }
 
-# Turns Linux's answers to descriptor.probe into a stand-in's. FUSE hears nothing of a read of no
-# bytes, or of a mapping, so it can refuse neither.
-for_stand_in() {
-	sed -e '0,/^peek a: ENOSPC/s//peek a: 0/' -e '/^mmap/s/EINVAL/ok index=0 rdpmc=0/'
-}
-
-# The link of a stand-in is a path, and ends in its number.
-plain_link() {
-	sed -E 's,^(link a: )/(.*\]):.*,\1\2,'
-}
-
-# as_recorded NAME ANSWERS [OPTION]...
-as_recorded() {
-	needs_cpu_wide_events
-	script "$1" 'pmu=armv8_pmuv3 config=0x11' |
-		pmufs run "$conformance/qemu-arm64.ini" "${@:3}" -- probe | plain_link >twin
-	"${adapt:-cat}" <"$conformance/answers/$2.txt" | diff -U 8 -F '^#' - twin
-}
-
 # as_the_host NAME HOST-PMU TWIN-PMU CONFIG [PATTERN]: answers that match are not compared.
 as_the_host() {
 	local size except=${5:-^$}
@@ -70,27 +51,4 @@ as_the_host() {
 @test "a descriptor that passes to the host behaves as without pmufs" {
 	as_the_host descriptor software software 1
 	as_the_host sampling software software 1
-}
-
-@test "requests are judged as by Linux 6.1 on Arm" {
-	as_recorded requests requests
-}
-
-@test "a descriptor behaves as in Linux 6.1 on Arm" {
-	adapt=for_stand_in as_recorded descriptor descriptor
-	as_recorded sampling sampling
-}
-
-@test "events and groups are refused as by Arm's driver" {
-	as_recorded arm-refusals arm-refusals
-}
-
-@test "counters are shared as by Arm's driver" {
-	as_recorded arm-scheduling arm-scheduling
-}
-
-@test "each level of paranoid refuses what it does in Linux 6.1" {
-	for level in -1 0 1 2; do
-		as_recorded unprivileged "unprivileged$level" --unprivileged --set "machine:paranoid=$level"
-	done
 }
