@@ -29,7 +29,7 @@ struct host_ops {
 
 	/* As in process.h. */
 	int (*read_status)(pid_t task, struct task_status *ret);
-	bool (*is_exiting)(pid_t task);
+	bool (*runs_own_program)(pid_t task);
 	uint64_t (*program_stamp)(pid_t task);
 	int (*open_handle)(pid_t task);
 	bool (*handle_is_alive)(int handle);

@@ -98,11 +98,12 @@ static bool read_stat(pid_t task, uint64_t fields[STAT_FIELDS])
 	return true;
 }
 
-bool task_is_exiting(pid_t task)
+bool task_runs_own_program(pid_t task)
 {
 	uint64_t fields[STAT_FIELDS];
 
-	return !read_stat(task, fields) || (fields[STAT_FLAGS] & FLAG_EXITING);
+	return read_stat(task, fields) &&
+	       !(fields[STAT_FLAGS] & (FLAG_EXITING | FLAG_FORKED_WITHOUT_EXEC));
 }
 
 uint64_t task_program_stamp(pid_t task)

@@ -24,8 +24,8 @@ struct task_status {
 /* -ESRCH if there is no such task. */
 int task_read_status(pid_t task, struct task_status *ret);
 bool task_exists(pid_t task);
-/* Whether it is gone or on its way out. */
-bool task_is_exiting(pid_t task);
+/* Whether a task with that id has executed a program, and is not on its way out. */
+bool task_runs_own_program(pid_t task);
 /* A number that changes when the task executes a program, or ends. */
 uint64_t task_program_stamp(pid_t task);
 

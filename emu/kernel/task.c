@@ -51,7 +51,7 @@ void task_release(struct task *task)
 
 static void set_state(struct tasks *tasks, struct task *task, enum task_state state)
 {
-	if (task->handle >= 0)
+	if (task->handle >= 0 && state != TASK_FOLLOWED)
 		tasks->host->ops->close(TAKE_FD(task->handle));
 	task->state = state;
 	if (state == TASK_POLLED) {
@@ -279,10 +279,19 @@ struct task *tasks_find_executed(struct tasks *tasks, const struct task_change *
 	return NULL;
 }
 
+/* The host also reports an exit when it takes its events from a task that runs a setuid program. */
+static bool lives_on(const struct tasks *tasks, const struct task *task)
+{
+	const struct host_ops *ops = tasks->host->ops;
+
+	if (task->handle >= 0 && !ops->handle_is_alive(task->handle))
+		return false;
+	return ops->runs_own_program(task->id);
+}
+
 void tasks_end(struct tasks *tasks, struct task *task)
 {
-	/* The host also takes its events from a task that executes a setuid program. */
-	if (task->mask && !tasks->host->ops->is_exiting(task->id)) {
+	if (task->mask && lives_on(tasks, task)) {
 		set_state(tasks, task, TASK_POLLED);
 		tasks->must_guess = true;
 		return;

@@ -127,9 +127,9 @@ static int fake_read_status(pid_t task, struct task_status *ret)
 	return 0;
 }
 
-static bool fake_is_exiting(pid_t task)
+static bool fake_runs_own_program(pid_t task)
 {
-	return fake.has_ended[task];
+	return !fake.has_ended[task] && fake.execs[task] > 0;
 }
 
 static uint64_t fake_program_stamp(pid_t task)
@@ -160,7 +160,7 @@ struct host *fake_host_new(void)
 		.has_hung_up = fake_has_hung_up,
 		.now = fake_now,
 		.read_status = fake_read_status,
-		.is_exiting = fake_is_exiting,
+		.runs_own_program = fake_runs_own_program,
 		.program_stamp = fake_program_stamp,
 		.open_handle = fake_open_handle,
 		.handle_is_alive = fake_handle_is_alive,
