@@ -5,14 +5,20 @@
 #include "cli/load.h"
 #include "cli/print.h"
 #include "emu/event/attr_json.h"
+#include "inspect/event_json.h"
 
-static struct json_object *encoding_json(const char *event, const struct encoding *encoding)
+static struct json_object *encoding_json(const struct machine *machine, const char *event,
+					 const struct encoding *encoding)
 {
 	struct json_object *object = json_object_new_object();
+	const struct pmu *pmu = NULL;
 
+	if (encoding->pmu)
+		pmu = machine_find_pmu(machine, encoding->pmu->name);
 	json_set_text(object, "event", event);
 	json_set_text(object, "pmu", encoding->pmu ? encoding->pmu->name : NULL);
 	attr_to_json(&encoding->attr, object);
+	event_counting_to_json(machine, pmu, encoding->event, object);
 	return object;
 }
 
@@ -31,8 +37,8 @@ static int run_encode(struct arguments *arguments)
 		if (encode(&machine->sources, arguments->operands.at[i], &encodings, &err) < 0)
 			return fail(&err);
 		VEC_EACH(encoding, &encodings) {
-			json_object_array_add(all,
-					      encoding_json(arguments->operands.at[i], encoding));
+			json_object_array_add(
+				all, encoding_json(machine, arguments->operands.at[i], encoding));
 			encoding_print(encoding, &lines);
 			buf_putc(&lines, '\n');
 		}
