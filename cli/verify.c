@@ -9,33 +9,15 @@
 #include "cli/print.h"
 #include "cli/verify_report.h"
 #include "verify/child.h"
-#include "verify/pattern.h"
-#include "verify/plan.h"
-#include "verify/pool.h"
+#include "verify/explain.h"
+#include "verify/result_json.h"
 
 enum {
-	DEMISTAKE_TIMEOUT = 10,
+	DEFAULT_TIMEOUT = 10,
 	MOST_TIMEOUT = 86400,
 	MOST_JOBS = 256,
 	MOST_GENERATED = 1000000,
 };
-
-struct verifier {
-	struct verify_settings settings;
-	struct expectations expectations;
-	struct verify_report report;
-	const struct plan *plan;
-	const struct suite *suite;
-	bool was_shrunk[MISTAKES]; /* One parser's bug fails many cases, and shrinking is slow. */
-};
-
-static int open_messages(struct verify_settings *settings, struct error *err)
-{
-	settings->messages = memfd_create("messages", MFD_CLOEXEC);
-	if (settings->messages < 0 || fcntl(settings->messages, F_SETFL, O_APPEND) < 0)
-		return error_errno(err, "can't make a file in memory");
-	return 0;
-}
 
 /* Every worker on every machine says the same things about this host. */
 static void relay_messages(int messages)
@@ -50,49 +32,6 @@ static void relay_messages(int messages)
 			notice("%s", line);
 		map_put(&said, line, line);
 	}
-}
-
-static void verifier_finish(struct verifier *v)
-{
-	relay_messages(v->settings.messages);
-	close_fd(&v->settings.messages);
-	expectations_free(&v->expectations);
-	report_free(&v->report);
-}
-
-static int finish_case(void *data, const struct test_case *test, const struct outcome *outcome,
-		       struct error *err)
-{
-	struct verifier *v = data;
-	const enum mistake mistake = outcome->diagnosis.mistake;
-	AUTO_SHRUNK struct shrunk shrunk = { 0 };
-	AUTO_FREE char *name = case_name(v->suite, test);
-	AUTO_FREE char *failure = xasprintf("%s %s", name, mistake_texts[mistake].name);
-	const bool is_expected = mistake && expectations_meet(&v->expectations, failure);
-	int r = 0;
-
-	/* Each step of shrinking a timeout would take the whole time limit. */
-	if (mistake && mistake != MISTAKE_TIMEOUT && !is_expected &&
-	    v->suite->origin == SUITE_GENERATED && !v->was_shrunk[mistake]) {
-		v->was_shrunk[mistake] = true;
-		r = shrink(&v->settings, &v->plan->request.layers, v->suite, test, mistake, &shrunk,
-			   err);
-	}
-	report_case(&v->report,
-		    &(struct case_result){ v->suite, test, outcome, &shrunk, is_expected });
-	return r;
-}
-
-static int verify_suite(void *data, const struct suite *suite, struct error *err)
-{
-	struct verifier *v = data;
-
-	v->suite = suite;
-
-	const int r = pool_run(&v->settings, suite, finish_case, v, err);
-
-	report_machine(&v->report, suite);
-	return r;
 }
 
 /* The options that change what a case does, for the command that repeats one. */
@@ -114,66 +53,118 @@ static struct strings list_kept_options(struct arguments *arguments)
 	return words;
 }
 
-static int verify(struct arguments *arguments, const struct plan *plan)
+static int read_settings(struct arguments *arguments, struct verify_settings *ret,
+			 struct error *err)
 {
-	AUTO(verifier_finish)
-	struct verifier v = { .plan = plan,
-			      .settings = { .program = arguments->program,
-					    .kept_options = list_kept_options(arguments),
-					    .jobs = 1,
-					    .messages = -1,
-					    .timeout = DEMISTAKE_TIMEOUT,
-					    .from_stdout = option_given(arguments, "stdout"),
-					    .no_fuse = option_given(arguments, "no-fuse") } };
-	struct error err;
-	int r = option_number(arguments, "jobs", 1, MOST_JOBS, &v.settings.jobs, &err);
+	*ret = (struct verify_settings){ .program = arguments->program,
+					 .jobs = 1,
+					 .timeout = DEFAULT_TIMEOUT,
+					 .from_stdout = option_given(arguments, "stdout"),
+					 .no_fuse = option_given(arguments, "no-fuse"),
+					 .kept_options = list_kept_options(arguments) };
 
-	r = r ?: option_number(arguments, "timeout", 1, MOST_TIMEOUT, &v.settings.timeout, &err);
-	r = r ?: open_messages(&v.settings, &err);
-	VEC_EACH(path, option_values(arguments, "expect"))
-		r = r ?: expectations_read(&v.expectations, *path, &err);
-	if (r < 0 || report_start(&v.report, arguments, &v.settings, plan->total, &err) < 0)
-		return fail(&err);
-	if (plan_each(plan, verify_suite, &v, &err) < 0) {
-		report_abandon(&v.report);
-		return fail(&err);
-	}
-	if (report_finish(&v.report, &err) < 0)
-		return fail(&err);
-	VEC_EACH(line, &v.expectations.lines)
-		if (!line->was_met && !option_given(arguments, "filter"))
-			notice("warning: %s:%u: no failure matches '%s'", line->where.file,
-			       line->where.line, line->pattern);
-	return v.report.total.failed ? EXIT_FINDING : 0;
+	const int r = option_number(arguments, "jobs", 1, MOST_JOBS, &ret->jobs, err);
+
+	if (r < 0)
+		return r;
+	return option_number(arguments, "timeout", 1, MOST_TIMEOUT, &ret->timeout, err);
 }
 
-/* @data is a JSON array, or NULL to print lines. */
-static int list_suite(void *data, const struct suite *suite, struct error *err)
+static bool is_about_left_out_machine(const struct expectation *line, const struct plan *plan)
 {
+	VEC_EACH(machine, &plan->left_out)
+		if (expectation_names_machine(line, *machine))
+			return true;
+	return false;
+}
+
+static void review_expectations(const struct verifier *verifier, const struct plan *plan)
+{
+	const bool ran_usual_cases = plan->request.filters.n == 0 &&
+				     (plan->request.kinds & DEFAULT_KINDS) == DEFAULT_KINDS;
+
+	VEC_EACH(line, &verifier->expectations->lines)
+		if (ran_usual_cases && !line->was_met && !is_about_left_out_machine(line, plan))
+			notice("warning: %s:%u: no failure matches '%s'", line->where.file,
+			       line->where.line, line->pattern);
+	if (verifier->excused_by_cause)
+		notice("%zu failures on machines that --expect does not name are excused, since expected ones have the same cause; --save-failures lists them all",
+		       verifier->excused_by_cause);
+}
+
+static int verify(struct arguments *arguments, const struct plan *plan)
+{
+	AUTO(expectations_free) struct expectations expectations = { 0 };
+	AUTO_REPORT struct verify_report *report = NULL;
+	struct verify_settings settings;
+	struct error err;
+
+	if (read_settings(arguments, &settings, &err) < 0)
+		return fail(&err);
+	VEC_EACH(path, option_values(arguments, "expect"))
+		if (expectations_read(&expectations, *path, &err) < 0)
+			return fail(&err);
+
+	AUTO_FD int messages = memfd_create("messages", MFD_CLOEXEC);
+
+	if (messages < 0 || fcntl(messages, F_SETFL, O_APPEND) < 0) {
+		notice("can't make a file in memory: %s", strerror(errno));
+		return EXIT_USAGE;
+	}
+	settings.messages = messages;
+	if (report_start(arguments, &settings, plan->total, &report, &err) < 0)
+		return fail(&err);
+
+	AUTO_VERIFIER struct verifier verifier = { .settings = &settings,
+						   .expectations = &expectations,
+						   .observer = report_observer(report) };
+
+	if (verifier_run(&verifier, plan, &err) < 0) {
+		report_abandon(report);
+		relay_messages(messages);
+		return fail(&err);
+	}
+
+	const int status = report_finish(report, &verifier.findings);
+
+	review_expectations(&verifier, plan);
+	relay_messages(messages);
+	return status;
+}
+
+static int print_cases(void *data, const struct suite *suite, struct error *err)
+{
+	(void)data;
 	(void)err;
 	VEC_EACH(test, &suite->cases) {
 		AUTO_BUF struct buf answer = { 0 };
 
-		if (data) {
-			json_object_array_add(data, case_json(suite, test));
-			continue;
-		}
-		explain_answer(test, &answer);
+		explain_answer(suite->machine, test, &answer);
 		print("%s %s\t%s\n", suite->machine->name, test->event, answer.data);
 	}
 	return 0;
 }
 
+static int add_cases_to_json(void *data, const struct suite *suite, struct error *err)
+{
+	struct json_object *array = data;
+
+	(void)err;
+	VEC_EACH(test, &suite->cases)
+		json_object_array_add(array, case_json(suite, test));
+	return 0;
+}
+
 static int list_cases(const struct arguments *arguments, const struct plan *plan)
 {
-	AUTO_JSON struct json_object *all =
-		option_given(arguments, "json") ? json_object_new_array() : NULL;
+	const bool as_json = option_given(arguments, "json");
+	AUTO_JSON struct json_object *array = json_object_new_array();
 	struct error err;
 
-	if (plan_each(plan, list_suite, all, &err) < 0)
+	if (plan_each(plan, as_json ? add_cases_to_json : print_cases, array, &err) < 0)
 		return fail(&err);
-	if (all)
-		print_json(all);
+	if (as_json)
+		print_json(array);
 	return 0;
 }
 
@@ -181,38 +172,66 @@ static int list_cases(const struct arguments *arguments, const struct plan *plan
 static const char *find_misuse(const struct arguments *arguments)
 {
 	const bool generates = option_given(arguments, "generate");
+	char *const *program = arguments->program;
 
 	if (!arguments->operands.n && !option_given(arguments, "all") && !generates)
 		return "name a profile, or give --all or --generate COUNT";
 	if (option_given(arguments, "seed") && !generates)
 		return "--seed needs --generate COUNT";
-	if (option_given(arguments, "cases"))
-		return arguments->program || option_given(arguments, "junit") ||
-				       option_given(arguments, "save-failures")
-			       ? "--cases only lists them: it takes no program, --junit or --save-failures"
-			       : NULL;
-	if (!arguments->program)
+	if (option_given(arguments, "cases")) {
+		if (program || option_given(arguments, "junit") ||
+		    option_given(arguments, "save-failures"))
+			return "--cases only lists them: it takes no program, --junit or --save-failures";
+		return NULL;
+	}
+	if (!program)
 		return "the program to test is missing; put it after '--', or give --cases";
-	if (!program_has_placeholder(arguments->program))
+	if (!program_has(program, "{}") && !program_has(program, "{pmu}") &&
+	    !program_has(program, "{terms}"))
 		return "no argument of the program has {}, {pmu} or {terms}, so it can't be given a case";
 	return NULL;
+}
+
+static int read_plan_request(const struct arguments *arguments, struct plan_request *ret,
+			     struct error *err)
+{
+	char *const *program = arguments->program;
+
+	*ret = (struct plan_request){ .layers = arguments->request,
+				      .names = arguments->operands,
+				      .all = option_given(arguments, "all"),
+				      .first_seed = 1,
+				      .filters = *option_values(arguments, "filter") };
+
+	int r = option_number(arguments, "generate", 1, MOST_GENERATED, &ret->generated, err);
+
+	if (r < 0)
+		return r;
+	r = option_number(arguments, "seed", 0, UINT64_MAX, &ret->first_seed, err);
+	if (r < 0)
+		return r;
+	r = case_kinds_choose(option_values(arguments, "kind"),
+			      option_values(arguments, "skip-kind"), &ret->kinds, err);
+	if (r < 0)
+		return r;
+	if ((ret->kinds & BIT(CASE_MODIFIER)) && program && !program_has(program, "{}") &&
+	    !program_has(program, "{modifiers}")) {
+		notice("warning: no cases with modifiers, since no argument of the program has {} or {modifiers}");
+		ret->kinds &= ~BIT(CASE_MODIFIER);
+	}
+	return 0;
 }
 
 static int run_verify(struct arguments *arguments)
 {
 	const char *misuse = find_misuse(arguments);
-	struct plan_request request = { .layers = arguments->request,
-					.names = arguments->operands,
-					.all = option_given(arguments, "all"),
-					.first_seed = 1,
-					.filters = *option_values(arguments, "filter") };
 	AUTO_PLAN struct plan plan = { 0 };
+	struct plan_request request;
 	struct error err;
 
 	if (misuse)
 		return fail_usage(arguments->command, "%s", misuse);
-	if (option_number(arguments, "generate", 1, MOST_GENERATED, &request.generated, &err) < 0 ||
-	    option_number(arguments, "seed", 0, UINT64_MAX, &request.first_seed, &err) < 0)
+	if (read_plan_request(arguments, &request, &err) < 0)
 		return fail(&err);
 
 	const int r = plan_make(&request, &plan, &err);
@@ -227,18 +246,34 @@ static int run_verify(struct arguments *arguments)
 }
 
 static const struct command_option options[] = {
-	{ "all", 0, NULL, "Test on every machine that 'pmufs list' shows" },
-	{ "generate", 0, "COUNT", "Test on generated machines, and shrink a failure" },
-	{ "seed", 0, "N", "The first of their seeds; default 1" },
-	{ "filter", 0, "PATTERN", "Only cases with this in 'MACHINE EVENT'; repeats" },
-	{ "stdout", 0, NULL, "Judge a line that CMD prints, in encode's form" },
-	{ "jobs", 'j', "N", "Run N cases at a time; default 1" },
-	{ "timeout", 0, "SECONDS", "The time limit of a case; default 10" },
-	{ "expect", 0, "FILE", "Excuse the failures that match its lines; repeats" },
-	{ "save-failures", 0, "FILE", "Write the failures, as a file for --expect" },
-	{ "junit", 0, "FILE", "Also write the results as JUnit XML" },
-	{ "no-fuse", 0, NULL, "Give CMD a copy of the tree instead of a mount" },
-	{ "cases", 0, NULL, "Print the cases and their answers, and run nothing" },
+	{ .name = "all", .help = "Test on every machine that 'pmufs list' shows" },
+	{ .name = "generate", .argument = "COUNT", .help = "Test on generated machines" },
+	{ .name = "seed", .argument = "N", .help = "The first of their seeds; default 1" },
+	{ .name = "filter",
+	  .argument = "PATTERN",
+	  .help = "Only cases with this in 'MACHINE EVENT'; repeats" },
+	{ .name = "kind",
+	  .argument = "LIST",
+	  .help = "Only these kinds of case, or 'all'; see pmufs(1)" },
+	{ .name = "skip-kind", .argument = "LIST", .help = "Leave out these kinds of case" },
+	{ .name = "brief", .help = "Show only the findings: failures by their cause" },
+	{ .name = "stdout", .help = "Check the lines that CMD prints, in encode's form" },
+	{ .name = "jobs",
+	  .letter = 'j',
+	  .argument = "N",
+	  .help = "Run N cases at a time; default 1" },
+	{ .name = "timeout",
+	  .argument = "SECONDS",
+	  .help = "The time limit of a case; default 10" },
+	{ .name = "expect",
+	  .argument = "FILE",
+	  .help = "Excuse the failures that match its lines; repeats" },
+	{ .name = "save-failures",
+	  .argument = "FILE",
+	  .help = "Write the failures, as a file for --expect" },
+	{ .name = "junit", .argument = "FILE", .help = "Also write the results as JUnit XML" },
+	{ .name = "no-fuse", .help = "Give CMD a copy of the tree instead of a mount" },
+	{ .name = "cases", .help = "Print the cases and their answers, and run nothing" },
 	OPTION_JSON,
 	{ 0 }
 };

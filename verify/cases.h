@@ -1,29 +1,38 @@
-/* The event strings that test a parser on a machine, with their answers. */
+/* A case: an event string that tests a parser on a machine, with its answer. */
 #pragma once
 
 #include "emu/machine/machine.h"
+#include "verify/kind.h"
 
-enum case_kind {
-	CASE_ONE,
-	CASE_MAXIMUM,
-	CASE_PATTERN,
-	CASE_DECIMAL,
-	CASE_COMBINED,
-	CASE_OVERLAP,
-	CASE_EVENT,
-	CASE_TOO_LARGE, /* The only kind that a parser must refuse. */
-	CASE_KINDS
+/* What a program must open on one PMU. */
+struct answer {
+	const struct pmu *pmu;
+	uint32_t type;
+	struct config config;
 };
 
-extern const char *const case_kind_names[CASE_KINDS];
+/* The members of an attr that the modifiers u, k and p set in every tool that has them. */
+struct modifier_bits {
+	bool exclude_user;
+	bool exclude_kernel;
+	uint8_t precise_ip;
+};
 
 struct test_case {
 	enum case_kind kind;
 	const struct pmu *pmu;
+	const char *pmu_name; /* As it is typed. For CASE_INSTANCES it has no number. */
 	const char *terms;
-	const char *event; /* "pmu/terms/" */
-	uint32_t type;
-	struct config config; /* Zero for CASE_TOO_LARGE. */
+	const char *modifiers;
+	/* The terms of a simpler case of the same PMU, which this one builds on; or NULL. */
+	const char *sibling_terms;
+
+	/* case_solve() fills the rest. */
+	const char *event;               /* "pmu/terms/modifiers" */
+	const struct named_event *named; /* The event that the terms name, or NULL. */
+	struct answer answer;            /* On @pmu. CASE_TOO_LARGE has no config. */
+	VEC(struct answer) instances;    /* For CASE_INSTANCES: on every PMU that the name means. */
+	struct modifier_bits modifier_bits;
 };
 
 struct cases {
@@ -33,19 +42,22 @@ struct cases {
 };
 
 /*
- * Appends the cases of each PMU definition, simplest first; its instances take turns. Gives the
- * number of fields and events that have none, being malformed or having names that can't be typed.
+ * Works out the answer of @test, whose pmu_name and modifiers may be NULL. False if it has none, or
+ * if the terms don't mean on that PMU what the kind says.
  */
-size_t cases_list(const struct machine *machine, struct arena *arena, struct cases *out);
-/* Works out the answer to @terms on @pmu. False if there is none. */
-bool case_make(const struct machine *machine, const struct pmu *pmu, enum case_kind kind,
-	       const char *terms, struct arena *arena, struct test_case *ret);
-/*
- * A simple case on the same PMU as @of, with another answer: for a value that is too large, its
- * field at 1. False if there is none.
- */
-bool case_control(const struct machine *machine, const struct test_case *of, struct arena *arena,
-		  struct test_case *ret);
+bool case_solve(const struct machine *machine, struct arena *arena, struct test_case *test);
+
+/* "FIELD=N" with N one past the field's maximum. */
+const char *too_large_terms(const struct field *field, struct arena *arena);
+struct modifier_bits modifier_bits_of(const union attr *attr);
+/* The length of a PMU's name without its final number: that of "imc" for "imc_3". */
+size_t pmu_family_length(const char *name);
+
+/* The types that programs know by heart and probe with: no parser reads them from a file. */
+static inline bool type_is_fixed(uint64_t type)
+{
+	return type < PERF_TYPE_MAX && type != PERF_TYPE_RAW;
+}
 
 /* A number that a case puts in a field, directly or through an event's file. */
 struct assignment {
@@ -60,4 +72,7 @@ struct assignments {
 	size_t room;
 };
 
+/* Those of the named event come first. */
 struct assignments case_assignments(const struct test_case *test, struct arena *arena);
+/* Whether the case's terms, or those of its named event, mention the field. */
+bool case_uses_field(const struct test_case *test, const char *name);

@@ -16,7 +16,7 @@ enum {
 	MOST_OUTPUT = 1 << 20
 };
 
-static const char *const placeholders[] = { "{}", "{pmu}", "{terms}" };
+static const char *const placeholders[] = { "{}", "{pmu}", "{terms}", "{modifiers}" };
 
 void child_result_free(struct child_result *result)
 {
@@ -24,18 +24,17 @@ void child_result_free(struct child_result *result)
 	buf_free(&result->streams[1]);
 }
 
-bool program_has_placeholder(char *const *program)
+bool program_has(char *const *program, const char *placeholder)
 {
-	while (*++program)
-		for (size_t i = 0; i < ARRAY_SIZE(placeholders); i++)
-			if (strstr(*program, placeholders[i]))
-				return true;
+	for (char *const *argument = program + 1; *argument; argument++)
+		if (strstr(*argument, placeholder))
+			return true;
 	return false;
 }
 
 static char *fill(const char *argument, const struct test_case *test, struct arena *arena)
 {
-	const char *const values[] = { test->event, test->pmu->name, test->terms };
+	const char *const values[] = { test->event, test->pmu_name, test->terms, test->modifiers };
 	AUTO_BUF struct buf filled = { 0 };
 
 	while (*argument) {
@@ -104,10 +103,10 @@ static int watch(pid_t pid, const int streams[2], uint64_t timeout, int lifeline
 	const double start = now();
 	AUTO_FD int process = (int)syscall(SYS_pidfd_open, pid, 0);
 	/* poll() looks in this order, so it never sees the exit without the last output. */
-	struct pollfd fds[] = { { process, POLLIN, 0 },
-				{ streams[0], POLLIN, 0 },
-				{ streams[1], POLLIN, 0 },
-				{ lifeline, 0, 0 } };
+	struct pollfd fds[] = { { .fd = process, .events = POLLIN },
+				{ .fd = streams[0], .events = POLLIN },
+				{ .fd = streams[1], .events = POLLIN },
+				{ .fd = lifeline } };
 
 	if (process < 0)
 		return error_errno(err, "can't watch the program");

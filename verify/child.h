@@ -17,8 +17,8 @@ struct child_result {
 
 void child_result_free(struct child_result *result);
 
-/* Whether an argument of @program has a placeholder. */
-bool program_has_placeholder(char *const *program);
+/* Whether an argument of @program has that placeholder, such as "{pmu}". */
+bool program_has(char *const *program, const char *placeholder);
 
 /*
  * Runs @program with the case in its placeholders, and then ends whatever it left running: the

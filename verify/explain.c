@@ -3,14 +3,16 @@
 #include <inttypes.h>
 #include <sys/wait.h>
 
-#include "base/json.h"
 #include "base/text.h"
-#include "emu/event/attr_json.h"
 #include "emu/event/encode.h"
-#include "verify/pattern.h"
+#include "verify/repeat_command.h"
 
 enum {
-	MOST_OUTPUT_LINES = 6
+	MOST_OUTPUT_LINES = 6,
+	/* A finding should be short. These limit its program's output and its profile. */
+	MOST_FINDING_LINES = 3,
+	MOST_PROFILE_LINES = 6,
+	MOST_FINDING_WIDTH = 150,
 };
 
 static void explain_attr(const struct pmu *pmu, uint64_t type, const struct config *config,
@@ -24,12 +26,32 @@ static void explain_attr(const struct pmu *pmu, uint64_t type, const struct conf
 	encoding_print(&encoding, out);
 }
 
-void explain_answer(const struct test_case *test, struct buf *out)
+void explain_answer(const struct machine *machine, const struct test_case *test, struct buf *out)
 {
-	if (test->kind == CASE_TOO_LARGE)
+	const struct modifier_bits *bits = &test->modifier_bits;
+	struct cpuset cpus;
+
+	if (test->kind == CASE_TOO_LARGE) {
 		buf_puts(out, "refused");
-	else
-		explain_attr(test->pmu, test->type, &test->config, out);
+		return;
+	}
+	explain_attr(test->pmu, test->answer.type, &test->answer.config, out);
+	if (bits->exclude_user)
+		buf_puts(out, " exclude_user=1");
+	if (bits->exclude_kernel)
+		buf_puts(out, " exclude_kernel=1");
+	if (bits->precise_ip)
+		buf_printf(out, " precise_ip=%d", bits->precise_ip);
+	if (test->kind == CASE_CPUMASK) {
+		pmu_cpumask(&machine->topology, test->pmu, &machine->topology.online, &cpus);
+		buf_puts(out, " cpus=");
+		cpuset_print_list(&cpus, out);
+	}
+	if (test->instances.n)
+		buf_puts(out, ", and likewise on");
+	VEC_EACH(answer, &test->instances)
+		if (answer->pmu != test->pmu)
+			buf_printf(out, " %s", answer->pmu->name);
 }
 
 static void explain_field(const struct field *field, const struct config *wanted,
@@ -54,64 +76,20 @@ static void explain_fields(const struct test_case *test, const struct config *ac
 	struct config stray = *actual;
 
 	VEC_EACH(field, &test->pmu->def->catalog.fields) {
-		explain_field(field, &test->config, actual, out);
+		explain_field(field, &test->answer.config, actual, out);
 		stray.words[field->word] &= ~field->bits;
 	}
 	for (int word = 0; word < CONFIG_WORDS; word++) {
-		const struct field rest = { "no field", stray.words[word], word };
+		const struct field rest = { .name = "no field",
+					    .bits = stray.words[word],
+					    .word = word };
 
-		explain_field(&rest, &test->config, actual, out);
+		explain_field(&rest, &test->answer.config, actual, out);
 	}
 }
 
-/* Appends a space and one word for a POSIX shell, or for bash if it has control characters. */
-static void add_word(struct buf *out, const char *word)
-{
-	static const char plain[] =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
-	AUTO_BUF struct buf safe = { 0 };
-
-	text_make_safe(&safe, word);
-
-	const bool escapes = !streq(buf_text(&safe), word) || strchr(word, '\n');
-
-	if (*word && !word[strspn(word, plain)]) {
-		buf_printf(out, " %s", word);
-		return;
-	}
-	buf_puts(out, escapes ? " $'" : " '");
-	for (; *word; word++)
-		if (escapes && !strchr(plain, *word))
-			buf_printf(out, "\\x%02x", (unsigned char)*word);
-		else if (*word == '\'')
-			buf_puts(out, "'\\''");
-		else
-			buf_putc(out, *word);
-	buf_putc(out, '\'');
-}
-
-static void explain_repeat(const struct verify_settings *settings, const struct case_result *result,
-			   struct buf *out)
-{
-	AUTO_FREE char *name = case_name(result->suite, result->test);
-	AUTO_BUF struct buf filter = { 0 };
-
-	buf_puts(out, "pmufs verify");
-	if (result->suite->origin == SUITE_GENERATED)
-		buf_printf(out, " --generate 1 --seed %" PRIu64, result->suite->seed);
-	else
-		add_word(out, result->suite->machine->name);
-	VEC_EACH(word, &settings->kept_options)
-		add_word(out, *word);
-	buf_puts(out, " --filter");
-	pattern_quote(&filter, name);
-	add_word(out, filter.data);
-	buf_puts(out, " --");
-	for (char *const *word = settings->program; *word; word++)
-		add_word(out, *word);
-}
-
-static void add_indented(struct buf *out, const char *text, size_t most_lines)
+/* Leaves out empty lines. */
+static void add_lines(struct buf *out, const char *indent, const char *text, size_t most_lines)
 {
 	AUTO_FREE char *copy = xstrdup(text);
 
@@ -119,7 +97,7 @@ static void add_indented(struct buf *out, const char *text, size_t most_lines)
 		const char *line = strsep(&rest, "\n");
 
 		if (line[strspn(line, SPACES)]) {
-			buf_printf(out, "  %s\n", line);
+			buf_printf(out, "%s%s\n", indent, line);
 			most_lines--;
 		}
 	}
@@ -131,74 +109,138 @@ static void explain_ending(const struct outcome *outcome, struct buf *out)
 		buf_printf(out, "exit status: %d\n", WEXITSTATUS(outcome->status));
 	else if (outcome->diagnosis.mistake == MISTAKE_CRASH)
 		buf_printf(out, "signal: %s\n", strsignal(WTERMSIG(outcome->status)));
-	add_indented(out, outcome->output, MOST_OUTPUT_LINES);
+	add_lines(out, "  ", outcome->output, MOST_OUTPUT_LINES);
+}
+
+static void explain_wanted_and_actual(const struct machine *machine, const struct test_case *test,
+				      const struct outcome *outcome, struct buf *out)
+{
+	const struct diagnosis *diagnosis = &outcome->diagnosis;
+	const struct seen_attr *actual = &diagnosis->attr;
+
+	buf_puts(out, "wanted: ");
+	explain_answer(machine, test, out);
+	if (test->kind == CASE_TOO_LARGE && diagnosis->mistake == MISTAKE_NOTHING_OPENED)
+		buf_puts(out, ", by a program that accepts a value that fits");
+	else if (test->kind == CASE_TOO_LARGE)
+		buf_puts(out, ", since the value is one past the field's maximum");
+	buf_putc(out, '\n');
+	if (diagnosis->has_attr) {
+		buf_puts(out, "actual: ");
+		explain_attr(machine_find_type(machine, (uint32_t)actual->type), actual->type,
+			     &actual->config, out);
+		buf_putc(out, '\n');
+	} else if (*diagnosis->detail) {
+		buf_printf(out, "actual: %s\n", diagnosis->detail);
+	} else {
+		explain_ending(outcome, out);
+	}
+}
+
+void explain_difference(const struct machine *machine, const struct test_case *test,
+			const struct outcome *outcome, struct buf *out)
+{
+	explain_wanted_and_actual(machine, test, outcome, out);
+	if (outcome->diagnosis.has_attr)
+		explain_fields(test, &outcome->diagnosis.attr.config, out);
+}
+
+static void explain_mistake(enum mistake mistake, struct buf *out)
+{
+	buf_printf(out, "%s: %s\n", mistake_texts[mistake].name, mistake_texts[mistake].meaning);
+}
+
+static void explain_example(const struct example *example, size_t most_lines, struct buf *out)
+{
+	const size_t lines = text_count(example->profile.data, example->profile.size, '\n');
+
+	buf_printf(out, "smallest profile, on which it fails as %s:\n",
+		   example->suite.cases.at->event);
+	add_lines(out, "  ", example->profile.data, most_lines);
+	if (lines > most_lines)
+		buf_printf(out, "  # and %zu more, which --json shows\n", lines - most_lines);
 }
 
 void explain_failure(const struct verify_settings *settings, const struct case_result *result,
 		     struct buf *out)
 {
-	const struct diagnosis *diagnosis = &result->outcome->diagnosis;
-	const struct seen_attr *actual = &diagnosis->attr;
-	const struct test_case *test = result->test;
-
-	buf_printf(out, "%s: %s\nwanted: ", mistake_texts[diagnosis->mistake].name,
-		   mistake_texts[diagnosis->mistake].meaning);
-	explain_answer(test, out);
-	if (test->kind == CASE_TOO_LARGE)
-		buf_puts(out, diagnosis->mistake == MISTAKE_NOTHING_OPENED
-				      ? ", by a program that accepts a value that fits"
-				      : ", since the value is one past the field's maximum");
-	buf_putc(out, '\n');
-	if (diagnosis->has_attr) {
-		buf_puts(out, "actual: ");
-		explain_attr(machine_find_type(result->suite->machine, (uint32_t)actual->type),
-			     actual->type, &actual->config, out);
-		buf_putc(out, '\n');
-		explain_fields(test, &actual->config, out);
-	} else {
-		explain_ending(result->outcome, out);
-	}
+	explain_mistake(result->outcome->diagnosis.mistake, out);
+	if (result->same_as)
+		buf_printf(out, "not run, since it repeats %s\n", result->same_as);
+	explain_difference(result->suite->machine, result->test, result->outcome, out);
 	buf_puts(out, "repeat: ");
-	explain_repeat(settings, result, out);
+	repeat_command(settings, result->suite, result->test, out);
 	buf_putc(out, '\n');
-	if (result->shrunk->profile.size) {
-		buf_printf(out, "smallest profile, on which it fails as %s:\n",
-			   result->shrunk->event.data);
-		add_indented(out, result->shrunk->profile.data, SIZE_MAX);
+	if (result->began_finding && !result->finding->has_no_example)
+		explain_example(&result->finding->example, SIZE_MAX, out);
+}
+
+/* The kind that a tool may lack on purpose, if the cause is no more than that; else NULL. */
+static const char *dialect_of(const struct verify_finding *finding)
+{
+	const uint64_t traits = finding->cause.traits.own;
+
+	if (finding->cause.symptom == SYMPTOM_ACCEPTED &&
+	    traits == (BIT(TRAIT_FIELD) | BIT(TRAIT_TOO_LARGE)))
+		return "too-large";
+	if (traits & BIT(TRAIT_OVERLAP))
+		return "overlap";
+	if (traits & BIT(TRAIT_OVERRIDE))
+		return "override";
+	if (traits == BIT(TRAIT_CPUMASK))
+		return "cpumask";
+	if (finding->cause.symptom != SYMPTOM_REFUSED)
+		return NULL;
+	if (traits & BIT(TRAIT_NAME_AND_TERMS))
+		return "parameter,override";
+	if (traits & BIT(TRAIT_MODIFIER))
+		return "modifier";
+	if (traits & (BIT(TRAIT_INSTANCES) | BIT(TRAIT_NO_PREFIX)))
+		return "instances";
+	if (traits == BIT(TRAIT_TYPED_WORD))
+		return "config";
+	return NULL;
+}
+
+static void add_shortened(struct buf *out, const char *line)
+{
+	buf_printf(out, "%.*s", MOST_FINDING_WIDTH, line);
+	if (strlen(line) > MOST_FINDING_WIDTH)
+		buf_puts(out, "...");
+}
+
+void explain_finding(const struct verify_finding *finding, struct buf *out)
+{
+	const struct example *example = &finding->example;
+	AUTO_BUF struct buf difference = { 0 };
+	AUTO_BUF struct buf cause = { 0 };
+	AUTO_BUF struct buf body = { 0 };
+
+	explain_mistake(finding_mistake(finding), &body);
+	if (finding->has_no_example) {
+		add_lines(&body, "", finding->first_difference, MOST_FINDING_LINES);
+	} else {
+		cause_describe(&finding->cause, &cause);
+		buf_printf(&body, "cause: %s", buf_text(&cause));
+		if (dialect_of(finding))
+			buf_printf(&body, " (if that is meant: --skip-kind %s)",
+				   dialect_of(finding));
+		buf_putc(&body, '\n');
+		explain_example(example, MOST_PROFILE_LINES, &body);
+		explain_wanted_and_actual(example->suite.machine, example->suite.cases.at,
+					  &example->outcome, &difference);
+		add_lines(&body, "", difference.data, MOST_FINDING_LINES);
 	}
-}
 
-struct json_object *case_json(const struct suite *suite, const struct test_case *test)
-{
-	struct json_object *object = json_object_new_object();
-
-	json_set_text(object, "machine", suite->machine->name);
-	json_set_text(object, "event", test->event);
-	json_set_text(object, "pmu", test->pmu->name);
-	json_set_text(object, "terms", test->terms);
-	json_set_text(object, "kind", case_kind_names[test->kind]);
-	json_set_bool(object, "valid", test->kind != CASE_TOO_LARGE);
-	if (test->kind != CASE_TOO_LARGE)
-		attr_words_to_json(test->type, &test->config, object);
-	return object;
-}
-
-struct json_object *failure_json(const struct verify_settings *settings,
-				 const struct case_result *result)
-{
-	const struct diagnosis *diagnosis = &result->outcome->diagnosis;
-	struct json_object *object = case_json(result->suite, result->test);
-	struct json_object *actual = diagnosis->has_attr ? json_object_new_object() : NULL;
-	AUTO_BUF struct buf repeat = { 0 };
-
-	if (actual)
-		attr_words_to_json((uint32_t)diagnosis->attr.type, &diagnosis->attr.config, actual);
-	explain_repeat(settings, result, &repeat);
-	json_set_text(object, "fault", mistake_texts[diagnosis->mistake].name);
-	json_set_bool(object, "expected", result->is_expected);
-	json_object_object_add(object, "actual", actual);
-	json_set_text(object, "output", result->outcome->output);
-	json_set_text(object, "repeat", repeat.data);
-	json_set_text(object, "smallest_profile", result->shrunk->profile.data);
-	return object;
+	buf_puts(out, "FAILED ");
+	add_shortened(out, finding->first_name);
+	if (finding->failed > 1)
+		buf_printf(out, " and %zu more", finding->failed - 1);
+	buf_putc(out, '\n');
+	for (char *rest = body.data; *rest;) {
+		buf_puts(out, "  ");
+		add_shortened(out, strsep(&rest, "\n"));
+		buf_putc(out, '\n');
+	}
+	buf_printf(out, "  repeat: %s\n", finding->repeat);
 }

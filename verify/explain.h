@@ -1,22 +1,15 @@
-/* Cases and failures, in words and in JSON. */
+/* Cases, failures and findings in words. */
 #pragma once
 
-#include "verify/shrink.h"
+#include "verify/result.h"
+#include "verify/settings.h"
 
-struct case_result {
-	const struct suite *suite;
-	const struct test_case *test;
-	const struct outcome *outcome;
-	const struct shrunk *shrunk; /* May be empty. */
-	bool is_expected;
-};
+/* Appends the answer in encode's form, or "refused". It is one line, with no newline. */
+void explain_answer(const struct machine *machine, const struct test_case *test, struct buf *out);
 
-/* Appends lines: the mistake, the wanted and actual bits, and the command that repeats it. */
+/* These append whole lines. The first tells what was wanted, and what happened instead. */
+void explain_difference(const struct machine *machine, const struct test_case *test,
+			const struct outcome *outcome, struct buf *out);
 void explain_failure(const struct verify_settings *settings, const struct case_result *result,
 		     struct buf *out);
-struct json_object *failure_json(const struct verify_settings *settings,
-				 const struct case_result *result);
-
-/* Appends the answer in encode's form, or "refused". */
-void explain_answer(const struct test_case *test, struct buf *out);
-struct json_object *case_json(const struct suite *suite, const struct test_case *test);
+void explain_finding(const struct verify_finding *finding, struct buf *out);

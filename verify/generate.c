@@ -114,7 +114,7 @@ static void write_field(struct generator *g, const char *name)
 	for (int tries = 0; tries < 32; tries++) {
 		field->word = ANY_OF(g, words);
 		field->bits = draw_bits(g);
-		if (overlaps == !!(g->used.words[field->word] & field->bits))
+		if (overlaps == ((g->used.words[field->word] & field->bits) != 0))
 			break;
 	}
 	field->name = name;

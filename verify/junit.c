@@ -25,21 +25,29 @@ static void add_attribute(struct buf *out, const char *name, const char *value)
 static void add_counts(struct buf *out, const struct case_counts *counts)
 {
 	buf_printf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
-		   counts->cases, counts->failed, counts->expected);
+		   counts->cases, counts->failed, counts->expected + counts->skipped);
 }
 
 void junit_add_case(struct buf *cases, const struct case_result *result, const char *explanation)
 {
-	const enum mistake mistake = result->outcome->diagnosis.mistake;
-	const char *element = result->is_expected ? "skipped" : "failure";
+	const char *element = result->status == CASE_FAILED ? "failure" : "skipped";
+	const char *machine = result->suite->machine->name;
 
 	buf_puts(cases, "    <testcase");
-	add_attribute(cases, "classname", result->suite->machine->name);
-	add_attribute(cases, "name", result->test->event);
-	buf_printf(cases, " time=\"%.3f\"%s>\n", result->outcome->seconds, mistake ? "" : "/");
-	if (!mistake)
+	add_attribute(cases, "classname", machine);
+	add_attribute(cases, "name", result->name + strlen(machine) + 1);
+	buf_printf(cases, " time=\"%.3f\"", result->outcome->seconds);
+	if (result->status == CASE_PASSED) {
+		buf_puts(cases, "/>\n");
 		return;
-	buf_printf(cases, "      <%s message=\"%s\">", element, mistake_texts[mistake].name);
+	}
+	buf_printf(cases, ">\n      <%s", element);
+	if (result->status == CASE_SKIPPED)
+		add_attribute(cases, "message", result->skip_reason);
+	else
+		add_attribute(cases, "message",
+			      mistake_texts[result->outcome->diagnosis.mistake].name);
+	buf_putc(cases, '>');
 	add_text(cases, explanation);
 	buf_printf(cases, "</%s>\n    </testcase>\n", element);
 }

@@ -1,14 +1,7 @@
 /* The results as JUnit XML: a test suite for each machine. */
 #pragma once
 
-#include "verify/explain.h"
-
-struct case_counts {
-	size_t cases;
-	size_t failed;
-	size_t expected; /* These failed too, and are not in @failed. */
-	size_t by_mistake[MISTAKES];
-};
+#include "verify/result.h"
 
 /* Appends a <testcase>. @explanation is that of a failure. */
 void junit_add_case(struct buf *cases, const struct case_result *result, const char *explanation);

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "emu/profile/search_path.h"
+#include "verify/case_list.h"
 #include "verify/generate.h"
 #include "verify/pattern.h"
+#include "verify/traits.h"
 
 static bool passes_filters(const struct strings *filters, const char *name)
 {
@@ -18,7 +20,7 @@ static bool passes_filters(const struct strings *filters, const char *name)
 static size_t choose_cases(const struct plan_request *request, struct suite *suite)
 {
 	struct cases all = { 0 };
-	const size_t left_out = cases_list(suite->machine, &suite->arena, &all);
+	const size_t left_out = cases_list(suite->machine, request->kinds, &suite->arena, &all);
 
 	VEC_EACH(test, &all) {
 		AUTO_FREE char *name = case_name(suite, test);
@@ -27,6 +29,15 @@ static size_t choose_cases(const struct plan_request *request, struct suite *sui
 			ARENA_PUSH(&suite->arena, &suite->cases, *test);
 	}
 	return left_out;
+}
+
+/* An event as a directory or as a bare number was once proposed, but no kernel has had either. */
+static bool has_layout_of_no_kernel(const struct machine *machine)
+{
+	VEC_EACH(def, &machine->defs)
+		if (traits_of_files(*def) & BIT(TRAIT_BARE_NUMBER))
+			return true;
+	return machine->layout != LAYOUT_STANDARD;
 }
 
 static void warn(struct plan *plan, const char *text)
@@ -49,9 +60,10 @@ static int add_suite(struct plan *plan, const char *name, enum suite_origin orig
 		return r;
 	VEC_EACH(warning, &suite->machine->warnings)
 		warn(plan, *warning);
-	/* No kernel has another layout, so only those who name such a machine are held to it. */
-	if (origin == SUITE_LISTED && suite->machine->layout != LAYOUT_STANDARD)
+	if (origin == SUITE_LISTED && has_layout_of_no_kernel(suite->machine)) {
+		ARENA_PUSH(&plan->arena, &plan->left_out, name);
 		return 0;
+	}
 
 	const size_t left_out = choose_cases(&plan->request, suite);
 
@@ -91,6 +103,10 @@ static int refuse_empty_plan(const struct plan_request *request, struct error *e
 		return error_set(
 			err, -ENOENT,
 			"there are no cases: none matches --filter; --cases without it lists them");
+	if (request->kinds != DEFAULT_KINDS)
+		return error_set(
+			err, -ENOENT,
+			"there are no cases of these kinds; --cases --kind all lists the others");
 	return error_set(err, -ENOENT, "there are no cases: no PMU has a format field or an event");
 }
 

@@ -10,12 +10,14 @@ struct plan_request {
 	uint64_t generated; /* How many machines to generate. */
 	uint64_t first_seed;
 	struct strings filters;
+	uint64_t kinds; /* A set. */
 };
 
 struct plan {
 	struct plan_request request;
 	VEC(struct suite) suites; /* All but the generated ones, which are made one at a time. */
 	size_t total;             /* Of cases. */
+	struct strings left_out;  /* The machines that --all does not test. */
 	struct strings warnings;
 	struct arena arena;
 };

@@ -12,6 +12,7 @@
 
 #include "base/musl.h"
 #include "run/session.h"
+#include "verify/run_case.h"
 
 struct worker_message {
 	size_t index;
@@ -22,14 +23,16 @@ struct worker_message {
 	};
 };
 
-struct shared {
-	atomic_size_t next; /* The first case that no worker has taken. */
-	struct seen_attrs observed[];
+/* What the workers share with each other, and each with its child on the machine. */
+struct pool_memory {
+	atomic_size_t next;     /* The first case that no worker has taken. */
+	struct seen observed[]; /* One for each worker. */
 };
 
 struct worker {
 	const struct suite *suite;
-	struct shared *shared;
+	const struct cases *cases;
+	struct pool_memory *shared;
 	struct case_runner runner; /* Its lifeline is the socket for messages. */
 };
 
@@ -53,10 +56,16 @@ static void block_endings(void)
 static int run_cases(void *data)
 {
 	struct worker *worker = data;
-	const struct cases *cases = &worker->suite->cases;
+	const struct cases *cases = worker->cases;
+	struct worker_message refusal = { 0 };
 
 	block_endings();
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	refusal.result = case_runner_check(&worker->runner, &refusal.err);
+	if (refusal.result < 0) {
+		send_message(worker, &refusal);
+		return 0;
+	}
 	for (size_t i; (i = atomic_fetch_add(&worker->shared->next, 1)) < cases->n;) {
 		struct worker_message message;
 		struct error err;
@@ -123,7 +132,7 @@ static int receive(int socket, const struct suite *suite, struct outcome **outco
 
 struct pool {
 	int sockets[2]; /* Ours, and the workers'. */
-	struct shared *shared;
+	struct pool_memory *shared;
 	size_t shared_size;
 	VEC(pid_t) workers;
 	VEC(struct outcome *) outcomes; /* By case: those that wait for an earlier one. */
@@ -144,13 +153,13 @@ static void pool_stop(struct pool *pool)
 }
 
 static int pool_start(struct pool *pool, const struct verify_settings *settings,
-		      const struct suite *suite, struct error *err)
+		      const struct suite *suite, const struct cases *cases, struct error *err)
 {
-	const size_t jobs = (size_t)MIN(settings->jobs, suite->cases.n);
+	const size_t jobs = (size_t)MIN(settings->jobs, cases->n);
 
-	pool->outcomes.at = xcalloc(suite->cases.n, sizeof(*pool->outcomes.at));
-	pool->outcomes.n = suite->cases.n;
-	pool->shared_size = sizeof(struct shared) + jobs * sizeof(struct seen_attrs);
+	pool->outcomes.at = xcalloc(cases->n, sizeof(*pool->outcomes.at));
+	pool->outcomes.n = cases->n;
+	pool->shared_size = sizeof(struct pool_memory) + jobs * sizeof(struct seen);
 	pool->shared = mmap(NULL, pool->shared_size, PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (pool->shared == MAP_FAILED ||
@@ -166,6 +175,7 @@ static int pool_start(struct pool *pool, const struct verify_settings *settings,
 		if (pid == 0) {
 			close(pool->sockets[0]);
 			work(&(struct worker){ .suite = suite,
+					       .cases = cases,
 					       .shared = pool->shared,
 					       .runner = { .settings = settings,
 							   .machine = suite->machine,
@@ -179,21 +189,25 @@ static int pool_start(struct pool *pool, const struct verify_settings *settings,
 }
 
 int pool_run(const struct verify_settings *settings, const struct suite *suite,
-	     int (*done)(void *data, const struct test_case *test, const struct outcome *outcome,
-			 struct error *err),
-	     void *data, struct error *err)
+	     const struct cases *cases, outcome_fn done, void *data, struct error *err)
 {
 	AUTO(pool_stop) struct pool pool = { .sockets = { -1, -1 }, .shared = MAP_FAILED };
-	int r = pool_start(&pool, settings, suite, err);
+	int r = pool_start(&pool, settings, suite, cases, err);
 
-	for (size_t i = 0; r == 0 && i < suite->cases.n; i++) {
-		while (r == 0 && !pool.outcomes.at[i])
+	if (r < 0)
+		return r;
+	for (size_t i = 0; i < cases->n; i++) {
+		while (!pool.outcomes.at[i]) {
 			r = receive(pool.sockets[0], suite, pool.outcomes.at, err);
+			if (r < 0)
+				return r;
+		}
 
 		AUTO_FREE struct outcome *outcome = TAKE(pool.outcomes.at[i]);
 
-		if (r == 0)
-			r = done(data, &suite->cases.at[i], outcome, err);
+		r = done(data, outcome, err);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return 0;
 }

@@ -1,10 +1,16 @@
-/* Runs a machine's cases in worker processes, each of which sets the machine up once. */
+/*
+ * Runs cases in worker processes. Each worker sets the machine up once, with session_run(), and its
+ * child on the machine takes one case after another.
+ */
 #pragma once
 
-#include "verify/run_case.h"
+#include "verify/outcome.h"
+#include "verify/settings.h"
+#include "verify/suite.h"
 
-/* Tells @done of each outcome in the order of the cases, for as long as it gives 0. */
+typedef int (*outcome_fn)(void *data, const struct outcome *outcome, struct error *err);
+
+/* Runs @cases, of @suite's machine. Tells @done of each in their order, for as long as it gives 0.
+ */
 int pool_run(const struct verify_settings *settings, const struct suite *suite,
-	     int (*done)(void *data, const struct test_case *test, const struct outcome *outcome,
-			 struct error *err),
-	     void *data, struct error *err);
+	     const struct cases *cases, outcome_fn done, void *data, struct error *err);

@@ -6,15 +6,24 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "verify/case_list.h"
 #include "verify/child.h"
+
+#define ADVICE_STDOUT "or have the program print its attrs and give --stdout"
 
 void case_runner_observe(struct case_runner *runner, const struct open_record *record)
 {
 	static const union attr unread;
+	const struct seen_attr attr = { .type = record->attr->perf.type,
+					.config = attr_config(record->attr) };
+	const struct seen_open open = { .cpu = record->pid == -1 ? record->cpu : -1,
+					.result = record->result,
+					.modifier_bits = modifier_bits_of(record->attr) };
 
 	if (memcmp(record->attr->bytes, unread.bytes, sizeof(unread.bytes)) != 0)
-		seen_attrs_add(runner->observed, &(struct seen_attr){ record->attr->perf.type,
-								      attr_config(record->attr) });
+		seen_add(runner->observed, &attr, open);
+	else if (record->result == -EPERM || record->result == -EACCES)
+		runner->observed->has_hidden_attr = true;
 }
 
 /* The supervisor answers a call only after it has told of all earlier ones. */
@@ -23,47 +32,57 @@ static void await_observer(void)
 	syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0);
 }
 
-/* "[PMU] type=4 config=0x3c [config1=...]". Any other line is the program's own business. */
-static void read_printed_line(char *line, struct seen_attrs *seen)
+/*
+ * The strictest of a process's seccomp filters wins. So an outer one that refuses perf_event_open
+ * hides every call from us, and a correct program would seem to open nothing.
+ */
+int case_runner_check(struct case_runner *runner, struct error *err)
 {
-	struct seen_attr attr = { 0 };
-	bool has_type = false;
-	bool has_config = false;
+	const struct perf_event_attr of_no_pmu = { .type = INT32_MAX, .size = ATTR_SIZE_MIN };
 
-	for (char *value; (value = text_next(&line, SPACES));) {
-		const char *key = strsep(&value, "=");
-		const int word = config_word(key);
+	if (runner->settings->from_stdout)
+		return 0;
+	seen_clear(runner->observed);
+	syscall(SYS_perf_event_open, &of_no_pmu, -1, 0, -1, 0);
 
-		if (value && streq(key, "type"))
-			has_type = parse_u64(value, &attr.type);
-		else if (value && word >= 0)
-			has_config |= parse_u64(value, &attr.config.words[word]);
-	}
-	if (has_type && has_config)
-		seen_attrs_add(seen, &attr);
+	const int cause = errno;
+
+	await_observer();
+	if (runner->observed->attr_count > 0)
+		return 0;
+	if (runner->observed->has_hidden_attr)
+		return error_set(
+			err, -EPERM,
+			"can't see what a program opens, since pmufs may not read its children's memory; see 'pmufs doctor', " ADVICE_STDOUT);
+	return error_set(
+		err, -EPERM,
+		"can't see what a program opens, since a sandbox answers perf_event_open before pmufs can (%s); allow that call, " ADVICE_STDOUT,
+		strerror(cause));
 }
 
 static int observe_run(struct case_runner *runner, const struct test_case *test,
-		       struct child_result *result, struct seen_attrs *seen, struct error *err)
+		       struct child_result *result, struct seen *seen, struct error *err)
 {
 	const struct verify_settings *settings = runner->settings;
 
-	runner->observed->n = 0;
+	seen_clear(runner->observed);
 
 	const int r = child_run(settings->program, test, settings->timeout, runner->lifeline,
 				result, err);
 
-	if (settings->from_stdout) {
-		AUTO_FREE char *printed = xstrdup(buf_text(&result->streams[0]));
-
-		for (char *rest = printed, *line; (line = text_next(&rest, "\n"));)
-			read_printed_line(line, runner->observed);
-	} else {
+	if (r < 0)
+		return r;
+	if (settings->from_stdout)
+		seen_add_printed(runner->observed, buf_text(&result->streams[0]));
+	else
 		await_observer();
-	}
-	seen->n = runner->observed->n;
-	memcpy(seen->at, runner->observed->at, seen->n * sizeof(*seen->at));
-	return r;
+	seen_copy(seen, runner->observed);
+	if (seen->has_hidden_attr)
+		return error_set(
+			err, -EPERM,
+			"can't see what '%s' opens, since pmufs may not read its memory; run a copy that is readable and not set-user-ID, " ADVICE_STDOUT,
+			settings->program[0]);
+	return 0;
 }
 
 /*
@@ -71,13 +90,12 @@ static int observe_run(struct case_runner *runner, const struct test_case *test,
  * means anything: a program that opens nothing refuses every value.
  */
 static int check_with_control(struct case_runner *runner, const struct test_case *test,
-			      struct seen_attrs *seen, struct diagnosis *diagnosis,
-			      struct error *err)
+			      struct seen *seen, struct diagnosis *diagnosis, struct error *err)
 {
 	AUTO_ARENA struct arena arena = { 0 };
 	AUTO_CHILD_RESULT struct child_result result = { 0 };
 	struct test_case control;
-	struct seen_attrs others;
+	struct seen others;
 
 	if (!case_control(runner->machine, test, &arena, &control))
 		return 0;
@@ -86,21 +104,26 @@ static int check_with_control(struct case_runner *runner, const struct test_case
 
 	if (r < 0)
 		return r;
-	seen_attrs_drop_probes(seen, &control, &others);
+	seen_mark_probes(seen, &control, &others);
 	*diagnosis = diagnose(runner->machine, test, seen);
-	if (test->kind == CASE_TOO_LARGE && !diagnosis->mistake &&
+	if (test->kind == CASE_TOO_LARGE && diagnosis->mistake == MISTAKE_NONE &&
 	    diagnose(runner->machine, &control, &others).mistake == MISTAKE_NOTHING_OPENED)
 		diagnosis->mistake = MISTAKE_NOTHING_OPENED;
 	return 0;
 }
 
-/* Whether this worker has just run what would be the control of a value that is too large. */
-static bool field_was_opened(const struct case_runner *runner, const struct test_case *test)
+static bool needs_control(const struct case_runner *runner, const struct test_case *test,
+			  const struct diagnosis *diagnosis)
 {
 	const struct test_case *last = runner->last_opened;
 
-	return last && last->pmu->def == test->pmu->def &&
-	       strncmp(last->terms, test->terms, strcspn(test->terms, "=") + 1) == 0;
+	if (diagnosis->has_attr)
+		return true;
+	if (test->kind != CASE_TOO_LARGE)
+		return false;
+	/* This worker may just have run what would be the control. */
+	return !last || last->pmu->def != test->pmu->def ||
+	       !streq(last->terms, test->sibling_terms);
 }
 
 int case_runner_run(struct case_runner *runner, const struct test_case *test, struct outcome *ret,
@@ -108,8 +131,8 @@ int case_runner_run(struct case_runner *runner, const struct test_case *test, st
 {
 	AUTO_CHILD_RESULT struct child_result result = { 0 };
 	struct diagnosis *diagnosis = &ret->diagnosis;
-	struct seen_attrs seen;
-	int r = observe_run(runner, test, &result, &seen, err);
+	struct seen seen;
+	const int r = observe_run(runner, test, &result, &seen, err);
 
 	if (r < 0)
 		return r;
@@ -122,10 +145,9 @@ int case_runner_run(struct case_runner *runner, const struct test_case *test, st
 		return 0;
 	}
 	*diagnosis = diagnose(runner->machine, test, &seen);
-	if (diagnosis->has_attr ||
-	    (test->kind == CASE_TOO_LARGE && !field_was_opened(runner, test)))
-		r = check_with_control(runner, test, &seen, diagnosis, err);
-	if (test->kind == CASE_ONE && diagnosis->mistake != MISTAKE_NOTHING_OPENED)
+	if (test->kind == CASE_ONE && diagnosis->mistake == MISTAKE_NONE)
 		runner->last_opened = test;
-	return r;
+	if (needs_control(runner, test, diagnosis))
+		return check_with_control(runner, test, &seen, diagnosis, err);
+	return 0;
 }

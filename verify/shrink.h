@@ -1,19 +1,10 @@
-/* From a failure on a generated machine to the smallest profile that shows it. */
+/* From a failure on any machine to the smallest profile and event string that show it. */
 #pragma once
 
-#include "verify/run_case.h"
+#include "verify/example.h"
 
-struct shrunk {
-	struct buf profile; /* Empty if the failure did not come again. */
-	struct buf event;   /* The case, as it is called there. */
-};
-
-#define AUTO_SHRUNK AUTO(shrunk_free)
-
-void shrunk_free(struct shrunk *shrunk);
-
-/* Takes sections and lines away, until @test no longer has @mistake without any one that is left.
+/*
+ * Takes PMUs, lines and terms away until the symptom needs each one that is left. It changes none
+ * of them, so the result still looks like the real machine. False if no sketch shows the symptom.
  */
-int shrink(const struct verify_settings *settings, const struct profile_request *layers,
-	   const struct suite *suite, const struct test_case *test, enum mistake mistake,
-	   struct shrunk *ret, struct error *err);
+bool shrink(struct search *search, const struct machine *machine, const struct test_case *test);

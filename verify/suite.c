@@ -21,5 +21,7 @@ void suite_free(struct suite *suite)
 
 char *case_name(const struct suite *suite, const struct test_case *test)
 {
+	if (test->kind == CASE_CPUMASK)
+		return xasprintf("%s %s on each CPU", suite->machine->name, test->event);
 	return xasprintf("%s %s", suite->machine->name, test->event);
 }

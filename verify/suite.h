@@ -27,5 +27,5 @@ struct suite {
 int suite_load(struct suite *suite, const struct profile_request *request, struct error *err);
 void suite_free(struct suite *suite);
 
-/* "MACHINE EVENT", on the heap. */
+/* "MACHINE EVENT", on the heap. A CASE_CPUMASK has words after it, to tell it from its sibling. */
 char *case_name(const struct suite *suite, const struct test_case *test);

@@ -135,6 +135,9 @@ nothing. Unlike perf, *encode* refuses stray characters, and *period* together w
 *freq*. It also refuses tracepoints by name, whose numbers only a running kernel
 has, and perf's own events such as *duration_time*, which have no attr.
 
+*--json* also gives each event's *scale* and *unit*, and the *cpus* on which a
+system-wide count opens it.
+
 ## decode PROFILE TYPE CONFIG [CONFIG1 ... CONFIG4]
 
 Turn an attr into _pmu/terms/_, with the event's name if it has one. _TYPE_ is a
@@ -144,14 +147,17 @@ number, or a PMU's name.
 
 Test the event parser of _CMD_: run it on the machine once for each case, and
 compare the attr that it opens with the right one. In its arguments, *{}* stands
-for the event string, and *{pmu}* and *{terms}* for the parts. The report is TAP,
-or a progress bar on a terminal.
+for the event string, and *{pmu}*, *{terms}* and *{modifiers}* for the parts. A
+terminal gets a progress bar and the findings, which are the failures grouped by
+their cause. Anything else gets TAP. Where it can't see what _CMD_ opens, the exit
+status is 2.
 
 *--all*
-	Test on every machine that *list* shows.
+	Test on every machine that *list* shows, but for those with a layout that no
+	kernel has.
 
 *--generate* _COUNT_
-	Test on generated machines, and shrink a failure to a small profile.
+	Test on generated machines.
 
 *--seed* _N_
 	The first of their seeds. The default is 1.
@@ -159,8 +165,21 @@ or a progress bar on a terminal.
 *--filter* _PATTERN_
 	Take only the cases with this in "MACHINE EVENT". May be repeated.
 
+*--kind* _LIST_
+	Take only these kinds of case. The default, also called *default*, is *one*,
+	*maximum*, *pattern*, *too-large*, *decimal*, *combined*, *overlap*, *event*
+	and *parameter*. *all* adds *instances*, *cpumask*, *modifier*, *override*,
+	*flag* and *config*. A tool that takes only named events needs *--kind event*.
+
+*--skip-kind* _LIST_
+	Leave these kinds out.
+
+*--brief*
+	Show only the findings, each with a count, a small example and a command
+	that repeats it.
+
 *--stdout*
-	Judge a line that _CMD_ prints, in the form of *encode*.
+	Check the lines that _CMD_ prints, in the form of *encode*.
 
 *-j*, *--jobs* _N_
 	Run _N_ cases at a time. The default is 1.
@@ -169,7 +188,8 @@ or a progress bar on a terminal.
 	The time limit of a case. The default is 10.
 
 *--expect* _FILE_
-	Excuse the failures that match its lines. May be repeated.
+	Excuse the failures that match its lines. A line is a pattern for "MACHINE
+	EVENT FAULT", and may name a kind. May be repeated.
 
 *--save-failures* _FILE_
 	Write the failures, as a file for *--expect*.

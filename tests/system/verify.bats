@@ -104,9 +104,10 @@ box_0/tagged,filter=0x87ef3ae369961512/ type=20 config=0x11 config1=0x87ef3ae369
 	finds last-wins overwritten
 }
 
-@test "a program that opens nothing fails every case" {
+@test "a program that opens nothing passes no case" {
 	run -1 pmufs verify m.ini -- true {}
-	assert_line '# total: 0 of 19 passed, 19 failed (nothing-opened 19)'
+	assert_line '# total: 0 of 19 passed, 4 skipped, 15 failed (nothing-opened 15)'
+	assert_line 'ok 2 - m.ini box_1/edge=0x2/ # SKIP box_0/edge=1/ failed'
 }
 
 @test "a refusal counts only if the same field opens at 1, whatever ran before" {
@@ -185,7 +186,7 @@ box_0/tagged,filter=0x87ef3ae369961512/ type=20 config=0x11 config1=0x87ef3ae369
 	echo reads >known
 	run -1 pmufs verify m.ini --expect known --junit out.xml -- printf '<&"\033\377]]>%s' {}
 	run -0 xmllint --xpath 'concat(count(//testcase), " ", count(//failure), " ", count(//skipped))' out.xml
-	assert_output '19 18 1'
+	assert_output '19 14 5'
 	run -0 xmllint --xpath 'string(//failure)' out.xml
 	assert_line '  <&"\x1b\xff]]>box_0/edge=1/'
 }

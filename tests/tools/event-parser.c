@@ -1,15 +1,22 @@
 /*
  * event-parser [--print] HABIT pmu/terms/
+ * event-parser --forbid-opens PROGRAM [ARGUMENT]...
  *
  * A small parser of event strings that shares no code with pmufs. HABIT is "correct", "probing"
  * (correct, after opens of its own), or the one fault to plant. It opens the event, or prints it.
+ *
+ * The second form runs a program as a sandbox does that answers perf_event_open with EPERM.
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -159,8 +166,27 @@ static void emit(bool prints, uint32_t type, const uint64_t words[4])
 		syscall(SYS_perf_event_open, attr, -1, 0, -1, 0);
 }
 
+static _Noreturn void run_without_opens(char **program)
+{
+	struct sock_filter rules[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	const struct sock_fprog filter = { .len = sizeof(rules) / sizeof(*rules), .filter = rules };
+
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0)
+		execvp(program[0], program);
+	refuse(strerror(errno), program[0]);
+}
+
 int main(int argc, char **argv)
 {
+	if (argc > 2 && strcmp(argv[1], "--forbid-opens") == 0)
+		run_without_opens(argv + 2);
+
 	const bool prints = argc == 4 && strcmp(argv[1], "--print") == 0;
 
 	if (argc != 3 && !prints)
