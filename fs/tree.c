@@ -2,6 +2,12 @@
 
 #include "base/text.h"
 
+enum {
+	/* What repeats at all repeats soon, and a table of every string would outgrow them. */
+	RECENT_STRINGS = 16384,
+	FIRST_ROOM = 4
+};
+
 static const uint16_t default_modes[] = {
 	[TREE_DIRECTORY] = 0755, [TREE_FILE] = 0444, [TREE_LINK] = 0777
 };
@@ -14,6 +20,8 @@ static const char *intern(struct tree *tree, const void *data, size_t size)
 	char *copy = map_get_bytes(&tree->strings, data, size);
 
 	if (!copy) {
+		if (tree->strings.count >= RECENT_STRINGS)
+			map_free(&tree->strings);
 		copy = arena_copy(&tree->arena, data, size);
 		map_put_bytes(&tree->strings, copy, size, copy);
 		tree->bytes += size;
@@ -55,6 +63,10 @@ void tree_release(struct tree **tree)
 /* As strcmp(), for a @name that is not ended by a NUL. */
 static int compare_name(const struct tree_node *node, const char *name, size_t length)
 {
+	/* Most names differ in their first letter, and this saves a call. */
+	if (length > 0 && node->name[0] != name[0])
+		return (unsigned char)node->name[0] - (unsigned char)name[0];
+
 	const int order = strncmp(node->name, name, length);
 
 	if (order == 0 && node->name[length] != '\0')
@@ -104,7 +116,7 @@ struct tree_node *tree_child(const struct tree_node *directory, const char *name
 struct tree_node *tree_find(const struct tree_node *directory, const char *path)
 {
 	for (;;) {
-		const size_t length = strcspn(path, "/");
+		const size_t length = (size_t)(strchrnul(path, '/') - path);
 		struct tree_node *child = find_child(directory, path, length);
 
 		if (!child || !path[length])
@@ -114,15 +126,41 @@ struct tree_node *tree_find(const struct tree_node *directory, const char *path)
 	}
 }
 
-/* A node does not store its array's room, which is 0 or a power of two from 4 up. */
+/* The spare arrays of one size are linked through their first elements. */
+static struct tree_node **take_array(struct tree *tree, uint32_t room)
+{
+	void **spare = &tree->spare_arrays[__builtin_ctz(room)];
+	void *array = *spare;
+
+	if (!array)
+		return arena_alloc(&tree->arena, room, sizeof(void *));
+	memcpy(spare, array, sizeof(*spare));
+	return array;
+}
+
+static void spare_array(struct tree *tree, void *array, uint32_t room)
+{
+	void **spare = &tree->spare_arrays[__builtin_ctz(room)];
+
+	memcpy(array, spare, sizeof(*spare));
+	*spare = array;
+}
+
+/* A node does not store its array's room, which is a power of two from FIRST_ROOM up. */
 static void make_room_for_child(struct tree *tree, struct tree_node *directory)
 {
-	size_t count = directory->child_count;
+	const uint32_t count = directory->child_count;
 	const bool is_power_of_two = (count & (count - 1)) == 0;
 
-	if (count == 0 || (count >= 4 && is_power_of_two))
-		directory->children =
-			vec_grow(&tree->arena, directory->children, count, &count, sizeof(void *));
+	if (!directory->children) {
+		directory->children = take_array(tree, FIRST_ROOM);
+	} else if (count >= FIRST_ROOM && is_power_of_two) {
+		struct tree_node **larger = take_array(tree, 2 * count);
+
+		memcpy(larger, directory->children, count * sizeof(void *));
+		spare_array(tree, directory->children, count);
+		directory->children = larger;
+	}
 }
 
 static struct tree_node *make_child(struct tree *tree, struct tree_node *directory,
@@ -151,7 +189,7 @@ struct tree_node *tree_make(struct tree *tree, struct tree_node *directory, cons
 			    enum tree_node_kind kind)
 {
 	while (directory) {
-		const size_t length = strcspn(path, "/");
+		const size_t length = (size_t)(strchrnul(path, '/') - path);
 
 		if (!path[length])
 			return make_child(tree, directory, path, length, kind);
@@ -178,6 +216,17 @@ int tree_generate(const struct tree *tree, const struct tree_node *file, struct 
 	const struct tree_generator *generator = &tree->generators.at[file->generator - 1];
 
 	return generator->generate(generator->data, file, out);
+}
+
+void tree_fill(const struct tree *tree, struct tree_node *directory)
+{
+	if (!directory->generator)
+		return;
+
+	const struct tree_generator *generator = &tree->generators.at[directory->generator - 1];
+
+	directory->generator = 0;
+	generator->fill(generator->data, directory);
 }
 
 void tree_remove(struct tree_node *node)

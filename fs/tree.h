@@ -30,28 +30,26 @@ struct tree_node {
 	bool is_unlisted : 1; /* It can be looked up, but is in no listing. */
 };
 
-/* Makes a file's content anew for each reader. It appends to @out, or gives a negative errno. */
 struct tree_generator {
+	/* Appends a file's content anew for each reader, or gives a negative errno. */
 	int (*generate)(void *data, const struct tree_node *file, struct buf *out);
+	/* Adds a directory's entries, when they are first asked for. */
+	void (*fill)(void *data, struct tree_node *directory);
 	void *data;
 };
 
 /* The root stands for "/": a rendered tree has "sys" and "proc" in it. */
 struct tree {
 	struct arena arena;
-	struct map strings; /* Equal names and contents are stored once. */
+	struct map strings;     /* Recent names and contents, so that equal ones share a copy. */
+	void *spare_arrays[32]; /* By log2 of their room: arrays of children that were outgrown. */
 	VEC(struct tree_generator) generators;
 	struct tree_node *root;
 	size_t nodes;
 	size_t bytes;
 };
 
-/* A growable list of nodes. */
-struct tree_nodes {
-	struct tree_node **at;
-	size_t n;
-	size_t room;
-};
+DEFINE_VEC(tree_nodes, struct tree_node *);
 
 #define AUTO_TREE AUTO(tree_release)
 
@@ -78,10 +76,12 @@ struct tree_node *tree_make(struct tree *tree, struct tree_node *directory, cons
 			    enum tree_node_kind kind);
 /* Sets a file's content or a link's target, by copy. */
 void tree_set_data(struct tree *tree, struct tree_node *node, const void *data, size_t size);
-/* Gives the value for the @generator of each file that it is to serve. */
+/* Gives the value for the @generator of each node that it is to serve. */
 uint8_t tree_add_generator(struct tree *tree, struct tree_generator generator);
 /* Appends what a file that has a generator holds now. */
 int tree_generate(const struct tree *tree, const struct tree_node *file, struct buf *out);
+/* Has the generator of @directory add its entries, if it has one that has not done so yet. */
+void tree_fill(const struct tree *tree, struct tree_node *directory);
 /* Takes the node out of its directory. */
 void tree_remove(struct tree_node *node);
 

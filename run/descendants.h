@@ -5,11 +5,7 @@
 
 #include "base/mem.h"
 
-struct pid_list {
-	pid_t *at;
-	size_t n;
-	size_t room;
-};
+DEFINE_VEC(pid_list, pid_t);
 
 /* The caller's children, on the heap. */
 struct pid_list list_children(void);

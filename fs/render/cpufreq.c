@@ -23,7 +23,7 @@ static void derive_line(struct renderer *renderer, struct tree_node *directory, 
 			const char *line)
 {
 	if (may_derive(renderer, directory, name))
-		renderer_line(renderer, directory, name, "%s", line);
+		renderer_text(renderer, directory, name, line);
 }
 
 static void render_governor(struct renderer *renderer, struct tree_node *directory)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "emu/machine/cpuinfo.h"
 #include "fs/render/given_files.h"
@@ -62,12 +63,11 @@ static void render_topology(struct cpu_renderer *c, struct tree_node *directory,
 
 		if (!files->id || groups->hidden)
 			continue;
-		renderer_line(c->renderer, directory, files->id, "%d",
-			      groups->ids[groups->of[cpu]]);
+		renderer_number(c->renderer, directory, files->id, groups->ids[groups->of[cpu]]);
 		for (size_t i = 0; i < ARRAY_SIZE(files->masks) && files->masks[i]; i++) {
 			char list[NAME_ROOM];
 
-			snprintf(list, sizeof(list), "%s_list", files->masks[i]);
+			stpcpy(stpcpy(list, files->masks[i]), "_list");
 			render_sharing_cpus(c, directory, files->masks[i], list, groups, cpu,
 					    &c->levels[level]);
 		}
@@ -77,17 +77,18 @@ static void render_topology(struct cpu_renderer *c, struct tree_node *directory,
 static void describe_cache(struct renderer *renderer, struct tree_node *directory,
 			   const struct cache *cache)
 {
-	renderer_line(renderer, directory, "level", "%d", cache->level);
-	renderer_line(renderer, directory, "type", "%s", cache->type);
+	renderer_number(renderer, directory, "level", cache->level);
+	renderer_text(renderer, directory, "type", cache->type);
 	if (cache->size)
 		renderer_line(renderer, directory, "size", "%" PRIu64 "K", cache->size >> 10);
 	if (cache->line >= 0)
-		renderer_line(renderer, directory, "coherency_line_size", "%d", cache->line);
+		renderer_number(renderer, directory, "coherency_line_size", cache->line);
 	if (cache->ways >= 0)
-		renderer_line(renderer, directory, "ways_of_associativity", "%d", cache->ways);
+		renderer_number(renderer, directory, "ways_of_associativity", cache->ways);
 	if (cache->size && cache->line > 0 && cache->ways > 0)
-		renderer_line(renderer, directory, "number_of_sets", "%" PRIu64,
-			      cache->size / (uint64_t)cache->line / (uint64_t)cache->ways);
+		renderer_number(
+			renderer, directory, "number_of_sets",
+			(int64_t)(cache->size / (uint64_t)cache->line / (uint64_t)cache->ways));
 }
 
 static void render_caches(struct cpu_renderer *c, struct tree_node *cpu_directory, int cpu,
@@ -110,8 +111,8 @@ static void render_caches(struct cpu_renderer *c, struct tree_node *cpu_director
 
 		describe_cache(c->renderer, directory, cache);
 		if (!cache->groups.hidden)
-			renderer_line(c->renderer, directory, "id", "%d",
-				      cache->groups.ids[cache->groups.of[cpu]]);
+			renderer_number(c->renderer, directory, "id",
+					cache->groups.ids[cache->groups.of[cpu]]);
 		render_sharing_cpus(c, directory, "shared_cpu_map", "shared_cpu_list",
 				    &cache->groups, cpu, &c->caches[i]);
 		own.turn = (size_t)cache->groups.of[cpu];
@@ -137,7 +138,7 @@ static void render_cpu(struct cpu_renderer *c, struct tree_node *cpus, int cpu,
 
 	struct tree_node *directory = renderer_directory(c->renderer, cpus, name);
 
-	renderer_knob(renderer_line(c->renderer, directory, "online", "%d", online), 0644,
+	renderer_knob(renderer_number(c->renderer, directory, "online", online), 0644,
 		      KNOB_CPU_ONLINE, cpu);
 	if (online) {
 		render_topology(c, renderer_directory(c->renderer, directory, "topology"), cpu);
@@ -168,14 +169,14 @@ static void render_summary(struct renderer *renderer, struct tree_node *cpus)
 	renderer_list(renderer, cpus, "present", &topology->present);
 	renderer_list(renderer, cpus, "online", &renderer->state->online);
 	renderer_list(renderer, cpus, "offline", &offline);
-	renderer_line(renderer, cpus, "isolated", "%s", "");
-	renderer_line(renderer, cpus, "kernel_max", "%d",
-		      MAX(topology->cpu_limit - 1, USUAL_KERNEL_MAX));
+	renderer_text(renderer, cpus, "isolated", "");
+	renderer_number(renderer, cpus, "kernel_max",
+			MAX(topology->cpu_limit - 1, USUAL_KERNEL_MAX));
 	CPUSET_EACH(cpu, &renderer->state->online)
 		if (partition_first(cores, cores->of[cpu], &renderer->state->online) != cpu)
 			active = true;
-	renderer_line(renderer, cpus, "smt/active", "%d", active);
-	renderer_line(renderer, cpus, "smt/control", "%s",
+	renderer_number(renderer, cpus, "smt/active", active);
+	renderer_text(renderer, cpus, "smt/control",
 		      cores->count < cpuset_count(&topology->present) ? "on" : "notsupported");
 }
 

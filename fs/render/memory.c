@@ -86,11 +86,11 @@ static void render_block(struct renderer *renderer, struct tree_node *blocks,
 	AUTO_FREE char *name = xasprintf("memory%u", number);
 	struct tree_node *block = renderer_directory(renderer, blocks, name);
 
-	renderer_line(renderer, block, "online", "1");
+	renderer_text(renderer, block, "online", "1");
 	renderer_line(renderer, block, "phys_index", "%08x", number);
-	renderer_line(renderer, block, "removable", "1");
-	renderer_line(renderer, block, "state", "online");
-	renderer_line(renderer, block, "valid_zones", "Normal");
+	renderer_text(renderer, block, "removable", "1");
+	renderer_text(renderer, block, "state", "online");
+	renderer_text(renderer, block, "valid_zones", "Normal");
 	if (may_derive(renderer, node_directory, name)) {
 		renderer_link(renderer, node_directory, name, block);
 		renderer_link(renderer, block, node_directory->name, node_directory);

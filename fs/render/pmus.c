@@ -21,11 +21,11 @@ static void render_device(struct renderer *renderer, struct tree_node *directory
 {
 	renderer_knob(renderer_file(renderer, directory, "uevent"), 0644, KNOB_UEVENT, 0);
 	renderer_link(renderer, directory, "subsystem", bus);
-	renderer_knob(renderer_line(renderer, directory, "power/control", "auto"), 0644, KNOB_NONE,
+	renderer_knob(renderer_text(renderer, directory, "power/control", "auto"), 0644, KNOB_NONE,
 		      0);
-	renderer_line(renderer, directory, "power/runtime_status", "unsupported");
-	renderer_line(renderer, directory, "power/runtime_active_time", "0");
-	renderer_line(renderer, directory, "power/runtime_suspended_time", "0");
+	renderer_text(renderer, directory, "power/runtime_status", "unsupported");
+	renderer_text(renderer, directory, "power/runtime_active_time", "0");
+	renderer_text(renderer, directory, "power/runtime_suspended_time", "0");
 
 	struct tree_node *delay = renderer_file(renderer, directory, "power/autosuspend_delay_ms");
 
@@ -106,10 +106,10 @@ static void render_pmu(struct renderer *renderer, struct tree_node *directory, i
 
 	renderer_link(renderer, tree_child(bus, "devices"), pmu->name, directory);
 	render_device(renderer, directory, bus);
-	renderer_line(renderer, directory, has_event_directories ? "event_source_id" : "type", "%u",
-		      pmu->type);
-	renderer_knob(renderer_line(renderer, directory, "perf_event_mux_interval_ms", "%d",
-				    machine_state_of_pmu(renderer->state, pmu)->mux_interval_ms),
+	renderer_number(renderer, directory, has_event_directories ? "event_source_id" : "type",
+			pmu->type);
+	renderer_knob(renderer_number(renderer, directory, "perf_event_mux_interval_ms",
+				      machine_state_of_pmu(renderer->state, pmu)->mux_interval_ms),
 		      0644, KNOB_MUX_INTERVAL, index);
 	if (pmu_cpumask(&machine->topology, pmu, &renderer->state->online, &cpus))
 		renderer_list(renderer, directory, "cpumask", &cpus);
@@ -147,7 +147,7 @@ void render_pmus(struct renderer *renderer)
 	bus->is_complete = true;
 	renderer_directory(renderer, bus, "devices");
 	renderer_directory(renderer, bus, "drivers");
-	renderer_knob(renderer_line(renderer, bus, "drivers_autoprobe", "1"), 0644, KNOB_NONE, 0);
+	renderer_knob(renderer_text(renderer, bus, "drivers_autoprobe", "1"), 0644, KNOB_NONE, 0);
 	renderer_knob(renderer_file(renderer, bus, "drivers_probe"), 0200, KNOB_NONE, 0);
 	renderer_knob(renderer_file(renderer, bus, "uevent"), 0200, KNOB_UEVENT, 0);
 	for (size_t i = 0; i < machine->pmus.n; i++) {

@@ -57,7 +57,7 @@ static struct tree_node *render_device(const struct zone_renderer *z, struct tre
 {
 	struct tree_node *directory = renderer_directory(z->renderer, parent, name);
 
-	renderer_line(z->renderer, directory, "enabled", "1");
+	renderer_text(z->renderer, directory, "enabled", "1");
 	renderer_knob(renderer_file(z->renderer, directory, "uevent"), 0644, KNOB_UEVENT, 0);
 	renderer_link(z->renderer, directory, "subsystem", z->class);
 	renderer_link(z->renderer, z->class, name, directory);
@@ -73,12 +73,12 @@ static struct tree_node *render_zone(const struct zone_renderer *z, struct tree_
 
 	AUTO_FREE char *id = xasprintf("%s:%x", parent->name, number);
 	struct tree_node *zone = render_device(z, parent, id);
-	struct tree_node *energy = renderer_line(z->renderer, zone, POWERCAP_ENERGY_FILE, "0");
+	struct tree_node *energy = renderer_text(z->renderer, zone, POWERCAP_ENERGY_FILE, "0");
 
 	if (energy)
 		energy->mode = 0400;
 	renderer_line(z->renderer, zone, "max_energy_range_uj", "%" PRIu64, POWERCAP_MAX_ENERGY_UJ);
-	renderer_line(z->renderer, zone, "name", "%s", name);
+	renderer_text(z->renderer, zone, "name", name);
 	renderer_link(z->renderer, zone, "device", parent);
 	return zone;
 }

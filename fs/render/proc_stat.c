@@ -13,11 +13,8 @@ struct cpu_times {
 	uint64_t columns[COLUMNS];
 };
 
-struct host_times {
-	struct cpu_times *at; /* By CPU. One that the file lacks has zeros. */
-	size_t n;
-	size_t room;
-};
+/* By CPU. One that the file lacks has zeros. */
+DEFINE_VEC(host_times, struct cpu_times);
 
 static void parse_cpu_line(char *line, struct host_times *host)
 {

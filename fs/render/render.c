@@ -20,14 +20,14 @@ static void render_proc(struct renderer *renderer)
 	renderer->failure =
 		cpuinfo_print(machine, &state->online, &renderer->scratch, renderer->err);
 	renderer_file(renderer, proc, "cpuinfo");
-	renderer_knob(renderer_line(renderer, proc, "sys/kernel/perf_event_paranoid", "%d",
-				    state->paranoid),
-		      0644, KNOB_PARANOID, 0);
 	renderer_knob(
-		renderer_line(renderer, proc, "sys/kernel/nmi_watchdog", "%d", state->nmi_watchdog),
+		renderer_number(renderer, proc, "sys/kernel/perf_event_paranoid", state->paranoid),
+		0644, KNOB_PARANOID, 0);
+	renderer_knob(
+		renderer_number(renderer, proc, "sys/kernel/nmi_watchdog", state->nmi_watchdog),
 		0644, KNOB_NMI_WATCHDOG, 0);
 	if (machine->release)
-		renderer_line(renderer, proc, "sys/kernel/osrelease", "%s", machine->release);
+		renderer_text(renderer, proc, "sys/kernel/osrelease", machine->release);
 }
 
 int tree_render_state(const struct machine_state *state, struct tree **ret, struct error *err)

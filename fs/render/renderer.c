@@ -59,6 +59,30 @@ struct tree_node *renderer_file(struct renderer *renderer, struct tree_node *dir
 	return renderer_node(renderer, directory, path, TREE_FILE);
 }
 
+struct tree_node *renderer_text(struct renderer *renderer, struct tree_node *directory,
+				const char *path, const char *text)
+{
+	buf_puts(&renderer->scratch, text);
+	buf_putc(&renderer->scratch, '\n');
+	return renderer_file(renderer, directory, path);
+}
+
+struct tree_node *renderer_number(struct renderer *renderer, struct tree_node *directory,
+				  const char *path, int64_t number)
+{
+	char text[sizeof("-9223372036854775808")] = { 0 };
+	char *start = &text[sizeof(text) - 1];
+	uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+
+	do {
+		*--start = (char)('0' + rest % 10);
+		rest /= 10;
+	} while (rest > 0);
+	if (number < 0)
+		*--start = '-';
+	return renderer_text(renderer, directory, path, start);
+}
+
 struct tree_node *renderer_line(struct renderer *renderer, struct tree_node *directory,
 				const char *path, const char *format, ...)
 {
@@ -68,9 +92,7 @@ struct tree_node *renderer_line(struct renderer *renderer, struct tree_node *dir
 	va_start(args, format);
 	vsnprintf(line, sizeof(line), format, args);
 	va_end(args);
-	buf_puts(&renderer->scratch, line);
-	buf_putc(&renderer->scratch, '\n');
-	return renderer_file(renderer, directory, path);
+	return renderer_text(renderer, directory, path, line);
 }
 
 struct tree_node *renderer_list(struct renderer *renderer, struct tree_node *directory,

@@ -34,7 +34,11 @@ struct tree_node *renderer_directory(struct renderer *renderer, struct tree_node
 /* A file that holds renderer->scratch, which is emptied. */
 struct tree_node *renderer_file(struct renderer *renderer, struct tree_node *directory,
 				const char *path);
-/* A file that holds the text and a newline. */
+/* Each of these files holds a line. printf() is slow, so the first two serve where they can. */
+struct tree_node *renderer_text(struct renderer *renderer, struct tree_node *directory,
+				const char *path, const char *text);
+struct tree_node *renderer_number(struct renderer *renderer, struct tree_node *directory,
+				  const char *path, int64_t number);
 PRINTF_LIKE(4, 5)
 struct tree_node *renderer_line(struct renderer *renderer, struct tree_node *directory,
 				const char *path, const char *format, ...);

@@ -19,6 +19,14 @@ static struct tree_node *node_of(const struct server *server, fuse_ino_t inode)
 	return inode == FUSE_ROOT_ID ? server->top : (struct tree_node *)(uintptr_t)inode;
 }
 
+static struct tree_node *directory_of(const struct server *server, fuse_ino_t inode)
+{
+	struct tree_node *directory = node_of(server, inode);
+
+	tree_fill(server->tree, directory);
+	return directory;
+}
+
 static fuse_ino_t inode_of(const struct server *server, const struct tree_node *node)
 {
 	return node == server->top ? FUSE_ROOT_ID : (uintptr_t)node;
@@ -33,7 +41,7 @@ static int generate(const struct server *server, const struct tree_node *node, s
 /* With the page cache, no open reaches us. Such a file is made anew at each look-up instead. */
 static struct snapshot *snapshot_of(struct server *server, const struct tree_node *node, bool renew)
 {
-	if (!server->cache || !node->generator)
+	if (!server->cache || !node->generator || node->kind != TREE_FILE)
 		return NULL;
 
 	struct snapshot *snapshot = map_get_bytes(&server->snapshots, &node, sizeof(node));
@@ -100,7 +108,7 @@ static void on_init(void *data, struct fuse_conn_info *connection)
 static void on_lookup(fuse_req_t request, fuse_ino_t parent, const char *name)
 {
 	struct server *server = fuse_req_userdata(request);
-	const struct tree_node *node = tree_child(node_of(server, parent), name);
+	const struct tree_node *node = tree_child(directory_of(server, parent), name);
 	struct fuse_entry_param entry = { .entry_timeout = forever, .attr_timeout = forever };
 
 	if (node) {
@@ -292,7 +300,7 @@ static void on_readdir(fuse_req_t request, fuse_ino_t inode, size_t room, off_t 
 		       struct fuse_file_info *file)
 {
 	const struct server *server = fuse_req_userdata(request);
-	const struct tree_node *directory = node_of(server, inode);
+	const struct tree_node *directory = directory_of(server, inode);
 	AUTO_VEC struct tree_nodes listing = listing_order(directory, server->shuffle);
 	AUTO_FREE char *entries = xrealloc(NULL, room, 1);
 	size_t used = 0;

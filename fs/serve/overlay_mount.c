@@ -15,6 +15,15 @@ enum {
 	STAGE_FLAGS = MS_NOSUID | MS_NODEV | MS_NOEXEC | MS_NOATIME,
 };
 
+DEFINE_VEC(fd_list, int);
+
+static void close_fd_list(struct fd_list *list)
+{
+	VEC_EACH(fd, list)
+		close_fd(fd);
+	free(list->at);
+}
+
 int overlay_stage_fuse(void)
 {
 	/* It must be opened in the user namespace that mounts it. */
@@ -67,15 +76,6 @@ static int check_mounted(int result, const char *path, struct error *err)
 	return error_set(err, result, "can't mount over /%s: %s", path, strerror(-result));
 }
 
-static int bind_node(const struct tree *tree, const struct tree_node *node, int from, int to,
-		     struct error *err)
-{
-	AUTO_BUF struct buf path = { 0 };
-
-	tree_path(node, tree->root, &path);
-	return check_mounted(bind_path(from, path.data, to, path.data), path.data, err);
-}
-
 static int bind_restricted(const char *source, const char *target)
 {
 	const unsigned long restrictions = MS_RDONLY | MS_NODEV | MS_NOSUID | MS_NOEXEC;
@@ -104,11 +104,69 @@ static int apply_patch(const struct tree *tree, const struct overlay_patch *patc
 	}
 }
 
-static int bind_nodes(const struct tree *tree, const struct tree_nodes *nodes, int from, int to,
-		      struct error *err)
+/* Opens the host's directory of each stand-in, while no cover hides it yet. */
+static int open_host_directories(const struct tree *tree, const struct overlay_plan *plan, int root,
+				 struct fd_list *ret, struct error *err)
 {
-	VEC_EACH(node, nodes) {
-		const int r = bind_node(tree, *node, from, to, err);
+	const struct tree_node *directory = NULL;
+
+	VEC_EACH(node, &plan->stand_ins) {
+		AUTO_BUF struct buf path = { 0 };
+
+		if ((*node)->parent == directory)
+			continue;
+		directory = (*node)->parent;
+		tree_path(directory, tree->root, &path);
+		if (*VEC_PUSH(ret, openat(root, path.data, O_PATH | O_CLOEXEC)) < 0)
+			return error_errno(err, "can't open /%s", path.data);
+	}
+	return 0;
+}
+
+static int mount_covers(const struct tree *tree, const struct overlay_plan *plan, int stage,
+			int root, struct error *err)
+{
+	VEC_EACH(node, &plan->covers) {
+		AUTO_BUF struct buf path = { 0 };
+
+		tree_path(*node, tree->root, &path);
+
+		const int r =
+			check_mounted(bind_path(stage, path.data, root, path.data), path.data, err);
+
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+static int mount_stand_ins(const struct tree *tree, const struct overlay_plan *plan,
+			   const struct fd_list *host_directories, int root, struct error *err)
+{
+	const int *host_directory = host_directories->at;
+
+	for (size_t i = 0; i < plan->stand_ins.n; i++) {
+		const struct tree_node *node = plan->stand_ins.at[i];
+		AUTO_BUF struct buf path = { 0 };
+
+		if (i > 0 && node->parent != plan->stand_ins.at[i - 1]->parent)
+			host_directory++;
+		tree_path(node, tree->root, &path);
+
+		const int r = check_mounted(bind_path(*host_directory, node->name, root, path.data),
+					    path.data, err);
+
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+static int mount_patches(const struct tree *tree, const struct overlay_plan *plan, int stage,
+			 struct error *err)
+{
+	VEC_EACH(patch, &plan->patches) {
+		const int r = check_mounted(apply_patch(tree, patch, stage), patch->path + 1, err);
 
 		if (r < 0)
 			return r;
@@ -118,23 +176,22 @@ static int bind_nodes(const struct tree *tree, const struct tree_nodes *nodes, i
 
 int overlay_apply(const struct tree *tree, const struct overlay_plan *plan, struct error *err)
 {
+	AUTO(close_fd_list) struct fd_list host_directories = { 0 };
 	AUTO_FD int stage = open(STAGE, O_PATH | O_CLOEXEC);
 	AUTO_FD int root = open("/", O_PATH | O_CLOEXEC);
+	int r;
 
 	if (stage < 0 || root < 0)
 		return error_errno(err, "can't open " STAGE);
-
-	int r = bind_nodes(tree, &plan->stand_ins, root, stage, err);
-
+	r = open_host_directories(tree, plan, root, &host_directories, err);
 	if (r < 0)
 		return r;
-	r = bind_nodes(tree, &plan->covers, stage, root, err);
+	/* In the other order, each cover would bring along a copy of every mount below it. */
+	r = mount_covers(tree, plan, stage, root, err);
 	if (r < 0)
 		return r;
-	VEC_EACH(patch, &plan->patches) {
-		r = check_mounted(apply_patch(tree, patch, stage), patch->path + 1, err);
-		if (r < 0)
-			return r;
-	}
-	return 0;
+	r = mount_stand_ins(tree, plan, &host_directories, root, err);
+	if (r < 0)
+		return r;
+	return mount_patches(tree, plan, stage, err);
 }

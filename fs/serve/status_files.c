@@ -6,6 +6,8 @@
 struct count_files {
 	const struct machine *machine;
 	struct count_reader reader;
+	struct tree *tree;
+	uint8_t generator;
 };
 
 /* @file is counts/PMU/EVENT. */
@@ -18,20 +20,21 @@ static int generate_count(void *data, const struct tree_node *file, struct buf *
 				   catalog_find_event(&pmu->def->catalog, file->name), out);
 }
 
-static void add_counts(struct tree *tree, struct tree_node *counts, const struct pmu *pmu,
-		       uint8_t generator)
+/* @directory is counts/PMU. Few are ever looked into, and a machine may have 100,000 events. */
+static void fill_counts(void *data, struct tree_node *directory)
 {
-	struct tree_node *directory = tree_make(tree, counts, pmu->name, TREE_DIRECTORY);
+	const struct count_files *source = data;
+	const struct pmu *pmu = machine_find_pmu(source->machine, directory->name);
 	struct error ignored;
 
 	VEC_EACH(event, &pmu->def->catalog.events) {
 		if (event->state != EVENT_COMPLETE || path_check(event->name, &ignored) < 0)
 			continue;
 
-		struct tree_node *file = tree_make(tree, directory, event->name, TREE_FILE);
+		struct tree_node *file = tree_make(source->tree, directory, event->name, TREE_FILE);
 
 		if (file)
-			file->generator = generator;
+			file->generator = source->generator;
 	}
 }
 
@@ -50,11 +53,14 @@ void status_files_add(struct tree *tree, struct tree_node *top, const struct mac
 
 	struct count_files *source = arena_alloc(&tree->arena, 1, sizeof(*source));
 	struct tree_node *counts = tree_make(tree, pid->parent, "counts", TREE_DIRECTORY);
-	const uint8_t generator = tree_add_generator(
-		tree, (struct tree_generator){ .generate = generate_count, .data = source });
+	const struct tree_generator generator = { .generate = generate_count,
+						  .fill = fill_counts,
+						  .data = source };
 
-	source->machine = machine;
-	source->reader = reader;
+	*source = (struct count_files){ .machine = machine,
+					.reader = reader,
+					.tree = tree,
+					.generator = tree_add_generator(tree, generator) };
 	VEC_EACH(pmu, &machine->pmus)
-		add_counts(tree, counts, pmu, generator);
+		tree_make(tree, counts, pmu->name, TREE_DIRECTORY)->generator = source->generator;
 }
