@@ -12,9 +12,9 @@ LT_INIT([disable-static])
 PKG_CHECK_MODULES([DEPS], [fuse3 >= 3.10 inih json-c libseccomp >= 2.5])
 PKG_CHECK_MODULES([LIB_DEPS], [fuse3 inih json-c])
 PKG_CHECK_MODULES([LIBARCHIVE], [libarchive >= 3.3.3])
-AC_ARG_ENABLE([dlopen],
-	[AS_HELP_STRING([--disable-dlopen], [link libarchive, instead of loading it when needed])])
-AS_IF([test "$enable_dlopen" = no], [
+AC_ARG_ENABLE([linked-libarchive],
+	[AS_HELP_STRING([--enable-linked-libarchive], [link libarchive instead of loading it])])
+AS_IF([test "$enable_linked_libarchive" = yes], [
 	AC_DEFINE([LINK_LIBARCHIVE])
 	LIB_DEPS_LIBS="$LIB_DEPS_LIBS $LIBARCHIVE_LIBS"
 ])

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-/* A static program can't load a library, so it is built with --disable-dlopen. */
+/* A static program can't load a library, so it is built with --enable-linked-libarchive. */
 #ifdef LINK_LIBARCHIVE
 
 #define LINK_FUNCTION(name) .name = archive_##name,
