@@ -119,6 +119,17 @@ nobody has changed.
 *--root*
 	Write _sys/_ and _proc/_, for *lscpu --sysroot* and *HWLOC_FSROOT*.
 
+*--pmus-only*
+	Write only _bus/event\_source_ and the directories of its PMUs: a small tree
+	to commit as a fixture.
+
+*--no-links*
+	Write a copy of its target in place of each symbolic link, for *go:embed* and
+	checkouts on Windows. Left out are links that dangle or lead back up (such as
+	_subsystem_) and, within a copy, links to a directory that has links itself.
+	With *--pmus-only*, a PMU that lies deeper than _devices/NAME_ is only in
+	_bus/event\_source_.
+
 ## encode PROFILE EVENT...
 
 Turn event strings into attrs as perf 7 does, with a line for each PMU that
