@@ -1,37 +1,18 @@
 #include "lib/pmufs.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
 #include "emu/backing/count_file.h"
 #include "emu/event/decode.h"
 #include "emu/event/encode.h"
 #include "emu/machine/load.h"
 #include "fs/render/render.h"
-#include "fs/serve/export.h"
+#include "fs/serve/export_form.h"
 #include "fs/serve/mount.h"
 #include "fs/serve/unmount.h"
-
-struct pmufs {
-	struct machine *machine;
-	struct tree *tree;
-	struct strings warnings; /* In the machine's arena. */
-};
+#include "lib/handle.h"
 
 _Static_assert(sizeof(union attr) <= sizeof((struct pmufs_encoding){ 0 }.reserved),
 	       "an attr must fit the public struct");
-
-/* Hands a failure to the caller, who is likely to print it. Gives @result. */
-static int report(int result, const struct error *err, struct pmufs_error *error)
-{
-	AUTO_BUF struct buf safe = { 0 };
-
-	if (result < 0 && error) {
-		text_make_safe(&safe, err->text);
-		snprintf(error->text, sizeof(error->text), "%s", buf_text(&safe));
-	}
-	return result;
-}
 
 static struct strings list_of(const char *const *items, struct arena *arena)
 {
@@ -40,20 +21,6 @@ static struct strings list_of(const char *const *items, struct arena *arena)
 	while (items && *items)
 		ARENA_PUSH(arena, &list, *items++);
 	return list;
-}
-
-static struct strings safe_warnings(struct machine *machine)
-{
-	struct strings warnings = { 0 };
-
-	VEC_EACH(warning, &machine->warnings) {
-		AUTO_BUF struct buf safe = { 0 };
-
-		text_make_safe(&safe, *warning);
-		ARENA_PUSH(&machine->arena, &warnings,
-			   arena_strdup(&machine->arena, buf_text(&safe)));
-	}
-	return warnings;
 }
 
 static int load(struct profile_request request, const struct pmufs_layers *layers,
@@ -66,19 +33,22 @@ static int load(struct profile_request request, const struct pmufs_layers *layer
 
 	*ret = NULL;
 	if (!request.name)
-		return report(error_set(&err, -EINVAL, "the profile is NULL"), &err, error);
+		return publish_error(error_set(&err, -EINVAL, "the profile is NULL"), &err, error);
 	if (layers) {
 		request.with = list_of(layers->with, &arena);
 		request.set = list_of(layers->set, &arena);
 		request.events = list_of(layers->events, &arena);
 	}
 
-	const int r = machine_load(&request, &machine, &err) ?: tree_render(machine, &tree, &err);
+	int r = machine_load(&request, &machine, &err);
 
+	if (r == 0)
+		r = tree_render(machine, &tree, &err);
 	if (r < 0)
-		return report(r, &err, error);
+		return publish_error(r, &err, error);
 	*ret = xcalloc(1, sizeof(**ret));
-	(*ret)->warnings = safe_warnings(machine);
+	VEC_EACH(warning, &machine->warnings)
+		handle_add_warning(*ret, *warning);
 	(*ret)->machine = TAKE(machine);
 	(*ret)->tree = TAKE(tree);
 	return 0;
@@ -113,18 +83,24 @@ void pmufs_free(struct pmufs *machine)
 		return;
 	tree_release(&machine->tree);
 	machine_release(&machine->machine);
+	arena_free(&machine->arena);
 	free(machine);
 }
 
 int pmufs_export(const struct pmufs *machine, const char *path, unsigned int flags,
 		 struct pmufs_error *error)
 {
-	const struct tree_node *root = machine->tree->root;
+	const unsigned int known =
+		PMUFS_EXPORT_ROOT | PMUFS_EXPORT_PMUS_ONLY | PMUFS_EXPORT_NO_LINKS;
+	const struct export_form form = { .with_root = flags & PMUFS_EXPORT_ROOT,
+					  .pmus_only = flags & PMUFS_EXPORT_PMUS_ONLY,
+					  .no_links = flags & PMUFS_EXPORT_NO_LINKS };
 	struct error err;
 
-	if (flags & ~(unsigned int)PMUFS_EXPORT_ROOT)
-		return report(error_set(&err, -EINVAL, "unknown flags %#x", flags), &err, error);
-	return report(tree_export(flags ? root : tree_child(root, "sys"), path, &err), &err, error);
+	if (flags & ~known)
+		return publish_error(error_set(&err, -EINVAL, "unknown flags %#x", flags), &err,
+				     error);
+	return publish_error(export_in_form(machine->tree, form, path, &err), &err, error);
 }
 
 int pmufs_mount(const struct pmufs *machine, const char *dir, struct pmufs_error *error)
@@ -136,14 +112,14 @@ int pmufs_mount(const struct pmufs *machine, const char *dir, struct pmufs_error
 
 	if (r == -EIO)
 		error_append(&err, "; 'pmufs doctor' tells the fix");
-	return report(r, &err, error);
+	return publish_error(r, &err, error);
 }
 
 int pmufs_unmount(const char *dir, struct pmufs_error *error)
 {
 	struct error err;
 
-	return report(mount_stop(dir, &err), &err, error);
+	return publish_error(mount_stop(dir, &err), &err, error);
 }
 
 static void publish(const struct encoding *encoding, struct pmufs_encoding *ret)
@@ -176,7 +152,7 @@ int pmufs_encode(const struct pmufs *machine, const char *event, struct pmufs_en
 	const int r = encode(&machine->machine->sources, event, &all, &err);
 
 	if (r < 0)
-		return report(r, &err, error);
+		return publish_error(r, &err, error);
 	for (size_t i = 0; i < MIN(all.n, room); i++)
 		publish(&all.at[i], &encodings[i]);
 	return (int)all.n;
@@ -214,5 +190,5 @@ int pmufs_decode_words(const struct pmufs *machine, uint32_t type, const uint64_
 		*event = r < 0 ? NULL : xstrdup(buf_text(&decoded.text));
 	if (name)
 		*name = r < 0 || !decoded.name.size ? NULL : xstrdup(decoded.name.data);
-	return report(r, &err, error);
+	return publish_error(r, &err, error);
 }

@@ -39,7 +39,8 @@ int pmufs_load(const char *profile, const struct pmufs_layers *layers, struct pm
 /* The same, where @text is the profile itself. */
 int pmufs_load_text(const char *text, const struct pmufs_layers *layers, struct pmufs **ret,
 		    struct pmufs_error *error);
-/* What loading warned of, from index 0; NULL past the last. It lives as long as @machine. */
+/* What loading and runs warned of, from index 0; NULL past the last. It lives as long as @machine.
+ */
 const char *pmufs_warning(const struct pmufs *machine, size_t index);
 /*
  * The version of Linux that it follows, such as "6.12". The layer "machine:kernel=6.12" in @set
@@ -50,7 +51,9 @@ const char *pmufs_kernel(const struct pmufs *machine);
 void pmufs_free(struct pmufs *machine);
 
 enum {
-	PMUFS_EXPORT_ROOT = 1 /* @path stands for "/", with sys/ and proc/ in it. */
+	PMUFS_EXPORT_ROOT = 1,      /* @path stands for "/", with sys/ and proc/ in it. */
+	PMUFS_EXPORT_PMUS_ONLY = 4, /* As "pmufs export --pmus-only". */
+	PMUFS_EXPORT_NO_LINKS = 8   /* As "pmufs export --no-links". */
 };
 
 /*
@@ -68,6 +71,31 @@ int pmufs_export(const struct pmufs *machine, const char *path, unsigned int fla
 int pmufs_mount(const struct pmufs *machine, const char *dir, struct pmufs_error *error);
 /* Undoes that, and waits for the server to end. */
 int pmufs_unmount(const char *dir, struct pmufs_error *error);
+
+/* The options of "pmufs run" of the same names. */
+enum {
+	PMUFS_RUN_UNPRIVILEGED = 1,
+	PMUFS_RUN_NO_FUSE = 2,
+	PMUFS_RUN_TREE_ONLY = 4
+};
+
+/*
+ * Runs a program on the machine as "pmufs run" does, and waits for it and all its descendants.
+ * @argv ends in NULL, and its first word is looked for in $PATH. The program has the caller's
+ * descriptors and environment. @trace is NULL, or a file that gets a JSON line for each
+ * perf_event_open. Gives the program's status as wait() does, so 0 if it succeeded.
+ *
+ * Each run starts from the machine as it was loaded. It is served by a fork of the caller, so no
+ * other thread may hold a lock of stdio. The caller's own view of /sys does not change.
+ */
+int pmufs_run(struct pmufs *machine, const char *const argv[], const char *trace,
+	      unsigned int flags, struct pmufs_error *error);
+/*
+ * The same, but a fork of the caller calls @function on the machine, and exits with its result.
+ * @function must return or exit: it must not jump out, as a failed assertion of cmocka does.
+ */
+int pmufs_run_function(struct pmufs *machine, int (*function)(void *data), void *data,
+		       const char *trace, unsigned int flags, struct pmufs_error *error);
 
 struct pmufs_encoding {
 	const char *pmu;    /* Lives as long as the machine. NULL if no PMU takes the event. */

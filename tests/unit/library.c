@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/mem.h"
@@ -216,6 +218,82 @@ static int tear_down(void **state)
 	return nftw(directory, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
+static void exports_a_fixture(void **state)
+{
+	const unsigned int flags = PMUFS_EXPORT_PMUS_ONLY | PMUFS_EXPORT_NO_LINKS;
+	struct stat status;
+
+	(void)state;
+	assert_int_equal(pmufs_export(machine, "fixture", flags, &error), 0);
+	assert_int_equal(lstat("fixture/bus/event_source/devices/box_1", &status), 0);
+	assert_true(S_ISDIR(status.st_mode));
+	assert_int_equal(access("fixture/devices/system", F_OK), -1);
+}
+
+static void runs_a_program_beside_the_callers_own_child(void **state)
+{
+	const char *const argv[] = { "sh", "-c", "cat /sys/devices/box_1/type >type; exit 3",
+				     NULL };
+	const pid_t own = fork();
+	int status;
+
+	(void)state;
+	if (own == 0)
+		_exit(7);
+	status = pmufs_run(machine, argv, NULL, 0, &error);
+	assert_true(status >= 0 && WIFEXITED(status));
+	assert_int_equal(WEXITSTATUS(status), 3);
+	assert_file("type", "21\n");
+	assert_int_equal(access("/sys/devices/box_1", F_OK), -1);
+	assert_int_equal(waitpid(own, &status, 0), own);
+	assert_int_equal(WEXITSTATUS(status), 7);
+}
+
+static int open_on_first_cpu(void *attr)
+{
+	return syscall(SYS_perf_event_open, attr, -1, 0, -1, 0) < 0 ? errno : 0;
+}
+
+static void runs_a_function_and_traces_its_open(void **state)
+{
+	struct perf_event_attr attr = { .type = 21, .size = sizeof(attr), .config = 0x12 };
+	char line[2048];
+
+	(void)state;
+	assert_int_equal(pmufs_run_function(machine, open_on_first_cpu, &attr, "trace", 0, &error),
+			 0);
+
+	FILE *trace = fopen("trace", "r");
+
+	assert_non_null(trace);
+	assert_non_null(fgets(line, sizeof(line), trace));
+	fclose(trace);
+	assert_non_null(strstr(line, "box_1/event=0x12/"));
+}
+
+static void says_why_it_can_not_run(void **state)
+{
+	const char *const argv[] = { "./absent", NULL };
+
+	(void)state;
+	assert_int_equal(pmufs_run(machine, argv, NULL, 0, &error), -ENOENT);
+	assert_string_equal(error.text, "can't run './absent': No such file or directory");
+	assert_int_equal(pmufs_run(machine, argv + 1, NULL, 0, &error), -EINVAL);
+	assert_int_equal(pmufs_run(machine, argv, "trace", PMUFS_RUN_TREE_ONLY, &error), -EINVAL);
+}
+
+static void keeps_the_warnings_of_a_run(void **state)
+{
+	const char *const argv[] = { "true", NULL };
+	struct pmufs *shuffled;
+
+	(void)state;
+	assert_int_equal(pmufs_load_text("[machine]\nshuffle = 1\n", NULL, &shuffled, &error), 0);
+	assert_int_equal(pmufs_run(shuffled, argv, NULL, PMUFS_RUN_NO_FUSE, &error), 0);
+	assert_string_equal(pmufs_warning(shuffled, 0), "without FUSE, listings are not shuffled");
+	pmufs_free(shuffled);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -231,6 +309,11 @@ int main(void)
 		cmocka_unit_test(mounts_beyond_the_machines_life),
 		cmocka_unit_test(loads_a_file_with_layers),
 		cmocka_unit_test(names_the_line_of_a_fault_in_safe_text),
+		cmocka_unit_test(exports_a_fixture),
+		cmocka_unit_test(runs_a_program_beside_the_callers_own_child),
+		cmocka_unit_test(runs_a_function_and_traces_its_open),
+		cmocka_unit_test(says_why_it_can_not_run),
+		cmocka_unit_test(keeps_the_warnings_of_a_run),
 	};
 
 	return cmocka_run_group_tests(tests, set_up, tear_down);
