@@ -61,7 +61,7 @@ struct samplers {
 };
 
 /* Where the last record went. Most records in a row are of one task. */
-struct route {
+struct last_route {
 	bool is_known;
 	uint32_t tid;
 	uint32_t host_cpu;
@@ -312,7 +312,7 @@ void samplers_leave(struct samplers *samplers, struct open_event *event, uint64_
 }
 
 static void find_route(const struct samplers *samplers, const struct sampler *sampler,
-		       const struct record_fields *fields, struct route *route)
+		       const struct record_fields *fields, struct last_route *route)
 {
 	struct open_event *first = sampler->events.at[0];
 
@@ -323,7 +323,7 @@ static void find_route(const struct samplers *samplers, const struct sampler *sa
 	const int cpu = cpu_claims_locate(samplers->claims, first, task, (int)fields->cpu);
 	const struct cpuset *pmu_cpus = first->spec.pmu->def->cpus;
 
-	*route = (struct route){
+	*route = (struct last_route){
 		.is_known = true, .tid = fields->tid, .host_cpu = fields->cpu, .cpu = cpu
 	};
 	if (first->spec.cpu != ANY_CPU)
@@ -392,7 +392,7 @@ static uint64_t period_of(const struct open_event *event, uint64_t of_host)
 }
 
 /* Translates samplers->in, and passes it to the event that it belongs to. */
-static void pass_on(struct samplers *samplers, struct sampler *sampler, struct route *route,
+static void pass_on(struct samplers *samplers, struct sampler *sampler, struct last_route *route,
 		    struct event_ids *exhausted)
 {
 	const uint32_t type = samplers->in.header.type;
@@ -429,7 +429,7 @@ static void drain(struct samplers *samplers, struct sampler *sampler, struct eve
 {
 	const struct machine_record as_it_is = { .event = sampler->events.at[0],
 						 .header = &samplers->in.header };
-	struct route route = { 0 };
+	struct last_route route = { 0 };
 
 	while (host_ring_next(sampler->ring, &samplers->in))
 		if (sampler->backing)

@@ -120,7 +120,8 @@ void workers_stop(struct workers *workers)
 	workers->is_stopping = true;
 	/* A signal is lost on a thread that is just about to wait, so it is sent again. */
 	while (workers->threads.n > 0) {
-		for (size_t i = 0; workers->busy < workers->threads.n && i < workers->threads.n; i++)
+		for (size_t i = 0; workers->busy < workers->threads.n && i < workers->threads.n;
+		     i++)
 			pthread_kill(workers->threads.at[i], STOP_SIGNAL);
 		pthread_mutex_unlock(&workers->lock);
 		usleep(STOP_RETRY_US);
