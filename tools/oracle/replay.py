@@ -4,6 +4,7 @@ import os
 import subprocess
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,8 +20,8 @@ BUILD = Path(os.environ.get("PMUFS_BUILD", SOURCE / "build"))
 
 @dataclass(frozen=True)
 class ReplayOptions:
-    kernels: list[str]
-    grids: list[str]
+    kernels: Sequence[str]
+    grids: Sequence[str]
     profile: str | None  # In place of the bundled machine.
     capture: bool
     show_known: bool

@@ -47,7 +47,7 @@ void ask_uncore(const struct grid_pmu *pmu)
 	const struct perf_event_attr base = base_event(pmu);
 	const struct perf_event_attr cycles = generic_event(pmu, PERF_COUNT_HW_CPU_CYCLES);
 	/* A cache box's lookups, for two states in its one filter register. */
-	const struct perf_event_attr lookups = raw_event(pmu, 0x134);
+	const struct perf_event_attr lookups = raw_event(pmu, 0x334);
 	struct grid_pmu elsewhere = *pmu;
 
 	report(pmu, try_copies(pmu, base), "group");
