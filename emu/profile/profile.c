@@ -16,7 +16,10 @@
 #include "emu/profile/setting.h"
 #include "emu/profile/value.h"
 
-/* Linux registers these on every machine, with fixed type numbers. */
+/*
+ * Linux registers these on every machine, with fixed type numbers. Up to 6.1 it gives a software
+ * context no timer for multiplexing.
+ */
 static const char kernel_pmus[] = "[machine]\n"
 				  "[pmu software]\n"
 				  "type = 1\nhost = software\ncontext = software\n"
@@ -26,6 +29,11 @@ static const char kernel_pmus[] = "[machine]\n"
 				  "./perf_event_mux_interval_ms = 0\n"
 				  "[pmu breakpoint]\n"
 				  "type = 5\nhost = breakpoint\ncontext = software\n"
+				  "[pmu software before 6.2]\n"
+				  "./perf_event_mux_interval_ms = 0\n"
+				  "[pmu tracepoint before 6.2]\n"
+				  "./perf_event_mux_interval_ms = 0\n"
+				  "[pmu breakpoint before 6.2]\n"
 				  "./perf_event_mux_interval_ms = 0\n";
 
 struct seen_file {
