@@ -9,7 +9,7 @@ struct meters {
 	const struct machine *machine;
 	struct host *host;
 	struct map by_event;
-	VEC(struct backing *) backings;
+	VEC(struct meter *) all;
 };
 
 /* Appends "VALUE ENABLED RUNNING\n". @data is a struct meters. The first read starts the count. */

@@ -71,7 +71,11 @@ struct count_source count_source_default(const struct config *config, bool of_ta
 	const uint64_t hash = text_hash(config->words, 4 * sizeof(config->words[0]));
 
 	/* From 1 to 50 million a second. */
-	return clock_source(of_task, (long double)(1000 + hash % 49000) / 1e6L);
+	struct count_source source =
+		clock_source(of_task, (long double)(1000 + hash % 49000) / 1e6L);
+
+	source.origin = RATE_BY_DEFAULT;
+	return source;
 }
 
 bool count_source_is_clock(const struct count_source *source)
@@ -144,6 +148,7 @@ int count_source_find(struct host *host, const struct pmu *pmu, const struct con
 		return find_same_event(host, driver->host, config, ret, err);
 	if (!rate && event_mean_rate(pmu->def, config, &factor)) {
 		*ret = clock_source(of_task, factor);
+		ret->origin = RATE_FROM_WORKLOAD;
 		return 0;
 	}
 	if (!rate) {

@@ -10,10 +10,17 @@ enum probe_target {
 	PROBE_FILE,     /* ...or at a path. */
 };
 
+enum rate_origin {
+	RATE_FROM_KEY, /* A "count." key, or "host". */
+	RATE_FROM_WORKLOAD,
+	RATE_BY_DEFAULT,
+};
+
 struct count_source {
 	uint32_t type; /* The host's event. */
 	struct config config;
-	long double factor;
+	long double factor; /* Where it changes with the workload, its mean. See clock_rate.h. */
+	enum rate_origin origin;
 	bool is_fixed; /* It reads @fixed once the clock has run. */
 	uint64_t fixed;
 	enum probe_target probe;

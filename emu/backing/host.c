@@ -95,6 +95,7 @@ struct host *host_new(void)
 	struct host *host = xcalloc(1, sizeof(*host));
 
 	host->ops = &real_host;
+	host->started_at = host->ops->now();
 	host->epoll = -1;
 	host_cpus_init(&host->cpus);
 	return host;

@@ -39,6 +39,7 @@ struct host {
 	const struct host_ops *ops;
 	struct host_cpus cpus;
 	struct notices notices;
+	uint64_t started_at;
 	int epoll; /* Hears of records in our rings. Negative if nobody waits for those. */
 
 	/* These belong to the other modules of this directory. */
@@ -60,6 +61,12 @@ void host_free(struct host *host);
 
 /* perf_event_open() itself. Gives the descriptor, or a negative errno. */
 int host_open(const union attr *attr, pid_t task, int cpu, int group_fd, uint64_t flags);
+/* How long after the start of the run @time is. The workload's phases go by this. */
+static inline uint64_t host_run_time(const struct host *host, uint64_t time)
+{
+	return MAX(time, host->started_at) - host->started_at;
+}
+
 /* Whether that result of an open means that this user may have no such event at all. */
 bool host_denies(int result);
 /* Has host->epoll report @token when @fd has news, until @fd is closed. */

@@ -15,6 +15,7 @@ static void update_contexts_of(const struct task *task, uint64_t now)
 static void move_to_first_cpu(struct kernel *kernel, struct task *task, uint64_t now)
 {
 	task->cpu = tasks_first_cpu(kernel->tasks, task);
+	cpu_load_follow_task(kernel->load, task, now);
 	cohorts_follow(task, &kernel->state.online, now);
 	VEC_EACH(cohort, &task->cohorts) {
 		struct open_event *event = cohort_event(*cohort);

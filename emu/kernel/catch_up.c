@@ -12,13 +12,16 @@ static void enter_fork(struct kernel *kernel, const struct task_change *fork, ui
 	struct task *creator = tasks_peek(kernel->tasks, fork->creator);
 	struct task *earlier = tasks_peek(kernel->tasks, fork->task);
 
-	if (earlier)
+	if (earlier) {
 		cohorts_leave(earlier, now);
+		cpu_load_enter_exit(kernel->load, earlier, now);
+	}
 
 	struct task *child = tasks_add_child(kernel->tasks, creator, fork);
 
 	if (creator)
 		cohorts_inherit(creator, child);
+	cpu_load_enter_fork(kernel->load, creator, child);
 }
 
 static void enter_change(struct kernel *kernel, const struct task_change *change, uint64_t now)
@@ -38,6 +41,7 @@ static void enter_change(struct kernel *kernel, const struct task_change *change
 		task = tasks_peek(kernel->tasks, change->task);
 		if (task && task->state == TASK_FOLLOWED) {
 			cohorts_leave(task, now);
+			cpu_load_enter_exit(kernel->load, task, now);
 			tasks_end(kernel->tasks, task);
 		}
 		break;
@@ -97,6 +101,31 @@ void catch_up_on_records(struct kernel *kernel)
 	}
 }
 
+static bool workload_changes(const struct kernel *kernel)
+{
+	return timeline_states(&kernel->state.machine->timeline) > 1;
+}
+
+/* A task's clock doesn't tell when the task ran, so it must be read each time that rates change. */
+static void catch_up_on_workload(struct kernel *kernel, uint64_t now)
+{
+	const size_t state = timeline_state_at(&kernel->state.machine->timeline,
+					       host_run_time(kernel->host, now));
+
+	if (state == kernel->workload_state)
+		return;
+	kernel->workload_state = state;
+	VEC_EACH(each, &kernel->all_events) {
+		struct open_event *event = *each;
+
+		if (!event_is_emulated(event))
+			continue;
+		if (context_is_stale(event->leader->context))
+			context_update(event->leader->context, now);
+		count_settle(event, now);
+	}
+}
+
 void catch_up_on_tick(struct kernel *kernel)
 {
 	const struct context_list *busy = contexts_busy(kernel->contexts);
@@ -106,12 +135,15 @@ void catch_up_on_tick(struct kernel *kernel)
 	for (size_t i = 0; i < busy->n; i++)
 		if (context_is_due(busy->at[i], now))
 			kernel_refresh(kernel, busy->at[i], NULL);
+	catch_up_on_workload(kernel, now);
 	contexts_tidy(kernel->contexts);
 	tasks_tick(kernel->tasks);
 }
 
 bool catch_up_needs_ticks(const struct kernel *kernel)
 {
+	if (workload_changes(kernel) && kernel->all_events.n > 0)
+		return true;
 	return contexts_busy(kernel->contexts)->n > 0 || samplers_exist(kernel->samplers) ||
 	       kernel->exec_polls.n > 0 || tasks_need_ticks(kernel->tasks);
 }

@@ -1,6 +1,7 @@
 #include "emu/kernel/count.h"
 
 #include "emu/backing/backing_open.h"
+#include "emu/backing/clock_rate.h"
 #include "emu/kernel/fixed_count.h"
 #include "emu/kernel/host_request.h"
 
@@ -13,10 +14,12 @@ struct cohort {
 	double offered_share;
 	struct backing *backing;
 	struct reading last;
+	uint64_t read_at;
 };
 
 struct count {
 	VEC(struct cohort *) cohorts;
+	struct clock_rate *rate; /* NULL unless it is made from a clock. */
 	bool has_shares;
 	long double value; /* In the machine's units. For a fixed count, the time that it ran. */
 	long double whole; /* What @value would be if it had always had a counter. */
@@ -36,7 +39,11 @@ static struct cohort *add_cohort(struct open_event *event, struct backing *backi
 {
 	struct cohort *cohort = xcalloc(1, sizeof(*cohort));
 
-	*cohort = (struct cohort){ .event = event, .cpu = cpu, .share = 1, .backing = backing };
+	*cohort = (struct cohort){ .event = event,
+				   .cpu = cpu,
+				   .share = 1,
+				   .backing = backing,
+				   .read_at = backing->host->ops->now() };
 	VEC_PUSH(&event->count->cohorts, cohort);
 	return cohort;
 }
@@ -70,6 +77,8 @@ static void free_cohorts(struct count *count)
 void count_start(struct open_event *event, struct backing *backing)
 {
 	event->count = xcalloc(1, sizeof(*event->count));
+	event->count->rate = clock_rate_new(backing->host, event->spec.pmu->def,
+					    &event->spec.config, &event->source, &event->spec.attr);
 	add_first_cohort(event, backing);
 }
 
@@ -79,6 +88,7 @@ void count_free(struct open_event *event)
 		return;
 	free_cohorts(event->count);
 	free(event->count->cohorts.at);
+	clock_rate_free(event->count->rate);
 	free(TAKE(event->count));
 }
 
@@ -137,6 +147,39 @@ static bool counts_values(const struct open_event *event)
 	return !event->is_alias || count_source_is_clock(&event->source);
 }
 
+/* What the machine has counted between the cohort's last reading and this one. */
+static long double value_since(const struct cohort *cohort, const struct reading *reading,
+			       uint64_t now)
+{
+	const struct open_event *event = cohort->event;
+	const struct clock_rate *rate = event->count->rate;
+	long double amount = growth(reading->value, cohort->last.value);
+
+	if (!rate)
+		return count_source_scale(&event->source, amount);
+	if (event->shows_load) {
+		/* Interrupts wake a CPU now and then, while no task runs there. */
+		const long double idle = growth(reading->running, cohort->last.running) - amount;
+
+		amount += idle * clock_rate_idle_load(rate, now);
+	}
+	return amount * clock_rate_between(rate, cohort->read_at, now);
+}
+
+long double count_scale(const struct open_event *event, long double amount)
+{
+	if (!event->count->rate)
+		return count_source_scale(&event->source, amount);
+	return amount * clock_rate_now(event->count->rate);
+}
+
+long double count_scale_period(const struct open_event *event, long double period)
+{
+	if (!event->count->rate)
+		return count_source_scale(&event->source, period);
+	return period * clock_rate_now_in_any_mode(event->count->rate);
+}
+
 static void settle_cohort(struct cohort *cohort, uint64_t now)
 {
 	const struct open_event *event = cohort->event;
@@ -148,8 +191,7 @@ static void settle_cohort(struct cohort *cohort, uint64_t now)
 	if (backing_read(cohort->backing, now, &reading) < 0)
 		return;
 	if (counts_values(event))
-		value = count_source_scale(&event->source,
-					   growth(reading.value, cohort->last.value));
+		value = value_since(cohort, &reading, now);
 
 	/* The parent's backing has counted these tasks too, at the parent's share. */
 	const long double share = cohort->share - (cohort->parent ? cohort->parent->share : 0);
@@ -163,6 +205,7 @@ static void settle_cohort(struct cohort *cohort, uint64_t now)
 			count->enabled += growth(reading.enabled, cohort->last.enabled);
 	}
 	cohort->last = reading;
+	cohort->read_at = now;
 }
 
 void count_settle(struct open_event *event, uint64_t now)

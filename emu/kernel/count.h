@@ -29,6 +29,10 @@ int count_follow_switches(struct open_event *event, uint64_t now);
 void count_settle(struct open_event *event, uint64_t now);
 /* As of the last count_settle(). None of them ever goes down, but for the value at a reset. */
 struct read_values count_values(struct open_event *event);
+/* What the event counts, at the present rate, while the host counts @amount. */
+long double count_scale(const struct open_event *event, long double amount);
+/* The same for a sample's period. The host has already left out the modes that are excluded. */
+long double count_scale_period(const struct open_event *event, long double period);
 void count_reset(struct open_event *event, uint64_t now);
 void count_add_lost(struct open_event *event, uint64_t records);
 

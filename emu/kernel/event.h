@@ -57,6 +57,7 @@ struct open_event {
 	enum count_mode count_mode;
 	enum record_path records;
 	bool never_samples; /* A fault is staged. */
+	bool shows_load;    /* It counts a CPU, but only while tasks run there. See cpu_load.h. */
 	bool was_denied;    /* The host refused its event, so it follows the wall clock. */
 	bool in_host_group; /* Its leader's records are the host's, and it joined that group there.
 			     */

@@ -17,6 +17,7 @@ struct kernel *kernel_new(const struct machine *machine, struct host *host,
 	kernel->contexts = contexts_new(&kernel->state);
 	kernel->claims = cpu_claims_new(host, kernel->tasks);
 	kernel->samplers = samplers_new(host, kernel->tasks, kernel->claims, sink);
+	kernel->load = cpu_load_new(host, kernel->tasks, machine->topology.cpu_limit);
 	kernel->last_id = FIRST_OWN_ID;
 	return kernel;
 }
@@ -27,6 +28,7 @@ void kernel_free(struct kernel *kernel)
 		kernel_close_event(kernel, kernel->all_events.at[kernel->all_events.n - 1]);
 	VEC_EACH(poll, &kernel->exec_polls)
 		task_release(poll->task);
+	cpu_load_free(kernel->load);
 	samplers_free(kernel->samplers);
 	cpu_claims_free(kernel->claims);
 	contexts_free(kernel->contexts);

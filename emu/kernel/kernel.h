@@ -7,6 +7,7 @@
 #pragma once
 
 #include "emu/kernel/context.h"
+#include "emu/kernel/cpu_load.h"
 #include "emu/kernel/sampler.h"
 #include "emu/machine/knob.h"
 
@@ -27,6 +28,8 @@ struct kernel {
 	struct contexts *contexts;
 	struct cpu_claims *claims;
 	struct samplers *samplers;
+	struct cpu_load *load;
+	size_t workload_state; /* The timeline's, as of the last tick. */
 
 	struct map events; /* By id. */
 	struct event_list all_events;

@@ -262,6 +262,24 @@ static bool refuse_as_host(struct kernel *kernel, const struct open_event *event
 	return false;
 }
 
+/* A core counts only while it is awake, whereas the host's clock of a CPU never stops. */
+static struct backing *follow_load(struct kernel *kernel, struct open_event *event,
+				   struct backing *clock)
+{
+	if (event->task || backing_kind(clock) != BACKING_CLOCK ||
+	    event->source.origin != RATE_FROM_WORKLOAD ||
+	    !event->spec.pmu->def->driver.takes_generic)
+		return clock;
+
+	struct backing *load = cpu_load_open(kernel->load, event->spec.cpu, event_start(event));
+
+	if (!load)
+		return clock;
+	backing_free(clock);
+	event->shows_load = true;
+	return load;
+}
+
 static bool open_backings(struct kernel *kernel, struct open_event *event, struct verdict *verdict)
 {
 	struct backing *backing;
@@ -275,7 +293,7 @@ static bool open_backings(struct kernel *kernel, struct open_event *event, struc
 		return refuse_as_host(kernel, event, r, verdict);
 	if (!event->task && !backing_can_watch_cpus(kernel->host))
 		event->was_denied = true;
-	count_start(event, backing);
+	count_start(event, follow_load(kernel, event, backing));
 
 	r = samplers_enter(kernel->samplers, event);
 	if (host_denies(r) && wall_clock_will_do(event))

@@ -78,10 +78,9 @@ static uint64_t value_in_sample(const struct sample_group *group, const struct o
 
 	/* An inherited event's samples give each thread's own count. */
 	if (member->spec.attr.perf.inherit)
-		return count_round(
-			count_source_scale(&member->source, (long double)of_host->value));
+		return count_round(count_scale(member, (long double)of_host->value));
 	/* What grew before a sample that went to another CPU's event is that one's. */
-	member->sampled_count += count_source_scale(&member->source, (long double)of_host->growth);
+	member->sampled_count += count_scale(member, (long double)of_host->growth);
 	return count_round(member->sampled_count);
 }
 

@@ -388,7 +388,7 @@ static uint64_t period_of(const struct open_event *event, uint64_t of_host)
 		return of_host;
 	if (!event->spec.attr.perf.freq)
 		return machine_period(event);
-	return MAX(count_round(count_source_scale(&event->source, (long double)of_host)), 1);
+	return MAX(count_round(count_scale_period(event, (long double)of_host)), 1);
 }
 
 /* Translates samplers->in, and passes it to the event that it belongs to. */

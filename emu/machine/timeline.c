@@ -158,7 +158,8 @@ static const struct phase *phase_at(const struct timeline *timeline, uint64_t ti
 	return phase;
 }
 
-uint64_t timeline_next_phase(const struct timeline *timeline, uint64_t time)
+/* UINT64_MAX if there are no phases. */
+static uint64_t next_phase_start(const struct timeline *timeline, uint64_t time)
 {
 	if (timeline->phases.n == 1)
 		return UINT64_MAX;
@@ -167,6 +168,9 @@ uint64_t timeline_next_phase(const struct timeline *timeline, uint64_t time)
 
 size_t timeline_state_at(const struct timeline *timeline, uint64_t time)
 {
+	if (timeline_states(timeline) == 1)
+		return 0;
+
 	const struct phase *phase = phase_at(timeline, time);
 	const size_t first = (size_t)(phase - timeline->phases.at) * timeline->states_per_phase;
 	const uint64_t step = time / to_ns(phase->noise_seconds);
@@ -178,7 +182,7 @@ static uint64_t next_change(const struct timeline *timeline, uint64_t time)
 {
 	const struct phase *phase = phase_at(timeline, time);
 	const uint64_t step = to_ns(phase->noise_seconds);
-	const uint64_t next_phase = timeline_next_phase(timeline, time);
+	const uint64_t next_phase = next_phase_start(timeline, time);
 
 	if (phase->noise == 0)
 		return next_phase;

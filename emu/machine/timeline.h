@@ -47,8 +47,6 @@ const struct phase *timeline_phase_of(const struct timeline *timeline, size_t st
 /* Times are in nanoseconds from the start of the run. */
 
 size_t timeline_state_at(const struct timeline *timeline, uint64_t time);
-/* When the phase after that of @time begins, or UINT64_MAX if there are no phases. */
-uint64_t timeline_next_phase(const struct timeline *timeline, uint64_t time);
 /* The mean, from one time to another, of something that has a value for each state. */
 double timeline_mean(const struct timeline *timeline, const double *by_state, uint64_t from,
 		     uint64_t to);
