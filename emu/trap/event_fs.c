@@ -94,10 +94,15 @@ static void reply_error(const struct event_fs *fs, const struct fuse_job *job, i
  */
 static struct fuse_attr attributes(const struct event_fs *fs, uint64_t number)
 {
-	return (struct fuse_attr){ .ino = number,
-				   .size = fs->has_rings ? SIZE_WITH_RINGS : sizeof(uint64_t),
-				   .mode = number == FUSE_ROOT_ID ? S_IFDIR | 0700 : S_IFREG | 0600,
-				   .nlink = 1 };
+	return (struct fuse_attr){
+		.ino = number,
+		.size = fs->has_rings ? SIZE_WITH_RINGS : sizeof(uint64_t),
+		.mode = number == FUSE_ROOT_ID ? S_IFDIR | 0700 : S_IFREG | 0600,
+		/* Linux won't open a file for writing if its owner is unmapped. */
+		.uid = geteuid(),
+		.gid = getegid(),
+		.nlink = 1
+	};
 }
 
 static void serve_lookup(const struct event_fs *fs, const struct fuse_job *job)

@@ -47,7 +47,8 @@ count_of() {
 @test "lscpu and numactl show the profile, with FUSE or without" {
 	for option in '' --no-fuse --cache --tree-only; do
 		run -0 pmufs run skylake-sp $option -- sh -c 'lscpu; numactl -H'
-		assert_line --regexp '^Socket\(s\): +2$'
+		# Arm's lscpu calls a package a cluster.
+		assert_line --regexp '^(Socket|Cluster)\(s\): +2$'
 		assert_line --regexp '^Vendor ID: +GenuineIntel$'
 		assert_line 'available: 2 nodes (0-1)'
 	done
@@ -111,6 +112,22 @@ count_of() {
 	if (($(cat /proc/sys/kernel/perf_event_paranoid) > 0)); then
 		assert_equal "$(grep -c 'the host refuses events' <<<"$output")" 1
 	fi
+}
+
+@test "it counts rootless where all may open /dev/fuse, as on most distributions" {
+	need_user_namespaces
+	local user=(env)
+	if [ "$(id -u)" = 0 ]; then
+		# The host's /dev/fuse may be root's alone, so a namespace gets one of its own.
+		mkdir dev
+		user=(unshare --mount bash -ec 'mount -t tmpfs tmpfs dev; mknod -m 666 dev/fuse c 10 229
+			mount --bind dev/fuse /dev/fuse; exec "$@"' -)
+	fi
+	export -f rootless
+	run -0 "${user[@]}" bash -c 'rootless "$@"' - run skylake-sp -- \
+		perf stat -x, -e cycles,instructions "${work[@]}"
+	(($(count_of instructions) > 0))
+	refute_output --partial /dev/fuse
 }
 
 @test "it samples rootless, on more CPUs than the host has buffers for" {
