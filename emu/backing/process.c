@@ -55,6 +55,7 @@ int task_read_status(pid_t task, struct task_status *ret)
 	*ret = (struct task_status){
 		.process = (pid_t)strtol(status_value(&status, "\nTgid:"), NULL, 10),
 		.parent = (pid_t)strtol(status_value(&status, "\nPPid:"), NULL, 10),
+		.tracer = (pid_t)strtol(status_value(&status, "\nTracerPid:"), NULL, 10),
 		.caught_signals = strtoull(status_value(&status, "\nSigCgt:"), NULL, 16),
 		.ids = { task },
 	};

@@ -15,6 +15,7 @@ DEFINE_VEC(task_ids, pid_t);
 struct task_status {
 	pid_t process;
 	pid_t parent;
+	pid_t tracer;            /* The thread that traces it, or 0. */
 	uint64_t caught_signals; /* Signal N is bit N - 1. */
 	/* How many PID namespaces it is below ours, and its id in ours and in each of those. */
 	int depth;

@@ -4,9 +4,12 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 #include "base/missing.h"
+#include "emu/backing/process.h"
 #include "emu/trap/program_files.h"
 #include "emu/trap/workers.h"
 
@@ -54,6 +57,30 @@ static void write_now(struct memory_write *write)
 	write->result = transfer_result(write->call, done, write->local.iov_len);
 }
 
+static bool is_traced_by_us(pid_t thread)
+{
+	struct task_status status;
+
+	if (task_read_status(thread, &status) < 0 || status.tracer == 0)
+		return false;
+	return syscall(SYS_tgkill, getpid(), status.tracer, 0) == 0;
+}
+
+/*
+ * The thread that served the caller's previous call may still trace it: pthread_join() returns
+ * before the kernel lets a tracee go. That would refuse our trace, and then end during our write.
+ */
+static void start_tracing(const struct call *call)
+{
+	const useconds_t pause_us = 100;
+
+	if (ptrace(PTRACE_SEIZE, call->thread, NULL, NULL) == 0)
+		return;
+	while (is_traced_by_us(call->thread) && call_is_pending(call))
+		usleep(pause_us);
+	ptrace(PTRACE_SEIZE, call->thread, NULL, NULL);
+}
+
 /*
  * A traced thread stops before it takes a signal, so it can't return from its call between our
  * check and our write. The end of this thread lets it go without ever having had to stop it. If a
@@ -63,7 +90,7 @@ static void *write_while_tracing(void *data)
 {
 	struct memory_write *write = data;
 
-	ptrace(PTRACE_SEIZE, write->call->thread, NULL, NULL);
+	start_tracing(write->call);
 	if (call_is_pending(write->call))
 		write_now(write);
 	return NULL;
