@@ -132,9 +132,15 @@ static int pause_output(const struct call *call, const struct open_event *event)
 	const struct stand_in *owner =
 		stand_ins_of_event(emulator->stand_ins, output_ring_id(event));
 
-	if (!owner || ring_data_size(owner) == 0)
-		return backing_ioctl(count_backing(event), PERF_EVENT_IOC_PAUSE_OUTPUT,
-				     call->args[2]);
+	if (!owner || ring_data_size(owner) == 0) {
+		const int r = backing_ioctl(count_backing(event), PERF_EVENT_IOC_PAUSE_OUTPUT,
+					    call->args[2]);
+
+		/* Before Linux 6.6 a stand-in's ring stays empty, so there is nothing to pause. */
+		if (r == -EINVAL && owner && owner->was_mapped && !emulator->kernel->can_fill_rings)
+			return 0;
+		return r;
+	}
 	rings_pause(emulator, owner, call->args[2] != 0);
 	rings_sync(emulator);
 	return 0;

@@ -35,7 +35,7 @@ setup() {
 
 @test "powercap's energy is that of the power PMU" {
 	# The zone is read around perf's count, and the clock around both, so load can't upset this.
-	run -0 pmufs run box.ini -- sh -c '
+	run -0 --separate-stderr pmufs run box.ini -- sh -c '
 		zone=/sys/class/powercap/intel-rapl:0/energy_uj
 		start=$(date +%s%6N) before=$(cat $zone)
 		perf stat -x, -C 0 -o counted -e power/energy-pkg/ sleep 0.3
