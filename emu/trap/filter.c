@@ -17,8 +17,8 @@
 #define LISTENER_FLAGS (SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW)
 
 struct trap {
-	int number;
 	int64_t (*handler)(const struct call *call);
+	int number;
 	/* With a mask, the call is trapped only if this argument has this value under it. */
 	unsigned int argument;
 	uint64_t mask;

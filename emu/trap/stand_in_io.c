@@ -47,12 +47,12 @@ void stand_in_close(struct emulator *emulator, struct stand_in *stand_in)
 	pthread_cond_broadcast(&emulator->progress);
 }
 
-static void attend_socket(struct emulator *emulator, struct stand_in *stand_in, uint32_t events)
+static void attend_socket(struct emulator *emulator, struct stand_in *stand_in)
 {
 	uint64_t words[MAX_READ_SIZE / sizeof(uint64_t)];
 
-	/* The report may be about an earlier stand-in with this number. */
-	if ((events & EPOLLHUP) && event_socket_is_closed(&stand_in->socket)) {
+	/* A close drops the urgent byte too, and may have come after epoll's report. */
+	if (event_socket_is_closed(&stand_in->socket)) {
 		stand_in_close(emulator, stand_in);
 		return;
 	}
@@ -67,7 +67,7 @@ static void attend_socket(struct emulator *emulator, struct stand_in *stand_in, 
 void stand_in_attend(struct emulator *emulator, struct stand_in *stand_in, uint32_t epoll_events)
 {
 	if (stand_in_is_socket(stand_in)) {
-		attend_socket(emulator, stand_in, epoll_events);
+		attend_socket(emulator, stand_in);
 		return;
 	}
 	if (epoll_events & EPOLLIN)

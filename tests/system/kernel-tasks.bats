@@ -33,6 +33,7 @@ in_pid_namespace=(unshare --user --map-root-user --pid --fork)
 
 @test "a thread counts after the main thread has ended, also where threads have no pidfd" {
 	for host in env 'lacking thread-pidfds'; do
+		# shellcheck disable=SC2086
 		run -0 --separate-stderr $host pmufs run "$SMALL" -- scenario main-exit
 		assert_near "$output" 2 10
 	done
