@@ -16,6 +16,11 @@ from dump import write_dump
 from spec import Spec, read_spec
 
 BUILD = Path(os.environ.get("PMUFS_BUILD", SOURCE / "build"))
+PROFILES = SOURCE / "profiles"
+GRID = BUILD / "tests/oracle-grid"
+DIRECT_GRID = BUILD / "tests/oracle-grid-direct"
+# These make most of the opens and read nothing, so they go straight to pmufs's checks.
+DIRECT_GRIDS = ("sweep", "uncore-sweep", "random")
 
 
 @dataclass(frozen=True)
@@ -42,8 +47,16 @@ def pmufs(*arguments: str | Path) -> str:
 
 
 def ask_profile(profile: str | Path, spec: Spec, kernel: str, grids: list[str]) -> GridOutput:
-    grid_command = [str(BUILD / "tests/oracle-grid"), *spec.grid_options, *grids]
-    return parse_output(pmufs("run", profile, "--kernel", kernel, "--", *grid_command))
+    trapped = [grid for grid in grids if grid not in DIRECT_GRIDS]
+    direct = [grid for grid in grids if grid in DIRECT_GRIDS]
+    run = ["run", str(profile), "--kernel", kernel, "--"]
+    text = ""
+    if trapped:
+        text += pmufs(*run, GRID, *spec.grid_options, *trapped)
+    if direct:
+        machine = [f"ORACLE_PROFILE={profile}", f"ORACLE_KERNEL={kernel}", f"ORACLE_BUNDLED={PROFILES}"]
+        text += pmufs(*run, "env", *machine, DIRECT_GRID, *direct)
+    return parse_output(text)
 
 
 def ask_capture(tree: Answers, spec: Spec, kernel: str, grids: list[str]) -> GridOutput:
@@ -60,7 +73,7 @@ def ask_pmufs(
 ) -> GridOutput:
     if options.profile:
         return ask_profile(options.profile, spec, kernel, grids)
-    if not options.capture and (SOURCE / "profiles" / f"{spec.name}.ini").exists():
+    if not options.capture and (PROFILES / f"{spec.name}.ini").exists():
         return ask_profile(spec.name, spec, kernel, grids)
     if "tree" not in recorded:
         raise OracleError(f"{spec.name} has no recorded tree on Linux {kernel} to capture")
@@ -111,8 +124,9 @@ def print_outcomes(outcomes: list[Outcome], show_known: bool) -> bool:
 
 def replay(machines: list[str], options: ReplayOptions) -> bool:
     """Says whether every difference is a known one."""
-    if not (BUILD / "tests/oracle-grid").exists():
-        raise OracleError(f"{BUILD}/tests/oracle-grid is missing; './dev oracle replay' builds it")
+    for program in (GRID, DIRECT_GRID):
+        if not program.exists():
+            raise OracleError(f"{program} is missing; './dev oracle replay' builds it")
     with ThreadPoolExecutor(max_workers=usable_cpus()) as pool:
         by_machine = pool.map(lambda machine: replay_machine(machine, options), machines)
         outcomes = [outcome for outcomes in by_machine for outcome in outcomes]

@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "tools/oracle/grid/events.h"
 
 void report(const struct grid_pmu *pmu, struct grid_answer answer, const char *question, ...)
 {
@@ -19,26 +20,13 @@ void report(const struct grid_pmu *pmu, struct grid_answer answer, const char *q
 	printf(": %s\n", answer.text);
 }
 
-int open_event(const struct grid_pmu *pmu, struct perf_event_attr attr, int group_fd)
-{
-	attr.size = PERF_ATTR_SIZE_VER7;
-	if (group_fd < 0)
-		attr.disabled = 1;
-
-	const long fd = syscall(SYS_perf_event_open, &attr, pmu->pid, pmu->cpu, group_fd, 0);
-
-	if (fd < 0)
-		return -errno;
-	return (int)fd;
-}
-
 bool opens_alone(const struct grid_pmu *pmu, struct perf_event_attr attr)
 {
 	const int fd = open_event(pmu, attr, -1);
 
 	if (fd < 0)
 		return false;
-	close(fd);
+	close_event(fd);
 	return true;
 }
 
@@ -73,7 +61,7 @@ static bool add_to_group(struct open_events *group, const struct grid_pmu *pmu,
 static void close_events(struct open_events *events)
 {
 	while (events->count > 0)
-		close(events->fds[--events->count]);
+		close_event(events->fds[--events->count]);
 }
 
 #define AUTO_CLOSE __attribute__((cleanup(close_events)))

@@ -24,8 +24,6 @@ struct grid_answer {
 __attribute__((format(printf, 3, 4))) void
 report(const struct grid_pmu *pmu, struct grid_answer answer, const char *question, ...);
 
-/* Gives a descriptor or a negative errno. A leader, whose @group_fd is -1, starts disabled. */
-int open_event(const struct grid_pmu *pmu, struct perf_event_attr attr, int group_fd);
 bool opens_alone(const struct grid_pmu *pmu, struct perf_event_attr attr);
 
 /* "ok", or an errno. */

@@ -10,12 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "tools/oracle/grid/ask.h"
 #include "tools/oracle/grid/core_events.h"
 #include "tools/oracle/grid/core_groups.h"
 #include "tools/oracle/grid/core_requests.h"
+#include "tools/oracle/grid/events.h"
 #include "tools/oracle/grid/flags.h"
 #include "tools/oracle/grid/random_groups.h"
 #include "tools/oracle/grid/uncore.h"
@@ -59,7 +59,7 @@ static void ask_core_pmu(const char *name, enum core_target target, pmu_question
 
 	questions(&pmu);
 	if (idle >= 0)
-		close(idle);
+		close_event(idle);
 }
 
 static void ask_core_pmus(enum core_target target, pmu_questions questions)
