@@ -52,8 +52,9 @@ int load_machine(const struct arguments *arguments, const char *name, struct mac
 	return r;
 }
 
-int load_profile(const struct arguments *arguments, const char *name, struct machine **machine,
-		 struct tree **tree, struct error *err)
+static int load_and_render(const struct arguments *arguments, const char *name,
+			   int (*render)(const struct machine *, struct tree **, struct error *),
+			   struct machine **machine, struct tree **tree, struct error *err)
 {
 	AUTO_MACHINE struct machine *loaded = NULL;
 	AUTO_TREE struct tree *rendered = NULL;
@@ -61,7 +62,7 @@ int load_profile(const struct arguments *arguments, const char *name, struct mac
 
 	if (r < 0)
 		return r;
-	r = tree_render(loaded, &rendered, err);
+	r = render(loaded, &rendered, err);
 	if (r < 0)
 		return r;
 	print_warnings(loaded);
@@ -69,4 +70,16 @@ int load_profile(const struct arguments *arguments, const char *name, struct mac
 	if (tree)
 		*tree = TAKE(rendered);
 	return 0;
+}
+
+int load_profile(const struct arguments *arguments, const char *name, struct machine **machine,
+		 struct tree **tree, struct error *err)
+{
+	return load_and_render(arguments, name, tree_render, machine, tree, err);
+}
+
+int load_profile_to_serve(const struct arguments *arguments, const char *name,
+			  struct machine **machine, struct tree **tree, struct error *err)
+{
+	return load_and_render(arguments, name, tree_render_lazily, machine, tree, err);
 }

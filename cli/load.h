@@ -14,6 +14,9 @@ const char *bundled_profiles(void);
  */
 int load_profile(const struct arguments *arguments, const char *name, struct machine **machine,
 		 struct tree **tree, struct error *err);
+/* The same with the tree of tree_render_lazily(). */
+int load_profile_to_serve(const struct arguments *arguments, const char *name,
+			  struct machine **machine, struct tree **tree, struct error *err);
 /* The same without the tree, which costs more than the machine, for a command that shows no file.
  */
 int load_machine(const struct arguments *arguments, const char *name, struct machine **machine,

@@ -24,7 +24,7 @@ static int run_mount(struct arguments *arguments)
 	AUTO_TREE struct tree *tree = NULL;
 	struct error err;
 
-	if (load_profile(arguments, arguments->operands.at[0], &machine, &tree, &err) < 0)
+	if (load_profile_to_serve(arguments, arguments->operands.at[0], &machine, &tree, &err) < 0)
 		return fail(&err);
 
 	AUTO(meters_free) struct meters meters = { .machine = machine };

@@ -70,7 +70,8 @@ static int run_program(const struct arguments *arguments, struct error *err)
 {
 	AUTO_MACHINE struct machine *machine = NULL;
 	AUTO_TREE struct tree *tree = NULL;
-	const int loaded = load_profile(arguments, arguments->operands.at[0], &machine, &tree, err);
+	const int loaded =
+		load_profile_to_serve(arguments, arguments->operands.at[0], &machine, &tree, err);
 	struct program_run run = {
 		.program = arguments->program,
 		.trace = {

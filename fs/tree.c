@@ -168,6 +168,7 @@ static struct tree_node *make_child(struct tree *tree, struct tree_node *directo
 {
 	uint32_t at;
 
+	tree_fill(tree, directory);
 	if (search(directory, name, length, &at)) {
 		if (directory->children[at]->kind != kind)
 			return NULL;
@@ -220,13 +221,35 @@ int tree_generate(const struct tree *tree, const struct tree_node *file, struct 
 
 void tree_fill(const struct tree *tree, struct tree_node *directory)
 {
-	if (!directory->generator)
+	if (!directory->generator || directory->kind != TREE_DIRECTORY)
 		return;
 
 	const struct tree_generator *generator = &tree->generators.at[directory->generator - 1];
 
 	directory->generator = 0;
 	generator->fill(generator->data, directory);
+}
+
+void tree_fill_all(const struct tree *tree, struct tree_node *directory)
+{
+	tree_fill(tree, directory);
+	TREE_EACH(child, directory)
+		tree_fill_all(tree, child);
+}
+
+struct tree_node *tree_fill_and_find(const struct tree *tree, struct tree_node *directory,
+				     const char *path)
+{
+	while (directory) {
+		const char *end = strchrnul(path, '/');
+
+		tree_fill(tree, directory);
+		directory = find_child(directory, path, (size_t)(end - path));
+		if (!*end)
+			break;
+		path = end + 1;
+	}
+	return directory;
 }
 
 void tree_remove(struct tree_node *node)

@@ -82,6 +82,12 @@ uint8_t tree_add_generator(struct tree *tree, struct tree_generator generator);
 int tree_generate(const struct tree *tree, const struct tree_node *file, struct buf *out);
 /* Has the generator of @directory add its entries, if it has one that has not done so yet. */
 void tree_fill(const struct tree *tree, struct tree_node *directory);
+/* The same for all that is below it too. */
+void tree_fill_all(const struct tree *tree, struct tree_node *directory);
+/* As tree_find(), which sees a directory as empty until it is filled. This fills those on the way.
+ */
+struct tree_node *tree_fill_and_find(const struct tree *tree, struct tree_node *directory,
+				     const char *path);
 /* Takes the node out of its directory. */
 void tree_remove(struct tree_node *node);
 

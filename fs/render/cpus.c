@@ -5,11 +5,13 @@
 #include <string.h>
 
 #include "emu/machine/cpuinfo.h"
+#include "fs/render/deferred.h"
 #include "fs/render/given_files.h"
 
 enum {
 	USUAL_KERNEL_MAX = 8191,
-	NAME_ROOM = 64
+	NAME_ROOM = 64,
+	FEW = 8
 };
 
 /*
@@ -17,58 +19,80 @@ enum {
  * would grow with the square of their number.
  */
 struct printed_cpus {
-	struct tree_node mask;
-	struct tree_node list;
+	const char *mask; /* These two are a file's data in the tree. */
+	const char *list;
 };
 
+/* It lives in the tree's arena, since a lazy tree needs it later. */
 struct cpu_renderer {
-	struct renderer *renderer;
 	const struct topology *topology;
-	struct arena arena;
 	struct printed_cpus *levels[LEVELS];
 	struct printed_cpus **caches;
+	struct cpu_place place;
+	struct placeholders placeholders; /* For the CPU in @place. */
+	struct deferral *topology_directories;
+	struct deferral *cache_directories;
+	bool may_defer_caches;
 };
 
-static void render_sharing_cpus(struct cpu_renderer *c, struct tree_node *directory,
+static void share_text(struct renderer *renderer, struct tree_node *directory, const char *name,
+		       const char *text)
+{
+	const struct tree_node original = { .data = text, .size = (uint32_t)strlen(text) };
+
+	renderer_copy(renderer, directory, name, &original);
+}
+
+static void render_sharing_cpus(struct renderer *renderer, struct tree_node *directory,
 				const char *mask, const char *list,
 				const struct cpu_partition *groups, int cpu,
 				struct printed_cpus **printed_by_group)
 {
 	if (!*printed_by_group)
-		*printed_by_group =
-			arena_alloc(&c->arena, (size_t)groups->count, sizeof(**printed_by_group));
+		*printed_by_group = arena_alloc(&renderer->tree->arena, (size_t)groups->count,
+						sizeof(**printed_by_group));
 
 	struct printed_cpus *printed = &(*printed_by_group)[groups->of[cpu]];
 	struct cpuset cpus;
 
-	if (printed->mask.data) {
-		renderer_copy(c->renderer, directory, mask, &printed->mask);
-		renderer_copy(c->renderer, directory, list, &printed->list);
+	if (printed->mask) {
+		share_text(renderer, directory, mask, printed->mask);
+		share_text(renderer, directory, list, printed->list);
 		return;
 	}
-	partition_cpus(groups, groups->of[cpu], &c->renderer->state->online, &cpus);
+	partition_cpus(groups, groups->of[cpu], &renderer->state->online, &cpus);
 
-	const struct tree_node *mask_file = renderer_mask(c->renderer, directory, mask, &cpus);
-	const struct tree_node *list_file = renderer_list(c->renderer, directory, list, &cpus);
+	const struct tree_node *mask_file = renderer_mask(renderer, directory, mask, &cpus);
+	const struct tree_node *list_file = renderer_list(renderer, directory, list, &cpus);
 
 	if (mask_file && list_file)
-		*printed = (struct printed_cpus){ .mask = *mask_file, .list = *list_file };
+		*printed =
+			(struct printed_cpus){ .mask = mask_file->data, .list = list_file->data };
 }
 
-static void render_topology(struct cpu_renderer *c, struct tree_node *directory, int cpu)
+/* @directory is in that of a CPU. */
+static int cpu_of(const struct tree_node *directory)
 {
+	return (int)strtol(directory->parent->name + strlen("cpu"), NULL, 10);
+}
+
+static void render_topology(struct renderer *renderer, struct tree_node *directory, void *context)
+{
+	struct cpu_renderer *c = context;
+	const int cpu = cpu_of(directory);
+
 	for (enum level level = 0; level < LEVELS; level++) {
 		const struct level_files *files = &level_files[level];
 		const struct cpu_partition *groups = &c->topology->levels[level];
 
 		if (!files->id || groups->hidden)
 			continue;
-		renderer_number(c->renderer, directory, files->id, groups->ids[groups->of[cpu]]);
+		renderer_number(renderer, directory, files->id, groups->ids[groups->of[cpu]]);
 		for (size_t i = 0; i < ARRAY_SIZE(files->masks) && files->masks[i]; i++) {
 			char list[NAME_ROOM];
 
 			stpcpy(stpcpy(list, files->masks[i]), "_list");
-			render_sharing_cpus(c, directory, files->masks[i], list, groups, cpu,
+			render_sharing_cpus(renderer, directory, files->masks[i], list, groups, cpu,
 					    &c->levels[level]);
 		}
 	}
@@ -91,33 +115,59 @@ static void describe_cache(struct renderer *renderer, struct tree_node *director
 			(int64_t)(cache->size / (uint64_t)cache->line / (uint64_t)cache->ways));
 }
 
-static void render_caches(struct cpu_renderer *c, struct tree_node *cpu_directory, int cpu,
-			  const struct placeholders *placeholders)
+static void render_caches(struct renderer *renderer, struct tree_node *caches, void *context)
 {
+	struct cpu_renderer *c = context;
+	const int cpu = cpu_of(caches);
 	int index = 0;
 
+	c->place.cpu = cpu;
 	for (size_t i = 0; i < c->topology->caches.n; i++) {
 		const struct cache *cache = &c->topology->caches.at[i];
-		struct placeholders own = *placeholders;
-		char path[NAME_ROOM];
+		struct placeholders placeholders = c->placeholders;
+		char name[NAME_ROOM];
 
 		if (cache->groups.of[cpu] < 0)
 			continue;
-		snprintf(path, sizeof(path), "cache/index%d", index++);
+		snprintf(name, sizeof(name), "index%d", index++);
 		if (cache->where.file)
-			c->renderer->where = cache->where;
+			renderer->where = cache->where;
 
-		struct tree_node *directory = renderer_directory(c->renderer, cpu_directory, path);
+		struct tree_node *directory = renderer_directory(renderer, caches, name);
 
-		describe_cache(c->renderer, directory, cache);
+		describe_cache(renderer, directory, cache);
 		if (!cache->groups.hidden)
-			renderer_number(c->renderer, directory, "id",
+			renderer_number(renderer, directory, "id",
 					cache->groups.ids[cache->groups.of[cpu]]);
-		render_sharing_cpus(c, directory, "shared_cpu_map", "shared_cpu_list",
+		render_sharing_cpus(renderer, directory, "shared_cpu_map", "shared_cpu_list",
 				    &cache->groups, cpu, &c->caches[i]);
-		own.turn = (size_t)cache->groups.of[cpu];
-		render_given_files(c->renderer, directory, &cache->files, &own);
+		placeholders.turn = (size_t)cache->groups.of[cpu];
+		render_given_files(renderer, directory, &cache->files, &placeholders);
 	}
+}
+
+static bool has_a_cache(const struct topology *topology, int cpu)
+{
+	VEC_EACH(cache, &topology->caches)
+		if (cache->groups.of[cpu] >= 0)
+			return true;
+	return false;
+}
+
+/* Nothing can go wrong with a few caches that have a few short, plain files each. */
+static bool caches_cannot_fail(const struct topology *topology)
+{
+	if (topology->caches.n > FEW)
+		return false;
+	VEC_EACH(cache, &topology->caches) {
+		if (cache->files.n > FEW)
+			return false;
+		VEC_EACH(file, &cache->files)
+			if (file->kind != FILE_BYTES || file->size > NAME_ROOM ||
+			    strchr(file->path, '/'))
+				return false;
+	}
+	return true;
 }
 
 static void remove_child(struct tree_node *directory, const char *name)
@@ -128,27 +178,37 @@ static void remove_child(struct tree_node *directory, const char *name)
 		tree_remove(child);
 }
 
-static void render_cpu(struct cpu_renderer *c, struct tree_node *cpus, int cpu,
-		       struct placeholders placeholders)
+static void render_cpu(struct renderer *renderer, struct cpu_renderer *c, struct tree_node *cpus,
+		       int cpu)
 {
-	const bool online = cpuset_has(&c->renderer->state->online, cpu);
+	const bool online = cpuset_has(&renderer->state->online, cpu);
+	struct placeholders placeholders = c->placeholders;
 	char name[NAME_ROOM];
 
 	snprintf(name, sizeof(name), "cpu%d", cpu);
 
-	struct tree_node *directory = renderer_directory(c->renderer, cpus, name);
+	struct tree_node *directory = renderer_directory(renderer, cpus, name);
 
-	renderer_knob(renderer_number(c->renderer, directory, "online", online), 0644,
+	renderer_knob(renderer_text(renderer, directory, "online", online ? "1" : "0"), 0644,
 		      KNOB_CPU_ONLINE, cpu);
-	if (online) {
-		render_topology(c, renderer_directory(c->renderer, directory, "topology"), cpu);
-		render_caches(c, directory, cpu, &placeholders);
+	if (online)
+		render_deferred(renderer, c->topology_directories,
+				renderer_directory(renderer, directory, "topology"));
+	if (online && has_a_cache(c->topology, cpu)) {
+		struct tree_node *caches = renderer_directory(renderer, directory, "cache");
+
+		if (c->may_defer_caches)
+			render_deferred(renderer, c->cache_directories, caches);
+		else if (caches)
+			render_caches(renderer, caches, c);
 	}
-	VEC_EACH(class, &c->topology->classes)
+	c->place.cpu = cpu;
+	VEC_EACH(class, &c->topology->classes) {
 		if (cpuset_has(&class->cpus, cpu)) {
 			placeholders.turn = (size_t) class->turn[cpu];
-			render_given_files(c->renderer, directory, &class->files, &placeholders);
+			render_given_files(renderer, directory, &class->files, &placeholders);
 		}
+	}
 
 	/* The kernel takes these away with the CPU, whatever the profile put in them. */
 	if (!online) {
@@ -182,19 +242,21 @@ static void render_summary(struct renderer *renderer, struct tree_node *cpus)
 
 void render_cpus(struct renderer *renderer)
 {
-	struct cpu_renderer c = { .renderer = renderer, .topology = &renderer->machine->topology };
+	const struct topology *topology = &renderer->machine->topology;
+	struct arena *arena = &renderer->tree->arena;
+	struct cpu_renderer *c = arena_alloc(arena, 1, sizeof(*c));
 	struct tree_node *cpus = renderer_directory(renderer, renderer->sys, "devices/system/cpu");
-	struct cpu_place place;
-	const struct placeholders placeholders =
-		cpu_placeholders(c.topology, &renderer->state->online, &place, &c.arena);
+
+	c->topology = topology;
+	c->caches = arena_alloc(arena, topology->caches.n, sizeof(void *));
+	c->placeholders = cpu_placeholders(topology, &renderer->state->online, &c->place, arena);
+	c->topology_directories = deferral_new(renderer, render_topology, c);
+	c->cache_directories = deferral_new(renderer, render_caches, c);
+	c->may_defer_caches = caches_cannot_fail(topology);
 
 	cpus->is_complete = true;
-	c.caches = arena_alloc(&c.arena, c.topology->caches.n, sizeof(void *));
 	render_summary(renderer, cpus);
-	CPUSET_EACH(cpu, &c.topology->present) {
-		place.cpu = cpu;
+	CPUSET_EACH(cpu, &topology->present)
 		if (!renderer->failure)
-			render_cpu(&c, cpus, cpu, placeholders);
-	}
-	arena_free(&c.arena);
+			render_cpu(renderer, c, cpus, cpu);
 }

@@ -26,7 +26,7 @@ static bool is_vital(const struct renderer *renderer, const struct tree_node *no
 /* Removes what @file is to remove, or a derived node of another kind that is in its way. */
 static int make_way(struct renderer *renderer, struct tree_node *directory, const struct file *file)
 {
-	struct tree_node *old = tree_find(directory, file->path);
+	struct tree_node *old = tree_fill_and_find(renderer->tree, directory, file->path);
 
 	if (directory == renderer->sys && startswith(file->path, ".pmufs"))
 		return error_at(renderer->err, file->where, -EINVAL,

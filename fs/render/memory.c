@@ -2,8 +2,10 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/text.h"
+#include "fs/render/deferred.h"
 #include "fs/render/given_files.h"
 
 enum {
@@ -80,21 +82,20 @@ static bool profile_gives_blocks(const struct renderer *renderer)
 	return false;
 }
 
-static void render_block(struct renderer *renderer, struct tree_node *blocks,
-			 struct tree_node *node_directory, unsigned int number)
+/* @context is the directory of each block's node, or NULL, by the block's number. */
+static void render_block(struct renderer *renderer, struct tree_node *block, void *context)
 {
-	AUTO_FREE char *name = xasprintf("memory%u", number);
-	struct tree_node *block = renderer_directory(renderer, blocks, name);
+	struct tree_node *const *node_directories = context;
+	const unsigned long number = strtoul(block->name + strlen("memory"), NULL, 10);
+	const struct tree_node *node = node_directories[number];
 
 	renderer_text(renderer, block, "online", "1");
-	renderer_line(renderer, block, "phys_index", "%08x", number);
+	renderer_line(renderer, block, "phys_index", "%08lx", number);
 	renderer_text(renderer, block, "removable", "1");
 	renderer_text(renderer, block, "state", "online");
 	renderer_text(renderer, block, "valid_zones", "Normal");
-	if (may_derive(renderer, node_directory, name)) {
-		renderer_link(renderer, node_directory, name, block);
-		renderer_link(renderer, block, node_directory->name, node_directory);
-	}
+	if (node)
+		renderer_link(renderer, block, node->name, node);
 }
 
 /* The nodes' memory lies end to end from address 0, in the order of their ids. */
@@ -103,6 +104,10 @@ static void render_blocks(struct renderer *renderer)
 	const struct topology *topology = &renderer->machine->topology;
 	const uint64_t size = block_size_kib(topology);
 	struct tree_node *blocks = renderer_directory(renderer, renderer->sys, MEMORY_BLOCKS_PATH);
+	/* Each node may end in a block that is not full. */
+	struct tree_node **node_directories = arena_alloc(
+		&renderer->tree->arena, MOST_BLOCKS + 1 + topology->nodes.n, sizeof(void *));
+	const struct deferral *deferral = deferral_new(renderer, render_block, node_directories);
 	unsigned int number = 0;
 
 	if (!blocks)
@@ -112,8 +117,19 @@ static void render_blocks(struct renderer *renderer)
 	VEC_EACH(node, &topology->nodes) {
 		struct tree_node *directory = find_node_directory(renderer, node);
 
-		for (uint64_t done = 0; done < node->memory >> 10; done += size)
-			render_block(renderer, blocks, directory, number++);
+		for (uint64_t done = 0; done < node->memory >> 10; done += size, number++) {
+			char name[sizeof("memory4294967295")];
+
+			snprintf(name, sizeof(name), "memory%u", number);
+
+			struct tree_node *block = renderer_directory(renderer, blocks, name);
+
+			if (may_derive(renderer, directory, name)) {
+				renderer_link(renderer, directory, name, block);
+				node_directories[number] = directory;
+			}
+			render_deferred(renderer, deferral, block);
+		}
 	}
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "fs/render/deferred.h"
 #include "fs/render/given_files.h"
 
 /* Files that a profile may give, and that the kernel lets root write. */
@@ -95,7 +96,7 @@ static void make_event_directories(struct renderer *renderer, struct tree_node *
 }
 
 static void render_pmu(struct renderer *renderer, struct tree_node *directory, int index,
-		       struct tree_node *bus)
+		       const struct tree_node *bus)
 {
 	const struct machine *machine = renderer->machine;
 	const struct pmu *pmu = &machine->pmus.at[index];
@@ -104,7 +105,6 @@ static void render_pmu(struct renderer *renderer, struct tree_node *directory, i
 	const bool has_event_directories = machine->layout == LAYOUT_EVENT_DIRECTORIES;
 	struct cpuset cpus;
 
-	renderer_link(renderer, tree_child(bus, "devices"), pmu->name, directory);
 	render_device(renderer, directory, bus);
 	renderer_number(renderer, directory, has_event_directories ? "event_source_id" : "type",
 			pmu->type);
@@ -124,7 +124,7 @@ static void render_pmu(struct renderer *renderer, struct tree_node *directory, i
 static struct tree_node *make_directory(struct renderer *renderer, const struct pmu *pmu)
 {
 	struct tree_node *devices = tree_child(renderer->sys, "devices");
-	const struct tree_node *taken = tree_find(devices, pmu->path);
+	const struct tree_node *taken = tree_fill_and_find(renderer->tree, devices, pmu->path);
 
 	renderer->where = pmu->def->where;
 	if (taken && !renderer->failure &&
@@ -136,14 +136,70 @@ static struct tree_node *make_directory(struct renderer *renderer, const struct 
 	return renderer_directory(renderer, devices, pmu->path);
 }
 
+/* It lives in the tree's arena, since a lazy tree needs it later. */
+struct pmu_directories {
+	const struct tree_node *bus;
+	struct tree_node **by_index; /* In the order of machine->pmus. */
+	struct deferral *deferral;
+	size_t entries; /* What the last PMU that was rendered at once has added. */
+	size_t bytes;
+};
+
+static void render_later_instance(struct renderer *renderer, struct tree_node *directory,
+				  void *context)
+{
+	const struct pmu_directories *directories = context;
+	int index = 0;
+
+	while (directories->by_index[index] != directory)
+		index++;
+	render_pmu(renderer, directory, index, directories->bus);
+}
+
+/* A run checks each link, and warns of each file that fails, so those must exist from the start. */
+static bool has_only_plain_files(const struct pmu_def *def)
+{
+	VEC_EACH(file, &def->files)
+		if (file->kind == FILE_LINK || file->kind == FILE_ERROR)
+			return false;
+	return true;
+}
+
+static void render_instance(struct renderer *renderer, struct pmu_directories *directories,
+			    size_t index)
+{
+	const struct pmu *pmu = &renderer->machine->pmus.at[index];
+	struct tree_node *directory = directories->by_index[index];
+	const size_t entries = renderer->entries;
+	const size_t bytes = renderer->bytes;
+
+	if (renderer->is_lazy && index > pmu->def->first && directory->child_count == 0 &&
+	    !directory->generator && has_only_plain_files(pmu->def)) {
+		render_deferred(renderer, directories->deferral, directory);
+		/* It counts against the limits as much as the first instance did. */
+		renderer->entries += directories->entries;
+		renderer_has_room(renderer, directories->bytes);
+		return;
+	}
+	tree_fill(renderer->tree, directory);
+	render_pmu(renderer, directory, (int)index, directories->bus);
+	directories->entries = renderer->entries - entries;
+	directories->bytes = renderer->bytes - bytes;
+}
+
 void render_pmus(struct renderer *renderer)
 {
 	const struct machine *machine = renderer->machine;
+	struct arena *arena = &renderer->tree->arena;
+	struct pmu_directories *directories = arena_alloc(arena, 1, sizeof(*directories));
 	struct tree_node *bus = renderer_directory(renderer, renderer->sys, "bus/event_source");
 	const struct where where = renderer->where;
 
 	if (!bus)
 		return;
+	directories->bus = bus;
+	directories->by_index = arena_alloc(arena, machine->pmus.n, sizeof(void *));
+	directories->deferral = deferral_new(renderer, render_later_instance, directories);
 	bus->is_complete = true;
 	renderer_directory(renderer, bus, "devices");
 	renderer_directory(renderer, bus, "drivers");
@@ -156,7 +212,10 @@ void render_pmus(struct renderer *renderer)
 		if (!directory)
 			return;
 		directory->is_complete = true;
-		render_pmu(renderer, directory, (int)i, bus);
+		directories->by_index[i] = directory;
+		renderer_link(renderer, tree_child(bus, "devices"), machine->pmus.at[i].name,
+			      directory);
+		render_instance(renderer, directories, i);
 	}
 	renderer->where = where;
 }

@@ -30,13 +30,15 @@ static void render_proc(struct renderer *renderer)
 		renderer_text(renderer, proc, "sys/kernel/osrelease", machine->release);
 }
 
-int tree_render_state(const struct machine_state *state, struct tree **ret, struct error *err)
+static int render(const struct machine_state *state, bool is_lazy, struct tree **ret,
+		  struct error *err)
 {
 	const struct machine *machine = state->machine;
 	AUTO_TREE struct tree *tree = tree_new();
 	struct renderer renderer = { .machine = machine,
 				     .state = state,
 				     .tree = tree,
+				     .is_lazy = is_lazy,
 				     .where.file = machine->name,
 				     .err = err };
 
@@ -62,5 +64,17 @@ int tree_render(const struct machine *machine, struct tree **ret, struct error *
 {
 	AUTO_MACHINE_STATE struct machine_state state = machine_state_at_boot(machine);
 
-	return tree_render_state(&state, ret, err);
+	return render(&state, false, ret, err);
+}
+
+int tree_render_lazily(const struct machine *machine, struct tree **ret, struct error *err)
+{
+	AUTO_MACHINE_STATE struct machine_state state = machine_state_at_boot(machine);
+
+	return render(&state, true, ret, err);
+}
+
+int tree_render_state(const struct machine_state *state, struct tree **ret, struct error *err)
+{
+	return render(state, false, ret, err);
 }

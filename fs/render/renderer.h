@@ -19,6 +19,7 @@ struct renderer {
 	size_t bytes;        /* Likewise. */
 	size_t placeholders; /* Likewise. */
 	struct map removed;  /* The paths below "sys" that the profile has !remove for. */
+	bool is_lazy;        /* See tree_render_lazily(). */
 	int failure;
 	struct error *err;
 };

@@ -47,6 +47,9 @@ int overlay_stage_files(const struct tree *tree, struct error *err)
 		return error_errno(err, "can't mount a tmpfs on " STAGE);
 
 	AUTO_FD int fd = open(STAGE, O_DIRECTORY | O_CLOEXEC);
+
+	tree_fill_all(tree, tree->root);
+
 	const int r = tree_write(tree->root, fd, err);
 
 	if (r < 0)

@@ -69,6 +69,8 @@ static bool has_same_content(const struct tree_node *a, const struct tree_node *
 static void update_node(struct tree *tree, struct tree_node *node, const struct tree_node *fresh,
 			bool is_complete, struct tree_changes *changes)
 {
+	/* A directory that is filled later would show the machine as it booted. */
+	tree_fill(tree, node);
 	if (node->is_complete)
 		is_complete = true;
 	if (!node->was_written && !has_same_content(node, fresh)) {

@@ -1,3 +1,5 @@
+#include "emu/machine/load.h"
+#include "fs/render/render.h"
 #include "tests/unit/loading.h"
 
 TEST(children_stay_sorted_through_additions_and_removals)
@@ -97,6 +99,41 @@ TEST(no_path_or_link_leaves_the_tree)
 	assert_has(refusal("[sys]\n./.pmufs-export = 1"), "p:2: ");
 }
 
+static void assert_same_nodes(const struct tree_node *eager, const struct tree_node *lazy)
+{
+	assert_string_equal(eager->name, lazy->name);
+	assert_int_equal(eager->kind, lazy->kind);
+	assert_int_equal(eager->mode, lazy->mode);
+	assert_int_equal(eager->write_tag, lazy->write_tag);
+	assert_string_equal(eager->data, lazy->data);
+	assert_int_equal(eager->child_count, lazy->child_count);
+	for (uint32_t i = 0; i < eager->child_count; i++)
+		assert_same_nodes(eager->children[i], lazy->children[i]);
+}
+
+TEST(a_lazy_tree_fills_up_to_the_whole_one)
+{
+	const struct profile_request request = {
+		.name = "p",
+		.text = "[machine]\nsockets = 2\ncores = 4\noffline = 3\n"
+			"[cpus 1]\ntopology/core_id = 77\ncache/index0 = !remove\n"
+			"[pmu box]\ninstances = 4\n./alias = !each b{n}\n"
+			"[pmu inner]\npath = box_1/inner\n"
+			"[sys]\ndevices/box_2/power = !remove\ndevices/system/cpu/cpu2/cache/x = 1\n",
+	};
+	AUTO_MACHINE struct machine *machine = NULL;
+	AUTO_TREE struct tree *eager = NULL;
+	AUTO_TREE struct tree *lazy = NULL;
+	struct error err;
+
+	assert_int_equal(machine_load(&request, &machine, &err), 0);
+	assert_int_equal(tree_render(machine, &eager, &err), 0);
+	assert_int_equal(tree_render_lazily(machine, &lazy, &err), 0);
+	assert_true(lazy->nodes < eager->nodes * 2 / 3);
+	tree_fill_all(lazy, lazy->root);
+	assert_same_nodes(eager->root, lazy->root);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -106,6 +143,7 @@ int main(void)
 		cmocka_unit_test(directives_give_exact_bytes_and_values_by_instance),
 		cmocka_unit_test(event_directories_hold_configs_and_are_shared),
 		cmocka_unit_test(the_directories_that_hide_the_host_stay),
+		cmocka_unit_test(a_lazy_tree_fills_up_to_the_whole_one),
 		cmocka_unit_test(no_path_or_link_leaves_the_tree),
 	};
 
