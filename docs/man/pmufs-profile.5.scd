@@ -550,6 +550,42 @@ bus/pci/devices/0000:03:00.0 = !link ../../../devices/pci0000:00/0000:03:00.0
 replace an entry of the host only among its PMUs, CPUs, nodes, PCI devices,
 hwmon and drm. *run* leaves out any other, with a warning.
 
+# DERIVED FILES
+
+These follow from the rest of the profile. None is made where the profile gives
+a file of that name itself, or has *!remove* for it or for a directory above it.
+
+*class/powercap*, *devices/virtual/powercap*
+	If the PMU *power* has the event *energy-pkg*, there is a zone for each CPU
+	of its *cpumask*. The events *energy-cores*, *energy-gpu* and *energy-ram*
+	are zones inside each, and *energy-psys* is one beside them. Under *run* and
+	*mount*, a zone's *energy_uj* counts what its event does, from its first
+	read on. In an export, with *--cache* and without FUSE it stays 0. There are
+	no power limits. A profile that gives any file in either directory gets no
+	derived zones.
+
+*cpuN/cpufreq*
+	If a CPU has this directory, it also gets *scaling_governor* (performance),
+	*scaling_available_governors*, *scaling_driver* (pmufs),
+	*scaling_setspeed*, *related_cpus*, *affected_cpus*, and the link
+	*cpufreq/policyN*. The governor can be set to any available one, which
+	changes nothing else.
+
+*nodeN/numastat*
+	All its counts are 0.
+
+*devices/system/memory*, *nodeN/memoryN*
+	The nodes' memory lies end to end from address 0, in blocks of 2 GiB. Blocks
+	are smaller, down to 128 MiB, if the machine has less than 64 GiB and a node
+	needs it. They are larger if there would be more than 512. A profile that
+	gives any of these files gets no derived blocks.
+
+*/proc/meminfo*
+	Its total is that of the nodes. Under *run*, the other amounts are the
+	host's, since a program can get no more than the host has. They shrink in
+	proportion if the machine has less memory. A machine with no nodes keeps the
+	host's file.
+
 # LIMITS
 
 [[ *What*

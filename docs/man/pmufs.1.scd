@@ -104,7 +104,7 @@ first read.
 
 *--cache*
 	Let the kernel cache the files. Reads are faster, but a file's size is that
-	of its content, where sysfs would say a page.
+	of its content, where sysfs would say a page. Powercap's energy stands still.
 
 ## unmount DIR
 
@@ -275,8 +275,11 @@ program can't be executed, and 127 if it is not found.
 	Folders of profiles, joined by colons.
 
 For the program, *run* sets *PERF_CPUID* and *LIBPFM_FORCE_PMU* from the profile,
-*HWLOC_ALLOW=all* and *SYSTEMD_DEVICE_VERIFY_SYSFS=0*. It changes none that is
-already set.
+*HWLOC_ALLOW=all* and *SYSTEMD_DEVICE_VERIFY_SYSFS=0*. If the machine has more
+CPUs than the host, it also sets *OMP_WAIT_POLICY=passive* and
+*OMPI_MCA_mpi_yield_when_idle=1*, so that waiting threads don't spin. It changes
+none that the user has set. A run inside a run tells the outer one's values from
+the user's by their copies in variables that start with *PMUFS_SET*.
 
 # EXAMPLES
 
