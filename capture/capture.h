@@ -19,6 +19,8 @@ struct dump *dump_new(void);
 void dump_release(struct dump **dump);
 /* What was guessed, filled in or skipped so far. They never name a source. */
 const struct strings *dump_notes(const struct dump *dump);
+/* Which lines of the texts were read as what, and which were not. The profile leaves these out. */
+const struct strings *dump_line_notes(const struct dump *dump);
 
 /*
  * Adds directories, archives and texts; "-" is standard input, and no source is this machine.
@@ -27,11 +29,11 @@ const struct strings *dump_notes(const struct dump *dump);
 int capture_read(struct dump *dump, const struct strings *sources, const struct strings *roots,
 		 struct error *err);
 
-/* These take any bytes, and give the number of facts that they added, or a negative errno. */
-int capture_paste(struct dump *dump, const char *data, size_t size, struct error *err);
-int capture_header(struct dump *dump, const char *data, size_t size, struct error *err);
+/* Adds a text, which may be any bytes. @name is for messages. */
+int capture_read_text(struct dump *dump, const char *name, const char *data, size_t size,
+		      struct error *err);
 
-/* Appends a few lines of POSIX shell, whose output capture_paste() reads byte for byte. */
+/* Appends a few lines of POSIX shell, whose output capture reads byte for byte. */
 void capture_print_script(struct buf *out);
 
 /*

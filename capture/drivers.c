@@ -19,6 +19,9 @@ struct drivers {
 	char *kernel_line;     /* The key that names the kernel, or "". */
 	struct machine *bare;  /* It includes every template. */
 	struct tree *defaults; /* Of a machine with TRIED_PMU, which has no keys. */
+	struct arena arena;
+	VEC(struct tree *) trees; /* Those that hold the driver_files. */
+	struct map files_by_template;
 };
 
 void drivers_release(struct drivers **drivers)
@@ -28,6 +31,10 @@ void drivers_release(struct drivers **drivers)
 	free((*drivers)->kernel_line);
 	machine_release(&(*drivers)->bare);
 	tree_release(&(*drivers)->defaults);
+	VEC_EACH(tree, &(*drivers)->trees)
+		tree_release(tree);
+	map_free(&(*drivers)->files_by_template);
+	arena_free(&(*drivers)->arena);
 	free(*drivers);
 	*drivers = NULL;
 }
@@ -85,6 +92,11 @@ int drivers_load(const char *bundled, const char *kernel, struct drivers **ret, 
 	return 0;
 }
 
+const char *drivers_kernel_line(const struct drivers *drivers)
+{
+	return drivers->kernel_line;
+}
+
 const struct machine *drivers_bare_machine(const struct drivers *drivers)
 {
 	return drivers->bare;
@@ -110,13 +122,13 @@ static bool holds(struct dump *dump, const struct dump_pmu *pmu, char *condition
 	const char *path = strsep(&condition, "=");
 
 	if (condition && streq(path, "cpuid"))
-		return fits(condition, text_or_empty(dump->cpuid));
+		return fits(condition, dump->cpuid ? dump->cpuid : dump->likely_cpuid);
 	if (condition)
 		return fits(condition, dump_line(dump, pmu->files, path));
-	if (tree_find(pmu->files, path))
+	if (dump_pmu_has(pmu, path))
 		return true;
 	/* Where only a part of the PMU was seen, it may well have these. */
-	return !dump_is_whole(dump, pmu->files) && pmu_file_is_derived(path);
+	return !dump_pmu_lacks(dump, pmu, path) && pmu_file_is_derived(path);
 }
 
 /* 0 if the line does not match. The rank weighs most, then more conditions, then the pattern. */
@@ -157,6 +169,54 @@ const struct driver_match *drivers_match(const struct drivers *drivers, struct d
 		}
 	}
 	return best;
+}
+
+struct strings drivers_pmus_of_model(const struct drivers *drivers, struct dump *dump,
+				     struct arena *arena)
+{
+	AUTO_MAP struct map seen = { 0 };
+	struct strings names = { 0 };
+
+	VEC_EACH(match, &drivers->bare->matches) {
+		const struct dump_pmu unseen = { .name = arena_copy(arena, match->text,
+								    strcspn(match->text, SPACES)) };
+
+		if (strstr(match->text, " cpuid=") && !strpbrk(unseen.name, "*?[") &&
+		    weigh(dump, &unseen, match) && map_add(&seen, unseen.name))
+			ARENA_PUSH(arena, &names, unseen.name);
+	}
+	return names;
+}
+
+static struct driver_files *render_files(struct drivers *drivers, const struct driver_match *match)
+{
+	struct driver_files *files = arena_alloc(&drivers->arena, 1, sizeof(*files));
+	struct tree *tree = NULL;
+	struct error ignored;
+
+	/* A NAME-files may have only files, and no "like". */
+	files->match = *match;
+	files->match.template_name = arena_printf(&drivers->arena, "%s %s-files",
+						  match->template_name, match->template_name);
+
+	AUTO_MACHINE struct machine *machine = drivers_try(drivers, &files->match, "", "");
+
+	if (machine && tree_render(machine, &tree, &ignored) == 0) {
+		ARENA_PUSH(&drivers->arena, &drivers->trees, tree);
+		files->directory = tree_find(tree->root, "sys/devices/" TRIED_PMU);
+	}
+	return files;
+}
+
+const struct driver_files *drivers_files(struct drivers *drivers, const struct driver_match *match)
+{
+	struct driver_files *files = map_get(&drivers->files_by_template, match->template_name);
+
+	if (!files) {
+		files = render_files(drivers, match);
+		map_put(&drivers->files_by_template, match->template_name, files);
+	}
+	return files->directory ? files : NULL;
 }
 
 char *drivers_include_of(const struct driver_match *match)

@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "emu/profile/kernel_version.h"
+
 enum {
 	SMALLEST_PADDED = 256,
 	NOTES_OF_A_KIND = 10,
@@ -38,7 +40,12 @@ const struct strings *dump_notes(const struct dump *dump)
 	return &dump->notes;
 }
 
-static void add_note(struct dump *dump, const char *text)
+const struct strings *dump_line_notes(const struct dump *dump)
+{
+	return &dump->line_notes;
+}
+
+static void add_note(struct dump *dump, struct strings *notes, const char *text)
 {
 	struct arena *arena = &dump->tree->arena;
 	AUTO_BUF struct buf safe = { 0 };
@@ -47,7 +54,7 @@ static void add_note(struct dump *dump, const char *text)
 	text_make_safe(&safe, text);
 	for (char *at = safe.data; at && (at = strchr(at, '\n'));)
 		*at = ' ';
-	ARENA_PUSH(arena, &dump->notes, arena_strdup(arena, buf_text(&safe)));
+	ARENA_PUSH(arena, notes, arena_strdup(arena, buf_text(&safe)));
 }
 
 void dump_note(struct dump *dump, const char *format, ...)
@@ -64,9 +71,15 @@ void dump_note(struct dump *dump, const char *format, ...)
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	if (++*count <= NOTES_OF_A_KIND)
-		add_note(dump, text);
+		add_note(dump, &dump->notes, text);
 	else if (*count == NOTES_OF_A_KIND + 1)
-		add_note(dump, arena_printf(&dump->tree->arena, "%s (and so on)", text));
+		add_note(dump, &dump->notes,
+			 arena_printf(&dump->tree->arena, "%s (and so on)", text));
+}
+
+void dump_note_lines(struct dump *dump, const char *text)
+{
+	add_note(dump, &dump->line_notes, text);
 }
 
 void dump_note_names(struct dump *dump, const char *text, const struct strings *names)
@@ -79,7 +92,7 @@ void dump_note_names(struct dump *dump, const char *text, const struct strings *
 	if (names->n > NAMES_IN_A_NOTE)
 		buf_printf(&note, " and %zu more", names->n - NAMES_IN_A_NOTE);
 	if (names->n)
-		add_note(dump, note.data);
+		add_note(dump, &dump->notes, note.data);
 }
 
 struct dump_pmu *dump_add_pmu(struct dump *dump, const char *name)
@@ -98,6 +111,8 @@ struct dump_pmu *dump_add_pmu(struct dump *dump, const char *name)
 	pmu = arena_alloc(&tree->arena, 1, sizeof(*pmu));
 	pmu->files = tree_make(tree, tree_make(tree, tree->root, "pmus", TREE_DIRECTORY), name,
 			       TREE_DIRECTORY);
+	pmu->listed = tree_make(tree, tree_make(tree, tree->root, "listed", TREE_DIRECTORY), name,
+				TREE_DIRECTORY);
 	pmu->name = pmu->files->name;
 	map_put(&dump->by_name, pmu->name, pmu);
 	return *ARENA_PUSH(&tree->arena, &dump->pmus, pmu);
@@ -126,6 +141,39 @@ struct dump_pmu *dump_find_pmu(const struct dump *dump, const char *name)
 	return map_get(&dump->by_name, name);
 }
 
+struct tree_node *dump_list_name(struct dump *dump, struct dump_pmu *pmu, const char *path,
+				 enum tree_node_kind kind)
+{
+	struct error ignored;
+
+	if (path_check(path, &ignored) < 0 || dump->tree->nodes >= MAX_DUMP_ENTRIES)
+		return NULL;
+	return tree_make(dump->tree, pmu->listed, path, kind);
+}
+
+bool dump_pmu_has(const struct dump_pmu *pmu, const char *path)
+{
+	return tree_find(pmu->files, path) || tree_find(pmu->listed, path);
+}
+
+/* Whether @top, or a directory on the way from there to @path, was seen whole and lacks it. */
+static bool is_ruled_out(const struct dump *dump, const struct tree_node *top, const char *path)
+{
+	AUTO_FREE char *copy = xstrdup(path);
+	char *rest = copy;
+
+	for (const char *name; (name = strsep(&rest, "/")); top = tree_child(top, name))
+		if (!tree_child(top, name))
+			return dump_is_whole(dump, top);
+	return false;
+}
+
+bool dump_pmu_lacks(const struct dump *dump, const struct dump_pmu *pmu, const char *path)
+{
+	return !dump_pmu_has(pmu, path) &&
+	       (is_ruled_out(dump, pmu->files, path) || is_ruled_out(dump, pmu->listed, path));
+}
+
 const char *dump_pmu_path(const struct dump_pmu *pmu)
 {
 	return pmu->path ? pmu->path : pmu->name;
@@ -148,6 +196,21 @@ int dump_last_pmu_cpu(const struct dump *dump)
 			last = MAX(last, cpuset_last(&listed));
 	}
 	return last;
+}
+
+bool dump_set_kernel(struct dump *dump, const char *release)
+{
+	struct error ignored;
+	int version;
+
+	if (!fits_any("[2-9].[0-9]* [1-9][0-9].[0-9]*", release) ||
+	    kernel_version_parse(release, &version, &ignored) < 0)
+		return false;
+	if (dump->kernel && dump->kernel != version)
+		dump_note(dump, "two kernels are named; the later one, %.*s, is used",
+			  (int)strspn(release, DIGITS "."), release);
+	dump->kernel = version;
+	return true;
 }
 
 void dump_mark_whole(struct dump *dump, const struct tree_node *directory)

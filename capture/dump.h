@@ -4,6 +4,7 @@
 
 #include "capture/capture.h"
 #include "capture/names.h"
+#include "capture/summary.h"
 #include "fs/tree.h"
 
 #define BUS_PATH "sys/bus/event_source/devices"
@@ -16,8 +17,15 @@ struct dump_pmu {
 	const char *name;
 	const char *path; /* Under devices/; NULL if no source says. */
 	struct tree_node *files;
-	const struct pmu_def *base; /* Its namesake in the base profile, or NULL. */
-	bool is_from_base;          /* Only the base has it. */
+	/* Files that a source names but does not show. An event may hold parameters, as ",x=?". */
+	struct tree_node *listed;
+	int counters; /* These are 0 unless the kernel's log gives them. */
+	int fixed_counters;
+	bool has_fixed_counters;             /* It gives that number, which may be 0. */
+	int all_counters;                    /* For a driver that logs only the sum of the two. */
+	const struct pmu_def *base;          /* Its namesake in the base profile, or NULL. */
+	const struct driver_files *template; /* The one that gave it files, or NULL. */
+	bool is_from_base;                   /* Only the base has it. */
 };
 
 struct dump {
@@ -27,11 +35,23 @@ struct dump {
 	struct map by_name;
 	struct map whole; /* The numbers of the directories that were seen whole. */
 	bool lists_all_pmus;
+	bool lists_top_pmus;   /* All that lie directly in /sys/devices. */
+	bool lists_all_events; /* So a PMU that it lacks has none. */
+	bool has_core_pmu;     /* A source says one of these two outright. */
+	bool lacks_core_pmu;
+	bool topology_is_partial; /* The levels, caches and nodes that it lacks are unknown, not
+				     absent. */
+	struct cpu_summary summary;
+	int kernel; /* As LINUX() gives it, or 0. */
+	const char
+		*likely_cpuid; /* Stands in for @cpuid where only the vendor or family is known. */
+	bool contradicts_base; /* The base profile has another CPU. */
 	bool had_event_directories;
 	bool cpuinfo_is_pattern; /* Its counts and ids are not this machine's, nor are its CPUs. */
 	const char *cpuid;       /* As PERF_CPUID spells it, or NULL. */
 	const char *model;       /* NULL unless a source other than /proc/cpuinfo names it. */
 	struct strings notes;
+	struct strings line_notes;
 	struct map note_counts;
 };
 
@@ -40,6 +60,8 @@ size_t dump_size_limit(const char *name);
 
 /* Only the first few notes of one format are kept. */
 PRINTF_LIKE(2, 3) void dump_note(struct dump *dump, const char *format, ...);
+/* A note on the lines of a text, which the profile does not repeat. */
+void dump_note_lines(struct dump *dump, const char *text);
 /* One note for many PMUs: "@text: a, b and 3 more". None if @names is empty. */
 void dump_note_names(struct dump *dump, const char *text, const struct strings *names);
 
@@ -49,6 +71,13 @@ struct dump_pmu *dump_add_pmu(struct dump *dump, const char *name);
 struct dump_pmu *dump_find_pmu(const struct dump *dump, const char *name);
 /* Takes the PMU's path from the target of its link on the bus. */
 void dump_place_pmu(struct dump *dump, struct dump_pmu *pmu, const char *target);
+/* Records that the PMU has a file or directory at @path. NULL if it can't have one there. */
+struct tree_node *dump_list_name(struct dump *dump, struct dump_pmu *pmu, const char *path,
+				 enum tree_node_kind kind);
+/* Whether a source shows or names the file at @path in the PMU. */
+bool dump_pmu_has(const struct dump_pmu *pmu, const char *path);
+/* Whether a source shows that the PMU lacks it. */
+bool dump_pmu_lacks(const struct dump *dump, const struct dump_pmu *pmu, const char *path);
 /* Its directory under devices/. */
 const char *dump_pmu_path(const struct dump_pmu *pmu);
 /* Whether the file at @path in a PMU is one that a profile's keys give, or that is left out. */
@@ -65,6 +94,9 @@ struct tree_node *dump_put_line(struct dump *dump, struct tree_node *directory, 
 /* Copies a node of any tree, without what a directory holds. */
 struct tree_node *dump_copy(struct dump *dump, struct tree_node *directory, const char *path,
 			    const struct tree_node *from);
+
+/* Takes the version from a release such as "6.8.0-45-generic", and says whether it is one. */
+bool dump_set_kernel(struct dump *dump, const char *release);
 
 /* What a directory that was seen whole lacks, the machine lacks. */
 void dump_mark_whole(struct dump *dump, const struct tree_node *directory);

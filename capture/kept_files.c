@@ -20,7 +20,7 @@ const struct kept_files kept_files[] = {
 	  .names = "*_freq base_frequency scaling_driver scaling_governor" },
 	{ .directory = NODE_PATH, .names = "online possible has_memory has_normal_memory" },
 	{ .directory = NODE_PATH "/node[0-9]*", .names = "cpulist cpumap distance meminfo" },
-	{ .directory = SYSCTL_PATH, .names = "perf_event_paranoid nmi_watchdog" },
+	{ .directory = SYSCTL_PATH, .names = "perf_event_paranoid nmi_watchdog osrelease" },
 	{ .directory = "proc", .names = "cpuinfo" },
 	{ 0 }
 };

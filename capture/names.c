@@ -31,3 +31,8 @@ const char *last_name(const char *path)
 
 	return slash ? slash + 1 : path;
 }
+
+bool is_core_pmu_name(const char *name)
+{
+	return fits_any("cpu cpu_core cpu_atom cpu_lowpower armv[6-9]_* apple_*_pmu cpum_cf", name);
+}

@@ -9,3 +9,5 @@ bool fits_any(const char *patterns, const char *path);
 int name_number(const char *name, const char *prefix, int limit);
 /* What follows the last slash of @path, or all of it. */
 const char *last_name(const char *path);
+/* Whether Linux gives this name only to a core PMU. */
+bool is_core_pmu_name(const char *name);

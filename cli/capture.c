@@ -36,6 +36,8 @@ static int make_profile(const struct arguments *arguments, struct buf *out, stru
 	r = capture_write(dump, base, bundled_profiles(), out, err);
 	if (r < 0)
 		return r;
+	VEC_EACH(note, dump_line_notes(dump))
+		notice("%s", *note);
 	VEC_EACH(note, dump_notes(dump))
 		notice("%s", *note);
 	return 0;

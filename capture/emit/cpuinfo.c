@@ -196,10 +196,13 @@ static void put_values(struct cpuinfo_writer *c, const char *line, const char **
 	} else if (gives_all(c, "cpu", values)) {
 		buf_puts(out, "{cpu}");
 	} else {
-		/* An offline CPU needs a value too, for when it comes back. */
-		CPUSET_EACH(cpu, &c->topo->present)
-			values[cpu] =
-				arena_printf(c->arena, "%s\n", values[cpu] ? values[cpu] : usual);
+		/* A CPU that is offline, or that a paste left out, takes after the one before it.
+		 */
+		CPUSET_EACH(cpu, &c->topo->present) {
+			if (values[cpu])
+				usual = values[cpu];
+			values[cpu] = arena_printf(c->arena, "%s\n", usual);
+		}
 		name = new_name(c, line);
 		emit_per_cpu(c->topo, c->text, arena_printf(c->arena, "info.%s", name), values);
 		buf_printf(out, "{%s}", name);

@@ -27,22 +27,10 @@ static bool read_cpu_list(struct dump *dump, const char *name, struct profile_te
 	return false;
 }
 
-static int count_processors(const struct dump *dump)
-{
-	AUTO_FREE char *copy = xstrdup(dump_cpuinfo(dump));
-	char *rest = copy;
-	int count = 0;
-
-	for (const char *line; count < MAX_CPUS && (line = strsep(&rest, "\n"));)
-		if (startswith(line, "processor"))
-			count++;
-	return count;
-}
-
 /* Enough CPUs for all that the dump speaks of. */
 static void guess_cpus(struct dump_topology *topo, const struct cpuset *seen)
 {
-	int last = MAX(cpuset_last(seen), count_processors(topo->dump) - 1);
+	int last = cpuset_last(seen);
 
 	if (last < 0)
 		last = CPUS_OF_A_GUESS - 1;

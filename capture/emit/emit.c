@@ -42,6 +42,21 @@ static int load_text(struct dump *dump, const struct drivers *drivers,
 	return drivers_load_profile(drivers, profile.data, ret, err);
 }
 
+/* The settings that no dump shows, but for those that this one contradicts. */
+static void put_base_settings(const struct dump *dump, const struct machine *base,
+			      const struct machine *defaults, struct buf *out)
+{
+	struct machine wanted = *base;
+
+	if (dump->kernel && defaults->kernel != base->kernel) {
+		wanted.kernel = defaults->kernel;
+		wanted.attr_size = defaults->attr_size;
+	}
+	if (dump->contradicts_base || dump->lacks_core_pmu)
+		wanted.libpfm = defaults->libpfm;
+	ini_put_differing_keys(out, hidden_setting_keys, &wanted, defaults);
+}
+
 /* @defaults is a machine that has none of these keys. */
 static void put_settings(const struct dump *dump, const struct machine *base,
 			 const struct machine *defaults, struct buf *out)
@@ -54,7 +69,7 @@ static void put_settings(const struct dump *dump, const struct machine *base,
 	if (dump->had_event_directories)
 		buf_puts(out, "layout = event-folders\n");
 	if (base)
-		ini_put_differing_keys(out, hidden_setting_keys, base, defaults);
+		put_base_settings(dump, base, defaults, out);
 	if (dump_number(sysctls, "perf_event_paranoid", &value) && value == (int32_t)value &&
 	    value != defaults->paranoid)
 		buf_printf(out, "paranoid = %d\n", (int)value);
@@ -69,6 +84,7 @@ static int write_draft(struct dump_topology *topo, const struct drivers *drivers
 	AUTO_MACHINE struct machine *only_cpus = NULL;
 	int r;
 
+	buf_puts(&text->machine, drivers_kernel_line(drivers));
 	emit_topology(topo, text);
 	r = load_text(topo->dump, drivers, text, &only_cpus, err);
 	if (r < 0)

@@ -29,6 +29,38 @@ static const char *find_base_keys(const struct pmu_family *family, struct dump *
 	return arena_strdup(&dump->tree->arena, buf_text(&keys));
 }
 
+static const char *find_counter_keys(const struct pmu_family *family, struct dump *dump,
+				     const struct drivers *drivers,
+				     const struct driver_match *match)
+{
+	const struct dump_pmu *pmu = family->members.at->pmu;
+	AUTO_MACHINE struct machine *usual =
+		drivers_try(drivers, match, family->base_keys, family->files);
+	AUTO_BUF struct buf keys = { 0 };
+	int general = pmu->counters;
+
+	if (!usual)
+		return "";
+	if (!general)
+		general = pmu->all_counters - drivers_tried_pmu(usual)->driver.fixed;
+	buf_printf(&keys, "counters = %d\n", general);
+	if (pmu->has_fixed_counters)
+		buf_printf(&keys, "fixed = %d\n", pmu->fixed_counters);
+
+	AUTO_FREE char *all = xasprintf("%s%s", keys.data, family->files);
+	AUTO_MACHINE struct machine *tried = drivers_try(drivers, match, family->base_keys, all);
+
+	/* In a profile, 0 counters are as many as are asked for. */
+	if (!tried || general < 1) {
+		dump_note(
+			dump,
+			"skipped the number of counters of %.80s: its driver's rules don't fit it",
+			pmu->name);
+		return "";
+	}
+	return arena_strdup(&dump->tree->arena, keys.data);
+}
+
 /* Says whether the template of @match loads with the family's files. */
 static bool take_driver(struct pmu_family *family, const struct drivers *drivers,
 			const struct driver_match *match, struct profile_text *text)
@@ -54,8 +86,9 @@ static void guess_driver(struct pmu_family *family)
 	const struct family_member *first = family->members.at;
 	const struct dump_pmu *pmu = first->pmu;
 
-	/* The first two are the ways in which perf knows a core PMU. */
-	family->is_core = tree_child(pmu->files, "cpus") || first->type == PERF_TYPE_RAW ||
+	/* perf knows a core PMU by its name, by its "cpus" or by its type. */
+	family->is_core = is_core_pmu_name(pmu->name) || tree_child(pmu->files, "cpus") ||
+			  first->type == PERF_TYPE_RAW ||
 			  (pmu->base && pmu->base->driver.takes_generic);
 	family->has_cpumask = !family->is_core;
 }
@@ -66,11 +99,13 @@ void family_choose_driver(struct pmu_family *family, struct dump *dump,
 	const struct dump_pmu *pmu = family->members.at->pmu;
 
 	family->base_keys = "";
+	family->counter_keys = "";
 	family->scope = LEVEL_SOCKET;
 	if (family->members.at->is_builtin)
 		return;
 
-	const struct driver_match *match = drivers_match(drivers, dump, pmu);
+	const struct driver_match *match =
+		pmu->template ? &pmu->template->match : drivers_match(drivers, dump, pmu);
 
 	if (match && !take_driver(family, drivers, match, text)) {
 		dump_note(dump, "skipped the rules of %.80s: they don't fit the files of %.80s",
@@ -81,4 +116,6 @@ void family_choose_driver(struct pmu_family *family, struct dump *dump,
 		guess_driver(family);
 	if (pmu->base)
 		family->base_keys = find_base_keys(family, dump, drivers, match);
+	if (pmu->counters || pmu->all_counters)
+		family->counter_keys = find_counter_keys(family, dump, drivers, match);
 }

@@ -79,6 +79,9 @@ static const char *signature(const struct family_finder *finder, const struct fa
 
 	buf_printf(&text, "%s/%s/%d%d%d\n%s", family->prefix, family->suffix, member->number < 0,
 		   member->type == NO_TYPE, dump_is_whole(finder->dump, pmu->files), family->files);
+	buf_printf(&text, "%p %d %d %d %d\n", (const void *)pmu->template, pmu->counters,
+		   pmu->fixed_counters, pmu->all_counters,
+		   dump_pmu_lacks(finder->dump, pmu, "cpumask"));
 	TREE_EACH(file, pmu->files)
 		if (streq(file->name, "cpus") ||
 		    (streq(file->name, "type") && member->type == NO_TYPE))

@@ -19,8 +19,9 @@ struct pmu_family {
 	const char *files; /* The lines that are the same for all. */
 
 	/* family_choose_driver() sets these. */
-	const char *driver;    /* A template, or NULL. */
-	const char *base_keys; /* What the base profile adds to that. */
+	const char *driver;       /* A template, or NULL. */
+	const char *base_keys;    /* What the base profile adds to that. */
+	const char *counter_keys; /* From the kernel's log. */
 	bool is_core;
 	bool has_cpumask; /* These two are what its driver gives. */
 	enum level scope;

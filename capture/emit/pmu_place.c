@@ -168,7 +168,7 @@ static void put_missing_cpumask(const struct pmu_family *family, const struct du
 
 	if (!family->has_cpumask)
 		return;
-	if (dump_is_whole(dump, pmu->files) || (pmu->base && !pmu->base->has_cpumask))
+	if (dump_pmu_lacks(dump, pmu, "cpumask") || (pmu->base && !pmu->base->has_cpumask))
 		buf_puts(out, "cpumask = none\n");
 	else if (pmu->base && pmu->base->scope != family->scope)
 		buf_printf(out, "scope = %s\n", level_names[pmu->base->scope]);

@@ -21,8 +21,6 @@ struct pmu_writer {
 	struct buf *out;
 	struct map taken;  /* Names of sections and templates. */
 	struct map shared; /* By a family's files. */
-	size_t cores;      /* Core PMUs. */
-	size_t cores_seen;
 	/* PMUs for the notes. */
 	struct strings untyped;
 	struct strings bare;
@@ -104,42 +102,18 @@ static void put_type(struct pmu_writer *w, const struct pmu_family *family, cons
 	}
 }
 
-/* Core PMUs whose "cpus" nobody showed get equal shares of the cores. */
-static void guess_cpus(struct pmu_writer *w, const char *name, struct buf *keys)
+static void put_cpus(const struct pmu_writer *w, const struct pmu_family *family, struct buf *keys)
 {
-	const struct cpu_partition *cores = &w->topology->levels[LEVEL_CORE];
-	struct cpuset cpus = { 0 };
-
-	CPUSET_EACH(cpu, &w->topology->present)
-		if ((size_t)cores->of[cpu] * w->cores / (size_t)cores->count == w->cores_seen)
-			cpuset_add(&cpus, cpu);
-	ini_put_cpus(keys, "cpus", cpuset_count(&cpus) ? &cpus : &w->topology->present);
-	dump_note(w->dump, "guessed: the CPUs of %.80s", name);
-}
-
-/* Linux gives a core PMU that file unless it is the only one and has the type of raw events. */
-static bool has_cpus_file(const struct pmu_writer *w, const struct family_member *member)
-{
-	if (member->pmu->base)
-		return member->pmu->base->cpus != NULL;
-	return w->cores > 1 || (member->type != PERF_TYPE_RAW && member->type != NO_TYPE);
-}
-
-static void put_cpus(struct pmu_writer *w, const struct pmu_family *family, const char *name,
-		     struct buf *keys)
-{
-	const struct family_member *first = family->members.at;
-	const struct tree_node *files = first->pmu->files;
+	const struct dump_pmu *pmu = family->members.at->pmu;
+	const struct tree_node *file = tree_child(pmu->files, "cpus");
 	struct cpuset cpus;
 
-	if (dump_list(files, "cpus", &cpus) && cpuset_count(&cpus))
+	if (dump_list(pmu->files, "cpus", &cpus) && cpuset_count(&cpus))
 		ini_put_cpus(keys, "cpus", &cpus);
-	else if (tree_child(files, "cpus"))
-		ini_put_node(keys, "./", "cpus", tree_child(files, "cpus"), USUAL_MODE);
-	else if (family->is_core && !dump_is_whole(w->dump, files) && has_cpus_file(w, first))
-		guess_cpus(w, name, keys);
-	if (family->is_core)
-		w->cores_seen++;
+	else if (file)
+		ini_put_node(keys, "./", "cpus", file, USUAL_MODE);
+	else if (streq(pmu->name, "cpu") && dump_pmu_has(pmu, "cpus"))
+		ini_put_cpus(keys, "cpus", &w->topology->present);
 }
 
 /* In a template, since only there may a count name an event that the PMU lacks. */
@@ -187,7 +161,8 @@ static void list_gaps(struct pmu_writer *w, const struct pmu_family *family, con
 		ARENA_PUSH(arena, &w->ruleless, name);
 	if (!dump_is_whole(w->dump, files) && !tree_child(files, "format"))
 		ARENA_PUSH(arena, &w->bare, name);
-	if (!dump_is_whole(w->dump, files) && family->has_cpumask && !tree_child(files, "cpumask"))
+	if (!dump_pmu_lacks(w->dump, first->pmu, "cpumask") && family->has_cpumask &&
+	    !tree_child(files, "cpumask"))
 		ARENA_PUSH(arena, &w->maskless, name);
 }
 
@@ -205,7 +180,8 @@ static void put_section(struct pmu_writer *w, const struct pmu_family *family, c
 		buf_puts(&keys, "context = core\n");
 	buf_puts(&keys, place);
 	put_type(w, family, name, &keys);
-	put_cpus(w, family, name, &keys);
+	put_cpus(w, family, &keys);
+	buf_puts(&keys, family->counter_keys);
 	family_put_varying_files(family, w->drivers, &keys);
 	buf_puts(&keys, share_files(w, family, name, &like));
 	put_base_keys(w, family, name, &like);
@@ -262,8 +238,6 @@ static void plan(struct pmu_writer *w, const struct pmu_family *family, struct s
 		shared = arena_alloc(arena, 1, sizeof(*shared));
 	shared->users++;
 	map_put(&w->shared, family->files, shared);
-	if (family->is_core)
-		w->cores++;
 	ARENA_PUSH(arena, plans,
 		   (struct section_plan){ .family = family,
 					  .place = arena_strdup(arena, buf_text(&place)) });

@@ -155,7 +155,7 @@ static void put_level(struct dump_topology *topo, struct profile_text *text, enu
 	int32_t *of = read_level(topo, level);
 
 	if (!of) {
-		if (usual != LEVELS)
+		if (usual != LEVELS && !topo->dump->topology_is_partial)
 			buf_printf(&text->topology, "%s = none\n", level_names[level]);
 		return;
 	}
@@ -174,12 +174,22 @@ static void put_level(struct dump_topology *topo, struct profile_text *text, enu
 	put_ids(topo, text, level);
 }
 
+static bool shows_caches(const struct dump_topology *topo)
+{
+	CPUSET_EACH(cpu, &topo->online)
+		if (!tree_child(topo->cpu_directories[cpu], "cache"))
+			return false;
+	return true;
+}
+
 void emit_topology(struct dump_topology *topo, struct profile_text *text)
 {
 	dump_topology_find_cpus(topo, text);
 	numa_find_nodes(topo);
 
 	const bool is_shown = put_cores_and_sockets(topo, text);
+	const bool lacks_what_is_not_shown =
+		!topo->dump->topology_is_partial || topo->dump->summary.is_whole;
 
 	number_cores(topo);
 	put_ids(topo, text, LEVEL_CORE);
@@ -189,13 +199,14 @@ void emit_topology(struct dump_topology *topo, struct profile_text *text)
 		put_level(topo, text, LEVEL_CLUSTER, LEVEL_CORE);
 		put_level(topo, text, LEVEL_BOOK, LEVELS);
 		put_level(topo, text, LEVEL_DRAWER, LEVELS);
-		emit_caches(topo, text);
-	} else {
-		dump_note(topo->dump, "guessed: the caches are pmufs's usual ones");
 	}
+	if (shows_caches(topo) || (is_shown && lacks_what_is_not_shown))
+		emit_caches(topo, text);
+	else
+		dump_note(topo->dump, "guessed: the caches are pmufs's usual ones");
 	if (topo->levels[LEVEL_NODE].of)
 		emit_nodes(topo, text);
-	else if (is_shown)
+	else if (is_shown && lacks_what_is_not_shown)
 		buf_puts(&text->topology, "node = none\n");
 	emit_cpu_lists(topo, text);
 }

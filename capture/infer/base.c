@@ -1,143 +1,225 @@
 #include "capture/infer/base.h"
 
+#include "capture/infer/architecture.h"
+#include "capture/infer/base_fit.h"
+#include "capture/infer/core_pmus.h"
+#include "capture/infer/cpu_lists.h"
+#include "capture/infer/fill.h"
 #include "capture/infer/layout.h"
 #include "capture/read/import.h"
 #include "fs/render/render.h"
 
-/* Copies all that @to lacks, but adds nothing to a directory that was seen whole. */
-static size_t fill_directory(struct dump *dump, struct tree_node *to, const struct tree_node *from)
-{
-	size_t filled = 0;
+struct base_filler {
+	struct dump *dump;
+	struct dump *from; /* The base, as a dump. */
+	const struct machine *machine;
+	enum base_fit fit;
+	bool takes_topology;
+	bool takes_core_pmus;
+	struct map types; /* The text of those that are taken. */
+	struct map used;  /* The names of the base's PMUs that are the counterpart of one in the
+			     dump. */
+};
 
+/* Copies all that @to lacks. */
+static void fill_directory(struct dump *dump, struct tree_node *to, const struct tree_node *from)
+{
 	TREE_EACH(child, from) {
 		struct tree_node *own = tree_child(to, child->name);
 
-		if (!own) {
+		if (!own)
 			own = dump_copy(dump, to, child->name, child);
-			filled += own != NULL;
-		} else if (dump_is_whole(dump, own)) {
-			continue;
-		}
-		if (own && own->kind == TREE_DIRECTORY)
-			filled += fill_directory(dump, own, child);
+		if (own && own->kind == TREE_DIRECTORY && !dump_is_whole(dump, own))
+			fill_directory(dump, own, child);
 	}
-	return filled;
 }
 
-static void fill_path(struct dump *dump, const struct dump *base, const char *path)
+static void fill_path(const struct base_filler *f, const char *path)
 {
-	const struct tree_node *from = tree_find(base->tree->root, path);
+	const struct tree_node *from = dump_find(f->from, path);
 	struct tree_node *to =
-		from ? tree_make(dump->tree, dump->tree->root, path, TREE_DIRECTORY) : NULL;
+		from ? tree_make(f->dump->tree, f->dump->tree->root, path, TREE_DIRECTORY) : NULL;
 
 	if (to)
-		fill_directory(dump, to, from);
+		fill_directory(f->dump, to, from);
 }
 
-/* "uncore_imc_7" may take after "uncore_imc_0", if the base has fewer. */
-static const struct dump_pmu *find_model(const struct dump *base, const char *name)
+static const char *type_of(const struct base_filler *f, const struct dump_pmu *pmu)
 {
-	size_t stem = strlen(name);
-
-	while (stem && strchr("0123456789", name[stem - 1]))
-		stem--;
-
-	AUTO_FREE char *first = xasprintf("%.*s0", (int)stem, name);
-
-	return map_get(&base->by_name, name) ?: name[stem] ? map_get(&base->by_name, first) : NULL;
-}
-
-struct filling {
-	struct dump *dump;
-	const struct machine *machine;
-	bool has_own_cpus;
-	struct map types; /* The text of those that are taken. */
-};
-
-static bool may_take(const struct filling *f, const struct tree_node *file)
-{
-	if (streq(file->name, "type"))
-		return !map_get(&f->types, text_or_empty(dump_line(f->dump, file->parent, "type")));
-	return !f->has_own_cpus || !fits_any("cpumask cpus", file->name);
+	return text_or_empty(dump_line(f->dump, pmu->files, "type"));
 }
 
 /* Says whether it took anything that matters. */
-static bool fill_pmu(struct filling *f, struct dump_pmu *pmu, const struct dump_pmu *model)
+static bool fill_pmu(struct base_filler *f, struct dump_pmu *pmu,
+		     const struct dump_pmu *counterpart)
 {
-	const struct pmu *namesake = machine_find_pmu(f->machine, model->name);
-	const bool is_whole = dump_is_whole(f->dump, pmu->files);
+	const struct pmu *described = machine_find_pmu(f->machine, counterpart->name);
 	bool filled = false;
 
-	pmu->base = namesake ? namesake->def : NULL;
-	if (!pmu->path && streq(pmu->name, model->name) && model->path)
-		pmu->path = arena_strdup(&f->dump->tree->arena, model->path);
-	TREE_EACH(child, model->files) {
-		struct tree_node *own = tree_child(pmu->files, child->name);
+	pmu->base = described ? described->def : NULL;
+	if (!pmu->path && streq(pmu->name, counterpart->name) && counterpart->path)
+		pmu->path = arena_strdup(&f->dump->tree->arena, counterpart->path);
+	TREE_EACH(child, counterpart->files) {
 		const bool matters = fits_any("type format events caps", child->name);
 
-		if (own ? dump_is_whole(f->dump, own)
-			: !may_take(f, child) || (is_whole && !matters))
+		if (streq(child->name, "type") && map_get(&f->types, type_of(f, counterpart)))
 			continue;
-		if (!own) {
-			own = dump_copy(f->dump, pmu->files, child->name, child);
-			filled |= matters;
+		if (fits_any("cpumask cpus", child->name) && !f->takes_topology)
+			continue;
+		/* A copy that was trimmed for a test may lack these, although the PMU had them. */
+		if (matters && dump_is_whole(f->dump, pmu->files) &&
+		    !tree_child(pmu->files, child->name)) {
+			dump_copy(f->dump, pmu->files, child->name, child);
+			filled = true;
 		}
-		if (own && own->kind == TREE_DIRECTORY && fill_directory(f->dump, own, child))
+		if (fill_pmu_path(f->dump, pmu, child->name, child))
 			filled |= matters;
 	}
-	map_put(&f->types, text_or_empty(dump_line(f->dump, pmu->files, "type")), pmu);
+	map_add(&f->types, type_of(f, pmu));
 	return filled;
 }
 
 /* The files of the device that holds a PMU, and its link on the PCI bus. */
-static void fill_device(struct dump *dump, const struct dump *base, const struct dump_pmu *pmu)
+static void fill_device(const struct base_filler *f, const struct dump_pmu *pmu)
 {
-	const char *slash = pmu->path ? strrchr(pmu->path, '/') : NULL;
+	const char *slash = strrchr(dump_pmu_path(pmu), '/');
 
 	if (!slash || startswith(pmu->path, "system/"))
 		return;
 
 	AUTO_FREE char *device = xasprintf("sys/devices/%.*s", (int)(slash - pmu->path), pmu->path);
 	AUTO_FREE char *path = xasprintf("sys/bus/pci/devices/%s", last_name(device));
-	const struct tree_node *link = tree_find(base->tree->root, path);
+	const struct tree_node *link = dump_find(f->from, path);
 
-	fill_path(dump, base, device);
-	if (link && !tree_find(dump->tree->root, path))
-		dump_copy(dump, dump->tree->root, path, link);
+	fill_path(f, device);
+	if (link && !dump_find(f->dump, path))
+		dump_copy(f->dump, f->dump->tree->root, path, link);
 }
 
-static void fill_pmus(struct filling *f, const struct dump *base)
+static bool may_use(const struct base_filler *f, const struct dump_pmu *of_base)
 {
-	struct dump *dump = f->dump;
+	if (f->fit == BASE_IS_OTHER_VENDOR)
+		return fits_any("software tracepoint breakpoint kprobe uprobe", of_base->name);
+	return f->takes_core_pmus || !is_core_pmu(of_base);
+}
+
+static void complete_pmus(struct base_filler *f)
+{
 	AUTO_VEC struct strings completed = { 0 };
-	AUTO_VEC struct strings added = { 0 };
 
-	VEC_EACH(pmu, &dump->pmus)
-		map_put(&f->types, dump_line(dump, (*pmu)->files, "type") ?: "", *pmu);
-	VEC_EACH(pmu, &dump->pmus) {
-		const struct dump_pmu *model = find_model(base, (*pmu)->name);
+	VEC_EACH(pmu, &f->dump->pmus)
+		map_add(&f->types, type_of(f, *pmu));
+	VEC_EACH(pmu, &f->dump->pmus) {
+		const struct dump_pmu *counterpart = base_find_counterpart(f->dump, f->from, *pmu);
 
-		if (model && fill_pmu(f, *pmu, model))
+		if (!counterpart || !may_use(f, counterpart))
+			continue;
+		map_add(&f->used, counterpart->name);
+		if (fill_pmu(f, *pmu, counterpart))
 			VEC_PUSH(&completed, (*pmu)->name);
 	}
-	VEC_EACH(model, &base->pmus) {
-		if (dump->lists_all_pmus || map_get(&dump->by_name, (*model)->name))
-			continue;
+	dump_note_names(f->dump, "filled in from the base: missing files of", &completed);
+}
 
-		struct dump_pmu *pmu = dump_add_pmu(dump, (*model)->name);
+/* Whether the dump has a CPU for one more core PMU. */
+static bool has_cpus_to_spare(const struct dump *dump)
+{
+	struct cpuset rest;
+	struct cpuset cpus;
+	int unshown = 0;
+
+	if (!dump_online_cpus(dump, &rest))
+		return true;
+	VEC_EACH(pmu, &dump->pmus) {
+		if (dump_list((*pmu)->files, "cpus", &cpus))
+			cpuset_subtract(&rest, &cpus);
+		else if (is_core_pmu(*pmu))
+			unshown++;
+	}
+	return cpuset_count(&rest) > unshown;
+}
+
+static bool may_add(const struct base_filler *f, const struct dump_pmu *of_base,
+		    bool has_other_cores)
+{
+	const struct dump *dump = f->dump;
+
+	if (dump->lists_all_pmus || !may_use(f, of_base) || dump_find_pmu(dump, of_base->name))
+		return false;
+	if (dump->lists_top_pmus && !strchr(dump_pmu_path(of_base), '/'))
+		return false;
+	if (!is_core_pmu(of_base))
+		return true;
+	return !has_other_cores && !map_get(&f->used, of_base->name) && has_cpus_to_spare(dump);
+}
+
+static void add_pmus(struct base_filler *f)
+{
+	AUTO_VEC struct strings added = { 0 };
+	bool has_other_cores = false;
+
+	VEC_EACH(pmu, &f->dump->pmus)
+		has_other_cores |= is_core_pmu(*pmu) && !(*pmu)->base;
+	VEC_EACH(of_base, &f->from->pmus) {
+		struct dump_pmu *pmu = may_add(f, *of_base, has_other_cores)
+					       ? dump_add_pmu(f->dump, (*of_base)->name)
+					       : NULL;
 
 		if (!pmu)
 			continue;
-		fill_pmu(f, pmu, *model);
-		fill_device(dump, base, pmu);
+		fill_pmu(f, pmu, *of_base);
+		fill_device(f, pmu);
 		pmu->is_from_base = true;
 		VEC_PUSH(&added, pmu->name);
 	}
-	dump_note_names(dump, "filled in from the base: missing files of", &completed);
-	dump_note_names(dump, "filled in from the base: all of", &added);
+	dump_note_names(f->dump, "filled in from the base: all of", &added);
 }
 
-int infer_from_base(struct dump *dump, const struct machine *base, struct error *err)
+/* The registers that name an Arm core are part of the topology's tree, but not of its shape. */
+static void drop_identity(struct dump *from)
+{
+	TREE_EACH(cpu, dump_directory(from, CPU_PATH))
+		if (tree_child(cpu, "regs"))
+			tree_remove(tree_child(cpu, "regs"));
+}
+
+static void fill_cpus(struct base_filler *f)
+{
+	struct dump *dump = f->dump;
+	const bool names_cpu = dump_find(dump, CPUINFO_PATH) || dump->cpuid || dump->model;
+
+	if (names_cpu || f->fit != BASE_AGREES)
+		drop_identity(f->from);
+	if (f->takes_topology) {
+		fill_path(f, "sys/devices/system");
+		dump_note(dump, "filled in from the base: the topology");
+	}
+	fill_path(f, "proc/sys");
+	if (names_cpu || f->fit != BASE_AGREES)
+		return;
+	fill_path(f, "proc");
+	if (f->from->cpuid)
+		dump->cpuid = arena_strdup(&dump->tree->arena, f->from->cpuid);
+	dump->cpuinfo_is_pattern = true;
+	dump_note(dump, "filled in from the base: /proc/cpuinfo and the CPU id");
+}
+
+/* Another model's core PMU is still better than one of which nothing is known. */
+static bool may_take_core_pmus(const struct base_filler *f, const struct drivers *drivers)
+{
+	const struct dump_pmu unseen = { .name = "cpu" };
+
+	if (f->dump->lacks_core_pmu)
+		return false;
+	if (f->fit == BASE_AGREES)
+		return true;
+	VEC_EACH(pmu, &f->dump->pmus)
+		if (is_core_pmu(*pmu))
+			return !drivers_match(drivers, f->dump, *pmu);
+	return dump_architecture(f->dump) != ARCH_ARM && !drivers_match(drivers, f->dump, &unseen);
+}
+
+static int read_base(const struct machine *base, struct dump *into, struct error *err)
 {
 	AUTO_TREE struct tree *tree = NULL;
 	const int r = tree_render(base, &tree, err);
@@ -145,26 +227,41 @@ int infer_from_base(struct dump *dump, const struct machine *base, struct error 
 	if (r < 0)
 		return r;
 
-	AUTO_DUMP struct dump *from = dump_new();
 	struct dump_source source = { .tree = tree, .name = base->name, .fd = -1 };
 	const struct source_root root = source_root_at(&source, tree_child(tree->root, "sys"));
-	struct tree_node *top = dump->tree->root;
-	struct filling f = { dump, base, tree_find(top, "sys/devices/system"), { 0 } };
 
-	source_import(&source, &root, from);
-	dump_standardize_layout(from);
-	if (!f.has_own_cpus) {
-		fill_path(dump, from, "sys/devices/system");
-		dump_note(dump, "filled in from the base: the topology");
-	}
-	fill_path(dump, from, "proc/sys");
-	if (!tree_find(top, "proc/cpuinfo") && !dump->cpuid && !dump->model) {
-		fill_path(dump, from, "proc");
-		dump->cpuid = *base->cpuid ? arena_strdup(&dump->tree->arena, base->cpuid) : NULL;
-		dump_note(dump, "filled in from the base: /proc/cpuinfo and the CPU id");
-		dump->cpuinfo_is_pattern = true;
-	}
-	fill_pmus(&f, from);
+	source_import(&source, &root, into);
+	dump_standardize_layout(into);
+	if (*base->cpuid)
+		into->cpuid = base->cpuid;
+	return 0;
+}
+
+int infer_from_base(struct dump *dump, const struct machine *base, const struct drivers *drivers,
+		    struct error *err)
+{
+	AUTO_DUMP struct dump *from = dump_new();
+	struct base_filler f = { .dump = dump, .from = from, .machine = base };
+	const int r = read_base(base, from, err);
+
+	if (r < 0)
+		return r;
+	f.fit = base_find_fit(dump, from);
+	f.takes_topology = !dump_find(dump, "sys/devices/system") && base_topology_fits(dump, from);
+	f.takes_core_pmus = may_take_core_pmus(&f, drivers);
+	dump->contradicts_base = f.fit != BASE_AGREES;
+	if (f.fit == BASE_IS_OTHER_VENDOR)
+		dump_note(
+			dump,
+			"the base is another vendor's machine, so its CPU, its name in libpfm and its hardware's PMUs are left out");
+	else if (f.fit == BASE_IS_OTHER_MODEL)
+		dump_note(
+			dump,
+			"the base has another CPU, so its identity and its name in libpfm are left out");
+	fill_cpus(&f);
+	complete_pmus(&f);
+	add_pmus(&f);
 	map_free(&f.types);
+	map_free(&f.used);
 	return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "capture/infer/architecture.h"
 #include "emu/machine/load.h"
 #include "emu/profile/search_path.h"
 
@@ -20,9 +21,10 @@ static const char *by_family(struct dump *dump)
 	uint64_t model;
 	uint64_t stepping;
 
-	if (!vendor || !number_of(dump, "cpu family", &family) ||
-	    !number_of(dump, "model", &model) || !number_of(dump, "stepping", &stepping))
+	if (!vendor || !number_of(dump, "cpu family", &family) || !number_of(dump, "model", &model))
 		return NULL;
+	if (!number_of(dump, "stepping", &stepping))
+		stepping = 0;
 	return arena_printf(&dump->tree->arena, "%s-%" PRIu64 "-%" PRIX64 "-%" PRIX64, vendor,
 			    family, model, stepping);
 }
@@ -81,6 +83,20 @@ static const char *by_implementation(struct dump *dump)
 	return arena_printf(&dump->tree->arena, "%s-%s-%s", vendor, architecture, implementation);
 }
 
+/* An id that finds the vendor's usual driver, where the model is not known. */
+static const char *find_likely_cpuid(struct dump *dump)
+{
+	const char *vendor = text_or_empty(dump_x86_vendor(dump));
+
+	if (dump_architecture(dump) == ARCH_S390)
+		return "IBM,0";
+	if (streq(vendor, "GenuineIntel"))
+		return "GenuineIntel-6-0-0";
+	if (streq(vendor, "AuthenticAMD"))
+		return "AuthenticAMD-23-0-0";
+	return NULL;
+}
+
 void infer_cpuid(struct dump *dump)
 {
 	static const char *(*const ways[])(struct dump *) = { by_family, by_midr, by_pvr,
@@ -93,6 +109,8 @@ void infer_cpuid(struct dump *dump)
 	    (!*cpuid || strlen(cpuid) > 128 || cpuid[strspn(cpuid, LETTERS DIGITS "-_.,")]))
 		cpuid = NULL;
 	dump->cpuid = cpuid;
+	if (!cpuid && !dump->likely_cpuid)
+		dump->likely_cpuid = find_likely_cpuid(dump);
 }
 
 /* All but the stepping, where the id ends in one. */
@@ -103,18 +121,48 @@ static size_t model_length(const char *cpuid)
 	return strlen(cpuid);
 }
 
+/* Arm's MIDR or POWER's PVR, without its stepping. Older versions of perf put no "0x" before a PVR.
+ */
+static bool parse_hex_id(const char *cpuid, uint64_t *ret)
+{
+	const char *digits = startswith(cpuid, "0x") ? cpuid + strlen("0x") : cpuid;
+
+	if (!parse_digits(digits, 16, ret))
+		return false;
+	if (strlen(digits) == 16)
+		*ret &= ~midr_steppings;
+	else
+		*ret >>= 16;
+	return true;
+}
+
 bool cpuid_is_same_model(const char *a, const char *b)
 {
+	uint64_t x;
+	uint64_t y;
+
+	if (parse_hex_id(a, &x) && parse_hex_id(b, &y))
+		return x == y;
 	return model_length(a) == model_length(b) && strncasecmp(a, b, model_length(a)) == 0;
 }
 
-void suggest_base(struct dump *dump, const char *bundled)
+/* A guest has few of a CPU's PMUs. A variant, with one or two more, is no better than the plain
+ * one. */
+static bool is_fuller(const struct machine *machine, const struct machine *other)
 {
+	if (machine->pmus.n > 2 * other->pmus.n)
+		return true;
+	return startswith(other->name, machine->name) != NULL;
+}
+
+struct machine *find_bundled_twin(const struct dump *dump, const char *bundled)
+{
+	AUTO_ARENA struct arena arena = { 0 };
 	struct strings names = { 0 };
-	const char *best = NULL;
+	struct machine *best = NULL;
 
 	if (dump->cpuid)
-		profile_list(bundled, "", &dump->tree->arena, &names);
+		profile_list(bundled, "", &arena, &names);
 	VEC_EACH(name, &names) {
 		const struct profile_request request = { .name = *name,
 							 .by_name_only = true,
@@ -125,12 +173,10 @@ void suggest_base(struct dump *dump, const char *bundled)
 		if (machine_load(&request, &machine, &ignored) == 0 &&
 		    machine_first_core_pmu(machine) &&
 		    cpuid_is_same_model(machine->cpuid, dump->cpuid) &&
-		    (!best || strlen(*name) < strlen(best)))
-			best = *name;
+		    (!best || is_fuller(machine, best))) {
+			machine_release(&best);
+			best = TAKE(machine);
+		}
 	}
-	if (best)
-		dump_note(
-			dump,
-			"the profile %.80s has this CPU; '--base %.80s' fills what the dump lacks from it",
-			best, best);
+	return best;
 }

@@ -3,9 +3,10 @@
 
 #include "capture/dump.h"
 
-/* Sets dump->cpuid from the dump's files, unless a source gave it outright. */
+/* Sets dump->cpuid from the dump's files, unless a source gave it outright; or else a likely one.
+ */
 void infer_cpuid(struct dump *dump);
 /* Whether two ids are of one model, whatever its stepping. */
 bool cpuid_is_same_model(const char *a, const char *b);
-/* Names the bundled machine that has the same CPU, if there is one. */
-void suggest_base(struct dump *dump, const char *bundled);
+/* The bundled machine that has the same CPU, or NULL. The caller releases it. */
+struct machine *find_bundled_twin(const struct dump *dump, const char *bundled);

@@ -5,6 +5,8 @@
 
 #include "capture/read/archive.h"
 #include "capture/read/import.h"
+#include "capture/read/text/readers.h"
+#include "capture/read/ttar.h"
 
 enum {
 	ROOTS_LISTED = 24
@@ -69,31 +71,41 @@ static int read_tree(const struct source_reading *reading, struct dump_source *s
 	return 0;
 }
 
-static int read_text(const struct source_reading *reading, const char *name, const struct buf *text)
+/* @source is empty, and only names the text. */
+static int read_text(const struct source_reading *reading, struct dump_source *source,
+		     const struct buf *text)
 {
-	const struct where where = { name, 0 };
+	const struct where where = { .file = source->name };
 	const char *data = buf_text(text);
 	struct error *err = reading->err;
+	int r;
 
 	if (startswith(data, "PERFILE2") || startswith(data, "2ELIFREP"))
 		return error_at(
 			err, where, -EINVAL,
 			"a binary perf.data file; capture the text of 'perf report --header-only -I' on it instead");
+	if (ttar_is_archive(data)) {
+		r = ttar_read(source, data, err);
+		if (r < 0)
+			return r;
+		return read_tree(reading, source);
+	}
+	r = read_paste(reading->dump, source->name, data, text->size, err);
+	if (r < 0)
+		return error_at(err, where, r, "%s", err->text);
+	return 0;
+}
 
-	const int headers = capture_header(reading->dump, data, text->size, err);
-	const int pastes =
-		headers < 0 ? headers : capture_paste(reading->dump, data, text->size, err);
+int capture_read_text(struct dump *dump, const char *name, const char *data, size_t size,
+		      struct error *err)
+{
+	const struct strings no_roots = { 0 };
+	const struct source_reading reading = { .dump = dump, .roots = &no_roots, .err = err };
+	AUTO_SOURCE struct dump_source source = { .tree = tree_new(), .name = name, .fd = -1 };
+	AUTO_BUF struct buf text = { 0 };
 
-	if (pastes < 0)
-		return error_at(err, where, pastes, "%s", err->text);
-	if (headers || pastes)
-		return 0;
-	return error_at(
-		err, where, -ENOENT,
-		"nothing usable: %s; 'pmufs capture --script' shows how to make a dump",
-		text->size
-			? "it is no archive or perf header, and shows no file of a PMU or a CPU with its path"
-			: "it is empty");
+	buf_add(&text, data, size);
+	return read_text(&reading, &source, &text);
 }
 
 static int read_source(const struct source_reading *reading, const char *path)
@@ -119,7 +131,7 @@ static int read_source(const struct source_reading *reading, const char *path)
 		return r;
 	if (source.tree->root->child_count)
 		return read_tree(reading, &source);
-	return read_text(reading, source.name, &text);
+	return read_text(reading, &source, &text);
 }
 
 static int read_this_machine(struct dump *dump, struct error *err)

@@ -46,13 +46,14 @@ static const char *next_title(const char *at, const char *end, const char **cont
 
 void script_read_output(struct shown_files *shown, const char *data, size_t size)
 {
+	const struct shown_file listed = { .data = "", .is_exact = true, .shows_directory = true };
 	const char *end = data + size;
 	const char *content = NULL;
 	const char *title = next_title(data, end, &content);
 	char *listing = arena_copy(&shown->arena, data, (size_t)(title - data));
 
 	for (const char *line; (line = text_next(&listing, "\n"));)
-		shown_files_add_listing(shown, NULL, line, true);
+		shown_files_add_long(shown, NULL, line, listed);
 	while (title != end) {
 		const char *start = content;
 		const char *name = title + strlen(BEFORE_PATH);
@@ -71,4 +72,25 @@ void script_read_output(struct shown_files *shown, const char *data, size_t size
 							.is_exact = true,
 							.shows_directory = true });
 	}
+}
+
+void script_drop_fillers(const char *data, size_t size, struct buf *out)
+{
+	const char *end = data + size;
+
+	for (const char *at;
+	     (at = memmem(data, (size_t)(end - data), SCRIPT_FILLER, strlen(SCRIPT_FILLER) - 1));) {
+		buf_add(out, data, (size_t)(at - data));
+		data = at + strlen(SCRIPT_FILLER) - 1;
+		if (data < end && *data == '\n')
+			data++;
+	}
+	buf_add(out, data, (size_t)(end - data));
+}
+
+bool script_output_is_cut(const char *data, size_t size)
+{
+	/* The script itself has the first line too, in quotes. */
+	return strstr(data, SCRIPT_FIRST_LINE) && !strstr(data, "'" SCRIPT_FIRST_LINE) &&
+	       !memmem(data, size, SCRIPT_LAST_LINE, strlen(SCRIPT_LAST_LINE));
 }

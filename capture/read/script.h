@@ -10,3 +10,7 @@
 
 /* Reads the untouched output of the script, without its fillers. */
 void script_read_output(struct shown_files *shown, const char *data, size_t size);
+/* Appends @data without the fillers. */
+void script_drop_fillers(const char *data, size_t size, struct buf *out);
+/* Whether the text has the start of the script's output, but not its end. */
+bool script_output_is_cut(const char *data, size_t size);

@@ -1,7 +1,5 @@
 #include "capture/read/shown_files.h"
 
-#include "capture/kept_files.h"
-
 void shown_files_free(struct shown_files *shown)
 {
 	arena_free(&shown->arena);
@@ -20,8 +18,7 @@ static bool is_pmu_part(const char *part)
 	return false;
 }
 
-/* The first part of @path, after its first, that only a PMU has; or NULL. */
-static const char *find_pmu_part(const char *path)
+const char *path_find_pmu_part(const char *path)
 {
 	for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
 		if (is_pmu_part(slash + 1))
@@ -44,9 +41,11 @@ static const char *guess_directory(const char *path)
 	if (endswith(path, ".c") || endswith(path, ".h"))
 		return NULL;
 
-	const char *part = find_pmu_part(path);
+	const char *part = path_find_pmu_part(path);
 
-	return part && part == strchr(path, '/') + 1 && !is_pmu_part(path) ? BUS_PATH : NULL;
+	if (part && part == strchr(path, '/') + 1 && !is_pmu_part(path))
+		return BUS_PATH;
+	return NULL;
 }
 
 /* ".." after a PMU's link is kept: it leads to the device that holds the PMU. */
@@ -66,7 +65,10 @@ const char *shown_files_locate(struct shown_files *shown, const char *directory,
 
 	while (startswith(path, "./"))
 		path += 2;
-	directory = *path == '/' ? "" : directory ?: guess_directory(path);
+	if (*path == '/')
+		directory = "";
+	if (!directory)
+		directory = guess_directory(path);
 	if (!directory || strlen(directory) + strlen(path) > 1024)
 		return NULL;
 
@@ -79,153 +81,47 @@ const char *shown_files_locate(struct shown_files *shown, const char *directory,
 			go_up(&out);
 		else if (*part && !streq(part, "."))
 			buf_printf(&out, "%s%s", out.size ? "/" : "", part);
-	if (!fits_any("sys proc",
-		      arena_copy(&shown->arena, buf_text(&out), strcspn(buf_text(&out), "/"))))
+	if (!fits_any("sys proc", buf_text(&out)) && !startswith(buf_text(&out), "sys/") &&
+	    !startswith(buf_text(&out), "proc/"))
 		return NULL;
 	return arena_strdup(&shown->arena, out.data);
 }
 
-bool shown_files_add_listing(struct shown_files *shown, const char *directory, const char *line,
-			     bool is_whole)
+void shown_files_add_name(struct shown_files *shown, struct shown_file file)
 {
-	const char *arrow = strstr(line, " -> ");
-	const bool is_directory = line[0] == 'd' && strspn(line + 1, "rwx-") == 9;
+	file.kind = TREE_FILE;
+	if (fits_any("format events caps power", last_name(file.path)))
+		file.kind = TREE_DIRECTORY;
+	ARENA_PUSH(&shown->arena, &shown->all, file);
+}
 
-	if (!arrow && !is_directory)
+bool shown_files_add_long(struct shown_files *shown, const char *directory, const char *text,
+			  struct shown_file like)
+{
+	const char *arrow = strstr(text, " -> ");
+	const bool has_mode = *text && strchr("d-", *text) && strspn(text + 1, "rwx-") == 9;
+
+	if (!arrow && !has_mode)
 		return false;
 
-	const char *end = arrow ?: strchr(line, '\0');
-	const char *space = memrchr(line, ' ', (size_t)(end - line));
-	const char *start = space ? space + 1 : line;
-	const char *name = arena_copy(&shown->arena, start, (size_t)(end - start));
-	const char *target = arrow ? arrow + strlen(" -> ") : "";
+	const char *end = arrow ? arrow : strchr(text, '\0');
+	const char *space = memrchr(text, ' ', (size_t)(end - text));
+	const char *start = space ? space + 1 : text;
+	AUTO_FREE char *name = xstrndup(start, (size_t)(end - start));
 
-	if (!directory && !strchr(name, '/') && startswith(target, "../../../devices/") &&
-	    (endswith(target, name) || endswith(target, "/")))
-		directory = BUS_PATH;
-
-	const char *path = shown_files_locate(shown, directory, name);
-
-	if (path)
-		ARENA_PUSH(&shown->arena, &shown->all,
-			   (struct shown_file){ path, arrow ? TREE_LINK : TREE_DIRECTORY, target,
-						strlen(target), true, is_whole });
-	return path;
-}
-
-static void put(struct dump *dump, struct tree_node *directory, const char *path,
-		const struct shown_file *file)
-{
-	struct tree_node *node =
-		file->is_exact ? dump_put(dump, directory, path, file->kind, file->data, file->size)
-			       : dump_put_line(dump, directory, path, file->data);
-
-	/* "grep . PMU/ *" shows nothing of the directories in there. */
-	if (node && file->shows_directory && (file->is_exact || node->parent != directory))
-		dump_mark_whole(dump, node->parent);
-}
-
-static bool store_device_file(struct dump *dump, const struct dump_pmu *pmu, const char *name,
-			      const struct shown_file *file)
-{
-	const char *slash = pmu->path ? strrchr(pmu->path, '/') : NULL;
-
-	if (!slash || file->kind != TREE_FILE || !fits_any(kept_device_files, name))
-		return false;
-
-	AUTO_FREE char *path =
-		xasprintf("sys/devices/%.*s/%s", (int)(slash - pmu->path), pmu->path, name);
-
-	put(dump, dump->tree->root, path, file);
-	return true;
-}
-
-static bool store_in_pmu(struct dump *dump, struct dump_pmu *pmu, const char *path,
-			 const struct shown_file *file)
-{
-	if (!pmu || streq(path, "subsystem") || startswith(path, "subsystem/"))
-		return false;
-	if (startswith(path, "../"))
-		return store_device_file(dump, pmu, path + strlen("../"), file);
-	if (*path) {
-		put(dump, pmu->files, path, file);
-	} else if (file->kind == TREE_LINK) {
-		dump_place_pmu(dump, pmu, file->data);
-		dump->lists_all_pmus |= file->shows_directory;
-	} else if (file->kind == TREE_DIRECTORY && file->shows_directory) {
-		dump_mark_whole(dump, pmu->files);
+	like.kind = *text == 'd' ? TREE_DIRECTORY : TREE_FILE;
+	if (arrow) {
+		like.kind = TREE_LINK;
+		like.data = arrow + strlen(" -> ");
+		like.size = strlen(like.data);
+		like.is_exact = true;
+		if (!directory && !strchr(name, '/') &&
+		    startswith(like.data, "../../../devices/") &&
+		    (endswith(like.data, name) || endswith(like.data, "/")))
+			directory = BUS_PATH;
 	}
-	return true;
-}
-
-/* Stores a file whose path alone says what it is. */
-static bool store_plain(struct dump *dump, const struct shown_file *file)
-{
-	const char *on_bus = startswith(file->path, BUS_PATH "/");
-	const char *device = startswith(file->path, "sys/devices/");
-	const char *part = device ? find_pmu_part(device) : NULL;
-
-	if (file_is_kept(file->path)) {
-		if (file->kind == TREE_FILE)
-			put(dump, dump->tree->root, file->path, file);
-		else
-			dump_put(dump, dump->tree->root, file->path, TREE_FILE, "", 0);
-		return true;
-	}
-	if (on_bus) {
-		const size_t length = strcspn(on_bus, "/");
-		AUTO_FREE char *name = xstrndup(on_bus, length);
-
-		return !strpbrk(name, "*?") && (on_bus[length] || file->kind != TREE_FILE) &&
-		       store_in_pmu(dump, dump_add_pmu(dump, name),
-				    on_bus + length + (on_bus[length] != '\0'), file);
-	}
-	/* Below the top of devices/, many that are no PMU have a "type". */
-	if (!part || startswith(device, "system/cpu/") ||
-	    (streq(part, "type") && part != strchr(device, '/') + 1))
-		return false;
-
-	AUTO_FREE char *directory = xasprintf("/%.*s", (int)(part - 1 - file->path), file->path);
-	struct dump_pmu *pmu = dump_add_pmu(dump, last_name(directory));
-
-	if (pmu)
-		dump_place_pmu(dump, pmu, directory);
-	return store_in_pmu(dump, pmu, part, file);
-}
-
-/* Stores a file that belongs to a PMU, or to its device, which other files made known. */
-static bool store_related(struct dump *dump, const struct shown_file *file)
-{
-	const char *device = startswith(file->path, "sys/devices/");
-	const char *target = startswith(file->data, "../../../");
-
-	if (file->kind == TREE_LINK && target && startswith(file->path, "sys/bus/pci/devices/") &&
-	    tree_find(tree_child(dump->tree->root, "sys"), target)) {
-		put(dump, dump->tree->root, file->path, file);
-		return true;
-	}
-	for (const char *slash; device && (slash = strchr(device, '/')); device = slash + 1) {
-		struct dump_pmu *pmu =
-			map_get_bytes(&dump->by_name, device, (size_t)(slash - device));
-		AUTO_FREE char *path = xstrndup(file->path, (size_t)(slash - file->path));
-
-		if (pmu && streq(path + strlen("sys/devices/"), dump_pmu_path(pmu)))
-			return store_in_pmu(dump, pmu, slash + 1, file);
-	}
-	return false;
-}
-
-int shown_files_store(const struct shown_files *shown, struct dump *dump)
-{
-	AUTO_VEC VEC(const struct shown_file *) later = { 0 };
-	int stored = 0;
-
-	VEC_EACH(file, &shown->all)
-		if (store_plain(dump, file))
-			stored++;
-		else
-			VEC_PUSH(&later, file);
-	VEC_EACH(file, &later)
-		stored += store_related(dump, *file);
-	return stored;
+	like.path = shown_files_locate(shown, directory, name);
+	if (like.path && !fits_any(". .. ./ ../", name))
+		ARENA_PUSH(&shown->arena, &shown->all, like);
+	return like.path != NULL;
 }

@@ -1,4 +1,7 @@
-/* The targets for the text that capture reads. What it takes must become a profile that loads. */
+/*
+ * The target for all that capture reads as text. Whatever it takes must become a profile that
+ * loads.
+ */
 #include "capture/capture.h"
 
 #include "base/text.h"
@@ -7,24 +10,26 @@
 
 enum {
 	/* Writing loads every driver, and costs far more than reading. */
-	WRITE_ONE_IN = 128
+	WRITE_ONE_IN = 64
 };
 
-static void capture_with(int (*reader)(struct dump *, const char *, size_t, struct error *),
-			 const char *data, size_t size)
+void fuzz_paste(const char *data, size_t size)
 {
 	AUTO_FREE char *bundled = fuzz_source_path("profiles");
-	AUTO_FREE char *exact = memcpy(xcalloc(size, 1), data, size);
 	AUTO_DUMP struct dump *dump = dump_new();
 	AUTO_MACHINE struct machine *machine = NULL;
 	AUTO_BUF struct buf text = { 0 };
+	const uint64_t hash = text_hash(data, size);
+	const struct machine *base = NULL;
 	struct error err;
 
-	if (reader(dump, exact, size, &err) <= 0)
+	if (capture_read_text(dump, "input", data, size, &err) < 0)
 		return;
-	if (!fuzz_is_thorough && text_hash(data, size) % WRITE_ONE_IN != 0)
+	if (!fuzz_is_thorough && hash % WRITE_ONE_IN)
 		return;
-	if (capture_write(dump, NULL, bundled, &text, &err) < 0)
+	if (hash / WRITE_ONE_IN % 4 == 0)
+		base = fuzz_machine();
+	if (capture_write(dump, base, bundled, &text, &err) < 0)
 		return;
 
 	const struct profile_request request = { .name = "output",
@@ -33,14 +38,4 @@ static void capture_with(int (*reader)(struct dump *, const char *, size_t, stru
 
 	if (machine_load(&request, &machine, &err) < 0)
 		fuzz_fail(__FILE__, __LINE__, err.text);
-}
-
-void fuzz_paste(const char *data, size_t size)
-{
-	capture_with(capture_paste, data, size);
-}
-
-void fuzz_header(const char *data, size_t size)
-{
-	capture_with(capture_header, data, size);
 }

@@ -6,10 +6,13 @@
 bool fuzz_is_thorough;
 
 const struct fuzz_target fuzz_targets[] = {
-	{ "profile", fuzz_profile }, { "format", fuzz_format },
-	{ "event", fuzz_event },     { "event-list", fuzz_event_list },
-	{ "attr", fuzz_attr },       { "paste", fuzz_paste },
-	{ "header", fuzz_header },   { NULL, NULL },
+	{ "profile", fuzz_profile },
+	{ "format", fuzz_format },
+	{ "event", fuzz_event },
+	{ "event-list", fuzz_event_list },
+	{ "attr", fuzz_attr },
+	{ "paste", fuzz_paste },
+	{ NULL, NULL },
 };
 
 void fuzz_fail(const char *file, int line, const char *condition)

@@ -30,4 +30,3 @@ void fuzz_event(const char *data, size_t size);
 void fuzz_event_list(const char *data, size_t size);
 void fuzz_attr(const char *data, size_t size);
 void fuzz_paste(const char *data, size_t size);
-void fuzz_header(const char *data, size_t size);

@@ -82,7 +82,7 @@ BOX=/sys/bus/event_source/devices/box
 	run -0 pmufs capture pasted
 	assert_line '[pmu cpu]'
 	assert_line 'path = pci0000:00/0000:00:02.0/box'
-	assert_line '# guessed: the type of: box, cpu'
+	assert_line '# guessed: the type of: box'
 }
 
 @test "mail and Markdown around a paste change nothing" {
@@ -157,7 +157,7 @@ BOX=/sys/bus/event_source/devices/box
 	assert_output 2
 }
 
-@test "a base adds nothing to a folder that was shown whole" {
+@test "a base adds nothing to a directory that was shown whole" {
 	typed 'grep . /sys/devices/cpu/format/*' >whole
 	typed 'cat /sys/devices/cpu/format/umask' >part
 	run -0 pmufs capture whole --base skylake-sp
@@ -199,7 +199,7 @@ BOX=/sys/bus/event_source/devices/box
 	page=$PMUFS_SOURCE/docs/reproducing-a-report.md
 	sed -n '/^#!/,/^printf/p' "$page" >evcode
 	chmod +x evcode
-	sed -n '/^```text/,/^```$/p' "$page" >report.md
+	sed -n '/^```text/,/^```$/{/^```/!p}' "$page" >report.md
 	sed -n '/^```console/,/^```$/{/^```/!p}' "$page" >session
 	sed -n 's/^\$ //p' session >commands
 	assert_equal "$(bash -e commands 2>&1)" "$(grep -v '^\$ ' session)"

@@ -7,7 +7,7 @@ static struct dump *pasted(const char *text)
 	struct dump *dump = dump_new();
 	struct error err;
 
-	assert_true(capture_paste(dump, text, strlen(text), &err) > 0);
+	assert_int_equal(capture_read_text(dump, "paste", text, strlen(text), &err), 0);
 	return dump;
 }
 
@@ -58,7 +58,7 @@ TEST(paths_of_other_things_are_not_taken)
 	AUTO_DUMP struct dump *dump = dump_new();
 	struct error err;
 
-	assert_int_equal(capture_paste(dump, text, strlen(text), &err), 0);
+	assert_int_equal(capture_read_text(dump, "paste", text, strlen(text), &err), -ENOENT);
 }
 
 TEST(a_header_spells_the_cpuid_in_decimal)
@@ -74,7 +74,7 @@ TEST(a_header_spells_the_cpuid_in_decimal)
 		AUTO_DUMP struct dump *dump = dump_new();
 		struct error err;
 
-		assert_true(capture_header(dump, text, strlen(text), &err) > 0);
+		assert_int_equal(capture_read_text(dump, "paste", text, strlen(text), &err), 0);
 		assert_string_equal(dump->cpuid, cases[i][1]);
 	}
 }

@@ -1,10 +1,10 @@
-/* The text of "perf report --header-only -I". Only the lines named here are looked at. */
+#include "capture/read/text/perf_header.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "capture/dump.h"
-#include "capture/read/lines.h"
+#include "capture/cpu_tree.h"
 
 /* From here up, perf numbers the PMUs that it makes up itself. */
 static const uint64_t first_type_of_perf = 0xfffe0000;
@@ -41,11 +41,13 @@ static bool parse_cpus(const char *text, struct cpuset *ret)
 static void read_siblings(struct perf_header *h, const char *kind, const char *list)
 {
 	/* Older versions call a socket's CPUs its "cores". */
-	const char *file = streq(kind, "threads") ? "thread_siblings_list"
-			   : streq(kind, "dies")  ? "die_cpus_list"
-						  : "core_siblings_list";
+	const char *file = "core_siblings_list";
 	struct cpuset cpus;
 
+	if (streq(kind, "threads"))
+		file = "thread_siblings_list";
+	else if (streq(kind, "dies"))
+		file = "die_cpus_list";
 	if (!fits_any("threads dies sockets cores", kind) || !parse_cpus(list, &cpus))
 		return;
 	cpuset_unite(&h->online, &cpus);
@@ -56,15 +58,20 @@ static void read_siblings(struct perf_header *h, const char *kind, const char *l
 /* "Core ID 0, Die ID 0, Socket ID 0" */
 static void read_ids(struct perf_header *h, int cpu, char *rest)
 {
-	static const char *const files[][2] = { { "Core ID ", "core_id" },
-						{ "Die ID ", "die_id" },
-						{ "Socket ID ", "physical_package_id" } };
+	static const struct {
+		const char *label;
+		const char *file;
+	} ids[] = {
+		{ .label = "Core ID ", .file = "core_id" },
+		{ .label = "Die ID ", .file = "die_id" },
+		{ .label = "Socket ID ", .file = "physical_package_id" },
+	};
 
 	for (const char *part; (part = text_next(&rest, ","));)
-		for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-			if (startswith(part, files[i][0]))
-				put(h, part + strlen(files[i][0]), CPU_PATH "/cpu%d/topology/%s",
-				    cpu, files[i][1]);
+		for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
+			if (startswith(part, ids[i].label))
+				put(h, part + strlen(ids[i].label), CPU_PATH "/cpu%d/topology/%s",
+				    cpu, ids[i].file);
 }
 
 /* "L1 Data 48K [0-1]" */
@@ -79,15 +86,15 @@ static void read_cache(struct perf_header *h, char *rest)
 	if (level < 1 || !list || !parse_cpus(list, &cpus))
 		return;
 
-	const char *const files[][2] = { { "level", arena_printf(&h->arena, "%d", level) },
-					 { "type", type },
-					 { "size", size },
-					 { "shared_cpu_list", list } };
+	const char *digit = arena_printf(&h->arena, "%d", level);
 
 	CPUSET_EACH(cpu, &cpus) {
-		for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-			put(h, files[i][1], CPU_PATH "/cpu%d/cache/index%d/%s", cpu, h->caches[cpu],
-			    files[i][0]);
+		const int index = h->caches[cpu];
+
+		put(h, digit, CPU_PATH "/cpu%d/cache/index%d/level", cpu, index);
+		put(h, type, CPU_PATH "/cpu%d/cache/index%d/type", cpu, index);
+		put(h, size, CPU_PATH "/cpu%d/cache/index%d/size", cpu, index);
+		put(h, list, CPU_PATH "/cpu%d/cache/index%d/shared_cpu_list", cpu, index);
 		h->caches[cpu]++;
 	}
 }
@@ -99,7 +106,8 @@ static void put_in_pmu(struct perf_header *h, const char *name, const char *path
 
 	if (file && file->parent != pmu->files)
 		dump_mark_whole(h->dump, file->parent);
-	h->facts += file != NULL;
+	if (file)
+		h->facts++;
 }
 
 static void read_mappings(struct perf_header *h, char *rest)
@@ -203,6 +211,11 @@ static void read_line(struct perf_header *h, char *line)
 		read_cpuid(h, value);
 	} else if (streq(key, "cpudesc")) {
 		h->dump->model = arena_strdup(&h->dump->tree->arena, value);
+	} else if (streq(key, "os release")) {
+		dump_set_kernel(h->dump, value);
+	} else if (streq(key, "arch")) {
+		summary_offer(&h->dump->summary, SUMMARY_ARCHITECTURE,
+			      arena_strdup(&h->dump->tree->arena, value));
 	} else if (streq(key, "nrcpus avail")) {
 		parse_u64(value, &h->cpus);
 	} else if (streq(key, "nrcpus online")) {
@@ -223,8 +236,9 @@ static void put_cpus(struct perf_header *h)
 	if (!cpuset_count(&h->online)) {
 		dump_note(h->dump,
 			  "the header has no topology; 'perf report --header-only -I' prints it");
-		for (int cpu = 0; cpu < (int)MIN(h->cpus_online ?: h->cpus, h->cpus); cpu++)
-			cpuset_add(&h->online, cpu);
+		if (!h->cpus_online || h->cpus_online > h->cpus)
+			h->cpus_online = h->cpus;
+		h->online = cpus_up_to((int)h->cpus_online);
 	}
 	cpuset_print_list(&h->online, &list);
 	put(h, list.data, CPU_PATH "/online");
@@ -235,33 +249,51 @@ static void put_cpus(struct perf_header *h)
 /* Mail wraps a long line, and the rest then lacks its '#'. */
 static bool continues(const struct buf *line, const char *next)
 {
-	const bool is_pairs =
-		strstr(line->data, "pmu mappings:") || strstr(line->data, "capabilities:");
-
-	return is_pairs && *next && *next != '#' &&
+	return *next && *next != '#' &&
 	       (strchr(next, '=') || strchr("=,", line->data[line->size - 1]));
 }
 
-int capture_header(struct dump *dump, const char *data, size_t size, struct error *err)
+/* A comment in some other text is not taken for a header's line. */
+static bool has_header(const struct paste *paste)
 {
-	AUTO_FREE struct perf_header *h = xcalloc(1, sizeof(*h));
+	VEC_EACH(line, &paste->lines)
+		if (*line->text == '#' &&
+		    (strstr(line->text, "nrcpus") || strstr(line->text, "mappings:") ||
+		     startswith(line->text, "# cpuid :")))
+			return true;
+	return false;
+}
 
-	/* A comment in some other text is not taken for a header's line. */
-	if (!memmem(data, size, "nrcpus", 6) && !memmem(data, size, "mappings:", 9))
+/* Reads the line at *@index, and any that go on with it. */
+static void read_wrapped_line(struct perf_header *h, struct paste *paste, size_t *index)
+{
+	const char *text = paste->lines.at[*index].text;
+	const bool is_pairs = strstr(text, "pmu mappings:") || strstr(text, "capabilities:");
+	AUTO_BUF struct buf line = { 0 };
+
+	buf_puts(&line, text + 1);
+	paste_take(paste, *index, "a perf header");
+	while (is_pairs && continues(&line, text_or_empty(paste_text(paste, *index + 1)))) {
+		buf_printf(&line, " %s", paste_text(paste, ++*index));
+		paste_take(paste, *index, "a perf header");
+	}
+	read_line(h, line.data);
+}
+
+int read_perf_header(struct paste *paste, struct error *err)
+{
+	if (!has_header(paste))
 		return 0;
 
-	const struct strings lines = lines_split(data, size, &h->arena);
+	AUTO_FREE struct perf_header *h = xcalloc(1, sizeof(*h));
 
-	h->dump = dump;
-	for (size_t i = 0; i < lines.n && h->facts < MAX_DUMP_ENTRIES; i++) {
-		AUTO_BUF struct buf line = { 0 };
+	h->dump = paste->dump;
+	for (size_t i = 0; i < paste->lines.n && h->facts < MAX_DUMP_ENTRIES; i++) {
+		const char *text = text_or_empty(paste_text(paste, i));
 
-		if (lines.at[i][0] != '#' || !lines.at[i][1])
-			continue;
-		buf_puts(&line, lines.at[i] + 1);
-		while (i + 1 < lines.n && continues(&line, lines.at[i + 1]))
-			buf_printf(&line, " %s", lines.at[++i]);
-		read_line(h, line.data);
+		/* IBM Z's /proc/cpuinfo has a line "# processors". */
+		if (text[0] == '#' && text[1] && !startswith(text, "# processors"))
+			read_wrapped_line(h, paste, &i);
 	}
 	put_cpus(h);
 	arena_free(&h->arena);
@@ -269,5 +301,6 @@ int capture_header(struct dump *dump, const char *data, size_t size, struct erro
 		return error_set(err, -E2BIG,
 				 "the header describes more files than the limit of %d",
 				 MAX_DUMP_ENTRIES);
-	return h->facts;
+	paste->facts += (size_t)h->facts;
+	return 0;
 }

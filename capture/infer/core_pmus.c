@@ -1,0 +1,184 @@
+#include "capture/infer/core_pmus.h"
+
+#include "capture/infer/architecture.h"
+#include "capture/infer/cpu_kinds.h"
+#include "capture/infer/cpu_lists.h"
+
+bool is_core_pmu(const struct dump_pmu *pmu)
+{
+	return is_core_pmu_name(pmu->name) || dump_pmu_has(pmu, "cpus");
+}
+
+bool dump_has_core_pmu(const struct dump *dump)
+{
+	VEC_EACH(pmu, &dump->pmus)
+		if (is_core_pmu(*pmu))
+			return true;
+	return false;
+}
+
+void infer_core_types(struct dump *dump)
+{
+	struct dump_pmu *first = dump_find_pmu(dump, "cpu_core");
+	int64_t type;
+
+	if (!first)
+		first = dump_find_pmu(dump, "cpu");
+	if (!first || tree_child(first->files, "type") || dump_pmu_lacks(dump, first, "type"))
+		return;
+	VEC_EACH(pmu, &dump->pmus)
+		if (dump_number((*pmu)->files, "type", &type) && type == PERF_TYPE_RAW)
+			return;
+	dump_put_line(dump, first->files, "type", "4");
+}
+
+/* The present CPUs that no core PMU has, if every core PMU's are shown. */
+static bool find_uncovered(const struct dump *dump, struct cpuset *ret)
+{
+	struct cpuset cpus;
+
+	dump_online_cpus(dump, ret);
+	VEC_EACH(pmu, &dump->pmus) {
+		if (!is_core_pmu(*pmu))
+			continue;
+		if (!dump_list((*pmu)->files, "cpus", &cpus))
+			return false;
+		cpuset_subtract(ret, &cpus);
+	}
+	return cpuset_count(ret) > 0;
+}
+
+static bool has_word(const char *list, const char *word)
+{
+	AUTO_FREE char *padded = xasprintf(" %s ", text_or_empty(list));
+	AUTO_FREE char *wanted = xasprintf(" %s ", word);
+
+	return strstr(padded, wanted);
+}
+
+static bool has_name(const struct strings *names, const char *wanted)
+{
+	VEC_EACH(name, names)
+		if (streq(*name, wanted))
+			return true;
+	return false;
+}
+
+static struct dump_pmu *add(struct dump *dump, const char *name, struct strings *added)
+{
+	struct dump_pmu *pmu = dump_find_pmu(dump, name) ? NULL : dump_add_pmu(dump, name);
+
+	if (pmu)
+		VEC_PUSH(added, pmu->name);
+	return pmu;
+}
+
+/* These are the names under ACPI. A device tree would name each PMU after its core. */
+static void add_arm_cores(struct dump *dump, struct strings *added)
+{
+	AUTO_VEC struct cpu_kinds kinds = find_cpu_kinds(dump);
+	struct cpuset uncovered;
+	size_t wanted = MAX(kinds.n, (size_t)1);
+	size_t known = 0;
+
+	VEC_EACH(pmu, &dump->pmus)
+		if (is_core_pmu(*pmu))
+			known++;
+	if (known && find_uncovered(dump, &uncovered))
+		wanted = MAX(wanted, known + 1);
+	for (size_t n = 0; known < wanted && n < 2 * (size_t)MAX_CPU_KINDS; n++) {
+		AUTO_FREE char *name = xasprintf("armv8_pmuv3_%zu", n);
+
+		if (add(dump, name, added))
+			known++;
+	}
+}
+
+static void add_hybrid_cores(struct dump *dump, const struct strings *of_model,
+			     struct strings *added)
+{
+	AUTO_VEC struct cpu_kinds kinds = find_cpu_kinds(dump);
+	struct cpuset uncovered;
+	struct cpuset present;
+	const bool is_covered = dump_present_cpus(dump, &present) && dump_has_core_pmu(dump) &&
+				!find_uncovered(dump, &uncovered) &&
+				dump_last_pmu_cpu(dump) >= cpuset_last(&present);
+
+	add(dump, "cpu_core", added);
+	if (kinds.n == 1 || is_covered)
+		return;
+	add(dump, "cpu_atom", added);
+	if (has_name(of_model, "cpu_lowpower"))
+		add(dump, "cpu_lowpower", added);
+}
+
+/* The drivers of these two are known by a field that only they have. */
+static void add_cpu_with_field(struct dump *dump, const char *path, struct strings *added)
+{
+	struct dump_pmu *pmu = dump_find_pmu(dump, "cpu");
+
+	if (!pmu && !dump_has_core_pmu(dump))
+		pmu = add(dump, "cpu", added);
+	if (pmu && !dump_pmu_lacks(dump, pmu, path))
+		dump_list_name(dump, pmu, path, TREE_FILE);
+}
+
+static void add_cores(struct dump *dump, const struct strings *of_model, struct strings *added)
+{
+	const enum architecture architecture = dump_architecture(dump);
+	const bool is_hybrid = dump_find_pmu(dump, "cpu_core") || dump_find_pmu(dump, "cpu_atom") ||
+			       (has_name(of_model, "cpu_core") && !dump_has_core_pmu(dump));
+
+	if (architecture == ARCH_ARM)
+		add_arm_cores(dump, added);
+	else if (is_hybrid)
+		add_hybrid_cores(dump, of_model, added);
+	else if (architecture == ARCH_RISCV)
+		add_cpu_with_field(dump, "format/firmware", added);
+	else if (architecture == ARCH_POWER && !has_name(of_model, "cpu"))
+		add_cpu_with_field(dump, "format/pmcxsel", added);
+	else if (architecture == ARCH_S390)
+		add(dump, "cpum_cf", added);
+	else if (!dump_has_core_pmu(dump) && (dump->cpuid || dump->model || dump->has_core_pmu))
+		add(dump, "cpu", added);
+}
+
+/* Only those whose files are known are worth having. */
+static void add_others(struct dump *dump, struct drivers *drivers, const struct strings *of_model,
+		       struct strings *added)
+{
+	VEC_EACH(name, of_model) {
+		const struct dump_pmu unseen = { .name = *name };
+		const struct driver_match *match = drivers_match(drivers, dump, &unseen);
+		const struct driver_files *files = match ? drivers_files(drivers, match) : NULL;
+
+		if (files && !is_core_pmu_name(*name) &&
+		    !(dump->lists_all_events && tree_child(files->directory, "events")))
+			add(dump, *name, added);
+	}
+}
+
+void infer_model_pmus(struct dump *dump, struct drivers *drivers)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	AUTO_VEC struct strings added = { 0 };
+	const struct strings of_model = drivers_pmus_of_model(drivers, dump, &arena);
+	const char *flags = dump_cpuinfo_value(dump, "flags");
+	const bool is_guest = has_word(flags, "hypervisor");
+
+	if (dump->lists_all_pmus || dump->lacks_core_pmu ||
+	    (dump->lists_top_pmus && dump_architecture(dump) == ARCH_X86))
+		return;
+	if (is_guest && !has_word(flags, "arch_perfmon") && !dump->has_core_pmu &&
+	    !dump_has_core_pmu(dump) && startswith(text_or_empty(dump->cpuid), "GenuineIntel")) {
+		dump_note(
+			dump,
+			"inferred: no core PMU, since this guest's CPU lacks the flag arch_perfmon");
+		return;
+	}
+	add_cores(dump, &of_model, &added);
+	/* A hypervisor seldom passes on any but the core PMU. */
+	if (!is_guest && (dump->cpuid || dump_architecture(dump) == ARCH_S390))
+		add_others(dump, drivers, &of_model, &added);
+	dump_note_names(dump, "inferred from the CPU: the PMUs", &added);
+}

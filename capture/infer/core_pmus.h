@@ -1,0 +1,12 @@
+/* The core PMUs that Linux would give the dump's CPUs. */
+#pragma once
+
+#include "capture/drivers.h"
+
+bool is_core_pmu(const struct dump_pmu *pmu);
+bool dump_has_core_pmu(const struct dump *dump);
+
+/* Gives "cpu" and "cpu_core" the type that Linux fixes for them. */
+void infer_core_types(struct dump *dump);
+/* Adds the PMUs that follow from the CPU's model, unless the dump rules them out. */
+void infer_model_pmus(struct dump *dump, struct drivers *drivers);

@@ -1,0 +1,92 @@
+#include "capture/read/text/grep.h"
+
+#include "capture/read/text/values.h"
+
+enum {
+	MAX_PATH_SHOWN = 1024
+};
+
+/* A colon of the path, as in a PCI address, has a slash after it; one of the value rarely does. */
+static const char *find_end_of_path(const char *line)
+{
+	const char *end = line + strcspn(line, " \t");
+	const char *name = line;
+
+	for (const char *at = line; at < end && at - line < MAX_PATH_SHOWN; at++) {
+		const bool is_event = name - line >= 7 && startswith(name - 7, "events/");
+
+		if (*at == '/')
+			name = at + 1;
+		else if (strchr(":=", *at) && (is_event || !memchr(at, '/', (size_t)(end - at))))
+			return at;
+	}
+	return end;
+}
+
+static const char *find_value(const char *separator)
+{
+	const char *value = separator + strspn(separator, " \t");
+
+	if (startswith(value, "=>"))
+		value++;
+	if (*value && strchr(":=>", *value))
+		value++;
+
+	/* No file of sysfs starts with a number and a colon, so that is "grep -n". */
+	const size_t digits = strspn(value, DIGITS);
+
+	if (digits && value[digits] == ':')
+		value += digits + 1;
+	return value + strspn(value, " \t");
+}
+
+/* Only the output of some commands has bare names for paths. */
+static bool may_be_path(const struct paste *paste, size_t index, const char *name)
+{
+	if (endswith(name, "/") || strpbrk(name, "*?"))
+		return false;
+	return strchr(name, '/') || paste_command(paste, index, "grep") ||
+	       paste_command(paste, index, "for");
+}
+
+static void read_line(struct paste *paste, size_t index, const char *line)
+{
+	const char *separator = find_end_of_path(line);
+	const char *value = find_value(separator);
+	const bool has_colon = *separator == ':';
+
+	if (!*value || separator == line || startswith(value, "-> "))
+		return;
+
+	AUTO_FREE char *name = xstrndup(line, (size_t)(separator - line));
+
+	if (!may_be_path(paste, index, name))
+		return;
+
+	const char *path = shown_files_locate(&paste->shown, paste_directory(paste, index), name);
+
+	if (!path) {
+		if (has_colon && (startswith(name, "format/") || startswith(name, "events/")))
+			dump_note(
+				paste->dump,
+				"skipped %.200s: the paste does not say whose it is; put 'cd /sys/devices/PMU' above it",
+				name);
+		return;
+	}
+	if (endswith(path, "/meminfo") && !value_is_possible(path, value))
+		paste_take(paste, index, "files");
+	else if (has_colon && value == separator + 1 && !strchr(value, ' '))
+		value_add(paste, index, path, value, "files");
+	else if (has_colon ? value_is_possible(path, value) : value_is_usual(path, value))
+		value_add(paste, index, path, value, "files");
+}
+
+void read_grep(struct paste *paste)
+{
+	for (size_t i = 0; i < paste->lines.n; i++) {
+		const char *line = paste_text(paste, i);
+
+		if (line && (strchr(line, '/') || paste_directory(paste, i)) && !is_complaint(line))
+			read_line(paste, i, line);
+	}
+}
