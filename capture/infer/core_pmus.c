@@ -107,7 +107,14 @@ static void add_hybrid_cores(struct dump *dump, const struct strings *of_model,
 	add(dump, "cpu_core", added);
 	if (kinds.n == 1 || is_covered)
 		return;
-	add(dump, "cpu_atom", added);
+
+	struct dump_pmu *atom = add(dump, "cpu_atom", added);
+	const struct dump_pmu *core = dump_find_pmu(dump, "cpu_core");
+	const char *model = core ? dump_line(dump, core->files, "caps/pmu_name") : NULL;
+
+	/* The PMUs of a hybrid share this name, by which their drivers are known. */
+	if (atom && model)
+		dump_put_line(dump, atom->files, "caps/pmu_name", model);
 	if (has_name(of_model, "cpu_lowpower"))
 		add(dump, "cpu_lowpower", added);
 }

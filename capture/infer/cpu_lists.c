@@ -56,6 +56,9 @@ static int count_mentioned(const struct dump *dump)
 	TREE_EACH(node, dump_directory(dump, NODE_PATH))
 		if (dump_list(node, "cpulist", &listed))
 			count = MAX(count, cpuset_last(&listed) + 1);
+	/* The first stanza alone, with no count in it, is more often an excerpt than a machine. */
+	if (!count && stanzas.n == 1 && stanzas.at->cpu == 0 && stanzas.at->siblings < 0)
+		return 0;
 	VEC_EACH(stanza, &stanzas) {
 		siblings = MAX(siblings, stanza->siblings);
 		count = MAX(count, stanza->cpu + 1);

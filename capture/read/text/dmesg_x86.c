@@ -87,7 +87,13 @@ static bool read_hybrid_pmu(struct kernel_log *log)
 
 	if (!startswith(name, "cpu_"))
 		return false;
+
+	const struct dump_pmu *first = dump_find_pmu(log->dump, "cpu_core");
+	const char *model = first ? dump_line(log->dump, first->files, "caps/pmu_name") : NULL;
+
 	log->x86_core = log_add_core_pmu(log, name);
+	if (model)
+		log_name_core_pmu(log->dump, log->x86_core, model);
 	return true;
 }
 

@@ -12,6 +12,34 @@ struct event_listing {
 	bool has_software;
 };
 
+static void list_event(struct event_listing *listing, struct dump_pmu *pmu, const char *path,
+		       const char *parameters)
+{
+	struct dump *dump = listing->paste->dump;
+	struct tree_node *file = pmu ? dump_list_name(dump, pmu, path, TREE_FILE) : NULL;
+
+	if (!file)
+		return;
+	tree_set_data(dump->tree, file, parameters, strlen(parameters));
+	ARENA_PUSH(&listing->paste->arena, &listing->pmus, pmu);
+	listing->paste->facts++;
+}
+
+/* Says whether the dump has PMUs that are called "@stem_N". */
+static bool list_on_instances(struct event_listing *listing, const char *stem, const char *path,
+			      const char *parameters)
+{
+	AUTO_FREE char *prefix = xasprintf("%s_", stem);
+	bool found = false;
+
+	VEC_EACH(pmu, &listing->paste->dump->pmus)
+		if (name_number((*pmu)->name, prefix, MAX_PMUS) >= 0) {
+			list_event(listing, *pmu, path, parameters);
+			found = true;
+		}
+	return found;
+}
+
 /* "cpu-cycles OR cpu/cpu-cycles/", "msr/tsc/" or "hv_24x7/NAME,core=?/" */
 static void add_event(struct event_listing *listing, const char *names, size_t length)
 {
@@ -27,14 +55,30 @@ static void add_event(struct event_listing *listing, const char *names, size_t l
 
 	const char *parameters = strchrnul(rest, ',');
 	AUTO_FREE char *path = xasprintf("events/%.*s", (int)(parameters - rest), rest);
-	struct dump_pmu *pmu = strchr(rest, '/') ? NULL : dump_add_pmu(dump, pmu_name);
-	struct tree_node *file = pmu ? dump_list_name(dump, pmu, path, TREE_FILE) : NULL;
 
-	if (!file)
+	if (strchr(rest, '/'))
 		return;
-	tree_set_data(dump->tree, file, parameters, strlen(parameters));
-	ARENA_PUSH(&listing->paste->arena, &listing->pmus, pmu);
-	listing->paste->facts++;
+	/* Newer versions of perf list "uncore_imc_0" to "uncore_imc_5" once, as "uncore_imc". */
+	if (dump_find_pmu(dump, pmu_name) ||
+	    !list_on_instances(listing, pmu_name, path, parameters))
+		list_event(listing, dump_add_pmu(dump, pmu_name), path, parameters);
+}
+
+/* "LLC-loads OR cpu_atom/LLC-loads/", which names a core PMU but none of its files. */
+static bool read_cache_event(struct event_listing *listing, const char *line)
+{
+	const char *other = strstr(line, " OR ");
+
+	if (!other || !endswith(other, "/"))
+		return false;
+	other += strlen(" OR ");
+
+	AUTO_FREE char *name = xstrndup(other, strcspn(other, "/"));
+
+	if (!is_core_pmu_name(name) || !dump_add_pmu(listing->paste->dump, name))
+		return false;
+	listing->has_hardware = true;
+	return true;
 }
 
 /* Says whether the line is one of "perf list". */
@@ -53,7 +97,7 @@ static bool read_line(struct event_listing *listing, size_t index, const char *l
 		return true;
 	}
 	if (!kind)
-		return false;
+		return read_cache_event(listing, line);
 	if (startswith(kind, PMU_EVENT))
 		add_event(listing, line, (size_t)(kind - line));
 	else if (startswith(kind, "[Hardware event]") || startswith(kind, "[Hardware cache event]"))
@@ -72,6 +116,28 @@ static bool may_hide_events(const struct dump_pmu *pmu)
 	       !tree_find(pmu->listed, "events/cpu_cycles");
 }
 
+/* A perf that has "[Hardware event]" lines hides none of the generic events of "cpu". */
+static void mark_pmus_without_events(const struct event_listing *listing)
+{
+	struct dump *dump = listing->paste->dump;
+
+	dump->lists_all_events = true;
+	VEC_EACH(each, &dump->pmus) {
+		struct dump_pmu *pmu = *each;
+
+		if (dump_pmu_has(pmu, "events") ||
+		    (is_core_pmu_name(pmu->name) &&
+		     !(streq(pmu->name, "cpu") && listing->has_hardware)))
+			continue;
+
+		const struct tree_node *events =
+			dump_list_name(dump, pmu, "events", TREE_DIRECTORY);
+
+		if (events)
+			dump_mark_whole(dump, events);
+	}
+}
+
 static void finish(const struct event_listing *listing)
 {
 	struct dump *dump = listing->paste->dump;
@@ -82,7 +148,8 @@ static void finish(const struct event_listing *listing)
 		if (listing->is_whole && !may_hide_events(*pmu))
 			dump_mark_whole(dump, tree_child((*pmu)->listed, "events"));
 	}
-	dump->lists_all_events |= listing->is_whole && listing->pmus.n;
+	if (listing->is_whole && (listing->pmus.n || listing->has_hardware))
+		mark_pmus_without_events(listing);
 	if (listing->has_hardware) {
 		dump->has_core_pmu = true;
 		listing->paste->facts++;

@@ -24,9 +24,9 @@
 
 /* Those that know their lines for sure come first, and those that go by context last. */
 static void (*const readers[])(struct paste *paste) = {
-	read_lscpu_json, read_cpuinfo, read_lscpu, read_lscpu_table, read_numactl,
-	read_dmesg,      read_sysctl,  read_uname, read_perf_list,   read_tree_drawing,
-	read_grep,       read_titles,  read_ls,    read_find,        read_cat,
+	read_lscpu_json, read_cpuinfo, read_lscpu, read_lscpu_table,  read_numactl,
+	read_dmesg,      read_sysctl,  read_uname, read_tree_drawing, read_grep,
+	read_titles,     read_ls,      read_find,  read_cat,
 };
 
 /* A line is not read if the dump had no use for any of the files that it shows. */
@@ -96,6 +96,8 @@ static int read_lines(struct paste *paste, const char *name, char *text, struct 
 	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
 		readers[i](paste);
 	paste->facts += store_shown_files(&paste->shown, paste->dump);
+	/* This one needs to know which PMUs the others found. */
+	read_perf_list(paste);
 	unmark_useless_lines(paste);
 	if (!paste->facts)
 		return refuse_useless(paste, err);
