@@ -1,5 +1,6 @@
 """Boots a built kernel under QEMU, with a spec's hardware, and runs one program in it."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -38,7 +39,10 @@ def compile_program(name: str, sources: list[Path]) -> Path:
     changed = max(path.stat().st_mtime for path in sources[0].parent.iterdir())
     if not program.exists() or program.stat().st_mtime < changed:
         program.parent.mkdir(parents=True, exist_ok=True)
-        run("gcc", "-D_GNU_SOURCE", f"-I{SOURCE}", "-O1", "-static", "-o", program, *sources)
+        # Another run may be copying the program, so it is replaced in one step.
+        draft = program.with_suffix(f".{os.getpid()}")
+        run("gcc", "-D_GNU_SOURCE", f"-I{SOURCE}", "-O1", "-static", "-o", draft, *sources)
+        draft.replace(program)
     return program
 
 
