@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/load.h"
 #include "cli/print.h"
 
 enum {
@@ -196,7 +195,6 @@ bool arguments_parse(const struct command *command, int argc, char **argv, struc
 		ret->program = argv + optind;
 	}
 
-	ret->request.bundled = bundled_profiles();
 	if (command->takes_profile) {
 		ret->request.with = *option_values(ret, "with");
 		ret->request.set = *option_values(ret, "set");

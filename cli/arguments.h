@@ -18,7 +18,8 @@ struct arguments {
 	struct arena arena;
 };
 
-/* Fills the zeroed @ret. Prints what is wrong, if anything, and then gives false. */
+/* Fills @ret, which is zero but for request.bundled. Prints what is wrong, if anything, and then
+ * gives false. */
 bool arguments_parse(const struct command *command, int argc, char **argv, struct arguments *ret);
 void print_command_help(const struct command *command);
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/load.h"
 #include "cli/print.h"
 
 /* In the order of the help. */
@@ -71,7 +72,7 @@ static void reserve_closed_streams(void)
 
 static int run_with_arguments(const struct command *command, int argc, char **argv)
 {
-	struct arguments arguments = { 0 };
+	struct arguments arguments = { .request.bundled = bundled_profiles() };
 	int status = 0;
 
 	if (command->passes_status)

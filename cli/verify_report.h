@@ -17,4 +17,4 @@ struct verify_observer report_observer(struct verify_report *report);
 int report_finish(struct verify_report *report, const struct findings *findings);
 /* Instead of report_finish(), when the run can't go on. */
 void report_abandon(const struct verify_report *report);
-void report_release(struct verify_report **report);
+void report_release(struct verify_report **pointer);

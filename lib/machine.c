@@ -1,5 +1,4 @@
-#include "lib/pmufs.h"
-
+/* The functions of libpmufs that load a machine, show its tree and encode its events. */
 #include "base/text.h"
 #include "emu/backing/count_file.h"
 #include "emu/event/decode.h"

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "base/musl.h"
 #include "base/text.h"
 #include "lib/handle.h"
 #include "run/session.h"
@@ -120,7 +121,7 @@ static int fork_and_wait(struct pmufs *machine, struct library_run *run, struct 
 	/* If the caller ignores SIGCHLD this fails, but only once the fork has ended. */
 	TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
 	keep_warnings(machine, warnings);
-	if (ending->exec_errno)
+	if (run->argv && ending->exec_errno)
 		return error_set(err, -ending->exec_errno, "can't run '%s': %s", run->argv[0],
 				 strerror(ending->exec_errno));
 	*err = ending->err;

@@ -150,7 +150,7 @@ void sketch_print(const struct sketch *sketch, struct buf *out)
 			buf_puts(out, " = ");
 			print_value(line, out);
 			buf_putc(out, '\n');
-		} else {
+		} else if (line->pmu) {
 			buf_puts(out, "[pmu ");
 			print_name(line->pmu, out);
 			buf_puts(out, "]\n");
