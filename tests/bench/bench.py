@@ -6,6 +6,7 @@ can't run is a failure.
 """
 import contextlib
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -150,22 +151,26 @@ def build_release() -> str:
     return str(directory / "pmufs")
 
 
-def compare_with_release(work: str, operation: str, options: list[str], most: float) -> None:
+def compare_with_release(work: str, operation: str, host: tuple[str, ...], most: float) -> None:
     release = build_release()
-    arguments = ("run", *options, "skylake-sp", "--", "probe", operation)
+    arguments = ("run", "skylake-sp", "--", "probe", operation)
     ours, theirs = medians(
         7,
-        lambda: probed(*on_two_cpus(), "pmufs", *arguments),
-        lambda: probed(*on_two_cpus(), release, *arguments),
+        lambda: probed(*host, "pmufs", *arguments),
+        lambda: probed(*host, release, *arguments),
     )
     report_ratio(work, ours, theirs, most)
 
 
 def row_release() -> None:
-    compare_with_release(f"counter read / {RELEASE}", "counter", [], 1)
-    compare_with_release("the same with --no-fuse", "counter", ["--no-fuse"], 1)
-    compare_with_release(f"event open, close / {RELEASE}", "open", [], 2)
-    compare_with_release("the same with --no-fuse", "open", ["--no-fuse"], 2)
+    """Without /dev/fuse, an event's descriptor is a socket."""
+    with_fuse = on_two_cpus()
+    without_fuse = (*with_fuse, "unshare", "--map-root-user", "--mount",
+                    "sh", "-c", 'mount --bind /dev/null /dev/fuse && exec "$@"', "-")
+    compare_with_release(f"counter read / {RELEASE}", "counter", with_fuse, 1)
+    compare_with_release("the same without /dev/fuse", "counter", without_fuse, 1)
+    compare_with_release(f"event open, close / {RELEASE}", "open", with_fuse, 2)
+    compare_with_release("the same without /dev/fuse", "open", without_fuse, 2)
 
 
 def row_compile() -> None:
@@ -249,6 +254,37 @@ def time_on_cpu(process: Path) -> int:
     return sum(int((task / "schedstat").read_text().split()[0]) for task in process.glob("task/*"))
 
 
+def time_of_family(pid: int) -> int:
+    """The CPU time of pmufs and its helpers, in ns. The program is not its child, but a grandchild."""
+    family = [str(pid), *output_of("pgrep", "--parent", str(pid)).split()]
+    return sum(time_on_cpu(Path("/proc", member)) for member in family)
+
+
+def count_records(kind: str) -> int:
+    statistics_text = output_of("perf", "report", "--stats")
+    return sum(int(n) for n in re.findall(rf"^ *{kind} events: *(\d+)", statistics_text, re.MULTILINE)[:1])
+
+
+def row_samples() -> None:
+    """The script waits before and after perf, so that pmufs's own start and end don't count."""
+    script = """echo; read _
+        perf record -q -o perf.data -F 40000 -e cycles -- timeout 4 sha256sum /dev/zero
+        echo; read _"""
+    command = ["pmufs", "run", "skylake-sp", "--", "sh", "-c", script]
+    times = []
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+        assert run.stdin and run.stdout
+        while run.stdout.readline():
+            times.append(time_of_family(run.pid))
+            print(file=run.stdin, flush=True)
+    samples, lost = count_records("SAMPLE"), count_records("LOST")
+    if samples == 0:
+        raise OSError("perf recorded no sample")
+    each = (times[1] - times[0]) / samples / 1000
+    report("CPU us for each sample, at 40 kHz", f"{samples} samples", f"{each:.2f}", "<= 3", each <= 3)
+    report("LOST records among them", "", str(lost), "0", lost == 0)
+
+
 def row_idle() -> None:
     with mounted("skylake-sp") as server:
         time.sleep(0.5)
@@ -267,6 +303,7 @@ ROWS: dict[str, Callable[[], None]] = {
     "scale": row_scale,
     "events": row_events,
     "verify": row_verify,
+    "samples": row_samples,
     "idle": row_idle,
 }
 

@@ -19,6 +19,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/missing.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -26,10 +27,6 @@ enum {
 	BATCHES = 11,
 	BATCH_SIZE = 2000
 };
-
-/* Linux 6.6 added these. */
-#define NOTIFY_SET_FLAGS SECCOMP_IOW(4, __u64)
-#define NOTIFY_SYNC_WAKE_UP 1UL
 
 static const char *path;
 static int counter;
@@ -91,7 +88,7 @@ static void start_listener(bool wakes_in_place)
 	if (listener < 0)
 		err(1, "seccomp");
 	if (wakes_in_place)
-		ioctl(listener, NOTIFY_SET_FLAGS, NOTIFY_SYNC_WAKE_UP);
+		ioctl(listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
 	if (fork())
 		return;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
