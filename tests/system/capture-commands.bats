@@ -1,76 +1,60 @@
-#!/ usr / bin / env bats
-#What lscpu, numactl, ls and perf list print on a machine is enough to make one on which they
-#print the same.
+#!/usr/bin/env bats
+# What lscpu, numactl, ls and perf list print on a machine is enough to make one on which they
+# print the same.
 load helpers
 
-#Prints the commands that a reporter would run, each after a prompt, and their output.
-report()
-{
-#shellcheck disable = SC2016 #It is for the shell on that machine.
-	pmufs run-- cache "$1" --sh -
-		c 'for command; do echo "\$ $command"; $command 2>/dev/null; done; true' sh "${@:2}"
+# report MACHINE COMMAND...: prints each command after a prompt, and then its output there.
+report() {
+	# shellcheck disable=SC2016 # It is for the shell on that machine.
+	pmufs run --cache "$1" -- sh -c \
+		'for command; do echo "\$ $command"; $command 2>/dev/null; done; true' sh "${@:2}"
 }
 
-#perf lists PMUs in the order of their types, which these commands don't show.
-round_trip()
-{
-	report "$@" > first pmufs capture first - o it.ini 2 > notes report it.ini "${@:2}" >
-			second diff - b < (sort first) < (sort second) ||
-		fail "on $1, with these notes: $(<notes)"
+# perf lists PMUs in the order of their types, which these commands don't show.
+round_trip() {
+	report "$@" >first
+	pmufs capture first -o it.ini 2>notes
+	report it.ini "${@:2}" >second
+	diff -b <(sort first) <(sort second) || fail "on $1, with these notes: $(<notes)"
 }
 
-@test "each bundled machine comes back from the commands that reporters run"
-{
-	for
-		machine in $(machines);
-	do
-		round_trip
-			"$machine" lscpu 'numactl -H' 'ls /sys/bus/event_source/devices' 'perf list --no-desc hw pmu' done
+@test "each bundled machine comes back from the commands that reporters run" {
+	for machine in $(machines); do
+		round_trip "$machine" lscpu 'numactl -H' 'ls /sys/bus/event_source/devices' \
+			'perf list --no-desc hw pmu'
+	done
 }
 
-@test "each of those commands is enough alone"
-{
-	for
-		machine in alder - lake power9 rk3399;
-	do
-		for
-			command in lscpu 'lscpu -J' 'numactl -H' 'ls /sys/bus/event_source/devices';
-	do
-		round_trip "$machine"
-			   "$command" done done
+@test "each of those commands is enough alone" {
+	for machine in alder-lake power9 rk3399; do
+		for command in lscpu 'lscpu -J' 'numactl -H' 'ls /sys/bus/event_source/devices'; do
+			round_trip "$machine" "$command"
+		done
+	done
 }
 
-@test "lscpu's tables give back the topology"
-{
-	for
-		command in 'lscpu -p' 'lscpu -e=cpu,node,socket,core,cache,online' 'lscpu -J -e=cpu,node,socket,core,cache,online';
-	do
-		round_trip alder - lake "$command" round_trip skylake - sp "$command" done
+@test "lscpu's tables give back the topology" {
+	columns=cpu,node,socket,core,cache,online
+	for command in 'lscpu -p' "lscpu -e=$columns" "lscpu -J -e=$columns"; do
+		round_trip alder-lake "$command"
+		round_trip skylake-sp "$command"
+	done
 }
 
-@test "/proc/cpuinfo gives back itself, and the cores and sockets"
-{
-	for
-		machine in alder - lake skylake - sp rk3399 power9 riscv - sbi z15;
-	do
-		round_trip "$machine" 'cat /proc/cpuinfo' done report skylake -
-				sp 'cat /proc/cpuinfo' |
-			expand |
-			pmufs capture - -o it.ini assert_equal
-					 "$(report it.ini 'lscpu -p=cpu,core,socket')"
-					 "$(report skylake-sp 'lscpu -p=cpu,core,socket')"
+@test "/proc/cpuinfo gives back itself, and the cores and sockets" {
+	for machine in alder-lake skylake-sp rk3399 power9 riscv-sbi z15; do
+		round_trip "$machine" 'cat /proc/cpuinfo'
+	done
+	report skylake-sp 'cat /proc/cpuinfo' | expand | pmufs capture - -o it.ini
+	assert_equal "$(report it.ini 'lscpu -p=cpu,core,socket')" \
+		"$(report skylake-sp 'lscpu -p=cpu,core,socket')"
 }
 
-@test "the listings of a PMU's directory, in their usual forms, give its names"
-{
+@test "the listings of a PMU's directory, in their usual forms, give its names" {
 	pmu=/sys/bus/event_source/devices/cpu
-	for command in "ls $pmu/format $pmu/events" "ls -l $pmu/format/ $pmu/events/" "ls -RC $pmu/" \
-		"find $pmu/";
-	do
-		report nehalem "$command" |
-			pmufs capture - -o it.ini assert_equal "$(report it.ini " ls $pmu /
-						format $pmu /
-						events ")"
-						       "$(report nehalem " ls $pmu /
-						format $pmu / events ")" done
+	names="ls $pmu/format $pmu/events"
+	for command in "$names" "ls -l $pmu/format/ $pmu/events/" "ls -RC $pmu/" "find $pmu/"; do
+		report nehalem "$command" | pmufs capture - -o it.ini
+		assert_equal "$(report it.ini "$names")" "$(report nehalem "$names")"
+	done
 }
