@@ -21,9 +21,9 @@ AS_IF([test "$enable_linked_libarchive" = yes], [
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 	[AC_MSG_WARN([cmocka is missing: "make check" will not build])])
 PKG_INSTALLDIR
-AC_CHECK_PROG([SCDOC], [scdoc], [scdoc])
-AS_IF([test -z "$SCDOC"], [AC_MSG_WARN([scdoc is missing: there will be no manual pages])])
-AM_CONDITIONAL([HAVE_SCDOC], [test -n "$SCDOC"])
+AC_CHECK_PROG([LOWDOWN], [lowdown], [lowdown])
+AS_IF([test -z "$LOWDOWN"], [AC_MSG_WARN([lowdown is missing: there will be no manual pages])])
+AM_CONDITIONAL([HAVE_LOWDOWN], [test -n "$LOWDOWN"])
 
 AC_CONFIG_FILES([Makefile lib/libpmufs.pc])
 AC_OUTPUT

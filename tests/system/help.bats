@@ -32,17 +32,17 @@ complete_line() {
 	local command option section
 	for command in $(commands); do
 		section=$(awk -v name="$command" '/^#/ { here = $2 == name || $2 == "COMMON" } here' \
-			"$PMUFS_SOURCE/docs/man/pmufs.1.scd")
-		[[ $section == *"## $command"* ]] || fail "pmufs(1) lacks $command"
+			"$PMUFS_SOURCE/docs/commands.md")
+		[[ $section == *"### $command"* ]] || fail "pmufs(1) lacks $command"
 		for option in $(pmufs "$command" --help | grep -oP '^  (-.,|   ) \K--[a-z-]+'); do
-			grep -qP "^(\*-.\*, )?\*$option\*" <<<"$section" || fail "pmufs(1) lacks $command $option"
+			grep -qP "^- (\`-.\`, )?\`${option}[ \`]" <<<"$section" || fail "pmufs(1) lacks $command $option"
 		done
 	done
 }
 
 @test "the manual's examples run" {
 	local line lines
-	mapfile -t lines < <(sed -n '/^# EXAMPLES/,${/^pmufs /p}' "$PMUFS_SOURCE/docs/man/pmufs.1.scd")
+	mapfile -t lines < <(sed -n '/^## EXAMPLES/,${/^pmufs /p}' "$PMUFS_SOURCE/docs/commands.md")
 	assert [ ${#lines[@]} -ge 3 ]
 	for line in "${lines[@]}"; do
 		run -0 sh -c "$line"
@@ -82,4 +82,13 @@ complete_line() {
 	echo '[machine]' >"mine/$name.ini"
 	PMUFS_PATH=mine run complete_line 'pmufs export odd'
 	assert_output "$name"
+}
+
+@test "a manual page has every name that its source has" {
+	local source page
+	names() { grep -oE '\w+_\w+' | sort -u; }
+	for source in commands:pmufs.1 profile-format:pmufs-profile.5; do
+		page=$(MANWIDTH=2000 man --no-hyphenation -l "$PMUFS_BUILD/man/${source#*:}" | names)
+		assert_equal "$(names <"$PMUFS_SOURCE/docs/${source%:*}.md" | comm -23 - <(echo "$page"))" ''
+	done
 }

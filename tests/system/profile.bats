@@ -45,8 +45,9 @@ refused() {
 
 @test "the stored profile of version 1 has every key that the manual lists" {
 	local keys
-	mapfile -t keys < <(sed -n '/^# \[machine\]/,/^# LIMITS/p' "$PMUFS_SOURCE/docs/man/pmufs-profile.5.scd" |
-		grep -E '^(\*[a-z_.]+\*(, | \(repeats.*)?)+$' | grep -oP '\*\K[a-z_.]+(?=\*)')
+	# shellcheck disable=SC2016
+	mapfile -t keys < <(sed -n '/^## \[machine\]/,/^## LIMITS/p' "$PMUFS_SOURCE/docs/profile-format.md" |
+		grep -E '^- (`[a-z_.]+`(, | \(repeats.*)?)+\\$' | grep -oP '`\K[a-z_.]+(?=`)')
 	[ ${#keys[@]} -gt 60 ]
 	for key in "${keys[@]}"; do
 		grep -q "^$key =" "$PMUFS_SOURCE"/tests/data/version-1*.ini || fail "$key is missing"
