@@ -26,6 +26,14 @@ const char *path_find_pmu_part(const char *path)
 	return NULL;
 }
 
+/* Mail about perf often cites "kernel/events/core.c:1234", which is no event of a PMU. */
+static bool is_source_file(const char *path)
+{
+	const char *name = last_name(path);
+
+	return strchr(name, ':') || (strchr(name, '.') && !event_file_is_note(name));
+}
+
 /* Where a relative path must have been typed. */
 static const char *guess_directory(const char *path)
 {
@@ -37,8 +45,7 @@ static const char *guess_directory(const char *path)
 		return "sys/bus";
 	if (startswith(path, "system/"))
 		return "sys/devices";
-	/* Mail about perf often cites a line of kernel/events/core.c. */
-	if (endswith(path, ".c") || endswith(path, ".h"))
+	if (is_source_file(path) || startswith(path, "kernel/"))
 		return NULL;
 
 	const char *part = path_find_pmu_part(path);

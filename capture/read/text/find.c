@@ -33,7 +33,7 @@ static void read_line(struct paste *paste, size_t index, const char *line)
 		const char *path = NULL;
 
 		if (strchr(word, '/') && !strpbrk(word, "*?=`'\"()") &&
-		    !strchr(".,", word[strlen(word) - 1]))
+		    !strchr(".,", word[strlen(word) - 1]) && !strchr(last_name(word), ':'))
 			path = shown_files_locate(&paste->shown, paste_directory(paste, index),
 						  word);
 		if (!path)
