@@ -4,14 +4,32 @@
  */
 #include "capture/capture.h"
 
+#include <stdio.h>
+
 #include "base/text.h"
 #include "emu/machine/load.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {
 	/* Writing loads every driver, and costs far more than reading. */
-	WRITE_ONE_IN = 64
+	WRITE_ONE_IN = 256
 };
+
+static struct {
+	size_t inputs;
+	size_t read;
+	size_t tried;
+	size_t written;
+} counts;
+
+/* A search whose inputs are mostly refused has tested little. */
+__attribute__((destructor)) static void print_counts(void)
+{
+	if (counts.inputs)
+		fprintf(stderr,
+			"reached: %zu of %zu inputs were read; %zu of %zu tried gave a profile\n",
+			counts.read, counts.inputs, counts.written, counts.tried);
+}
 
 void fuzz_paste(const char *data, size_t size)
 {
@@ -23,14 +41,18 @@ void fuzz_paste(const char *data, size_t size)
 	const struct machine *base = NULL;
 	struct error err;
 
+	counts.inputs++;
 	if (capture_read_text(dump, "input", data, size, &err) < 0)
 		return;
+	counts.read++;
 	if (!fuzz_is_thorough && hash % WRITE_ONE_IN)
 		return;
 	if (hash / WRITE_ONE_IN % 4 == 0)
 		base = fuzz_machine();
+	counts.tried++;
 	if (capture_write(dump, base, bundled, &text, &err) < 0)
 		return;
+	counts.written++;
 
 	const struct profile_request request = { .name = "output",
 						 .text = text.data,

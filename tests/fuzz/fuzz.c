@@ -6,13 +6,13 @@
 bool fuzz_is_thorough;
 
 const struct fuzz_target fuzz_targets[] = {
-	{ "profile", fuzz_profile },
-	{ "format", fuzz_format },
-	{ "event", fuzz_event },
-	{ "event-list", fuzz_event_list },
-	{ "attr", fuzz_attr },
-	{ "paste", fuzz_paste },
-	{ NULL, NULL },
+	{ .name = "profile", .run = fuzz_profile },
+	{ .name = "format", .run = fuzz_format },
+	{ .name = "event", .run = fuzz_event },
+	{ .name = "event-list", .run = fuzz_event_list },
+	{ .name = "attr", .run = fuzz_attr },
+	{ .name = "paste", .run = fuzz_paste, .keeps_lines = true },
+	{ 0 },
 };
 
 void fuzz_fail(const char *file, int line, const char *condition)

@@ -6,6 +6,7 @@
 struct fuzz_target {
 	const char *name;                           /* Also its directory in corpus/. */
 	void (*run)(const char *data, size_t size); /* A NUL follows the bytes. */
+	bool keeps_lines; /* Its input is a text, of which a mutation changes only a line or two. */
 };
 
 /* Ends in one with no name. */
