@@ -9,7 +9,7 @@
 /* Where a planned tree meets the host's. */
 struct overlay_seams {
 	struct tree_nodes merged_directories; /* These show the host's entries too. */
-	struct tree_nodes host_entries;       /* Stand-ins, and copies of the host's links. */
+	struct tree_nodes host_entries;       /* Mount points, and copies of the host's links. */
 };
 
 /* Removes each given link that does so, and appends its path to @dropped. */

@@ -107,13 +107,13 @@ static int apply_patch(const struct tree *tree, const struct overlay_patch *patc
 	}
 }
 
-/* Opens the host's directory of each stand-in, while no cover hides it yet. */
+/* Opens the host's directory of each mount point, while no cover hides it yet. */
 static int open_host_directories(const struct tree *tree, const struct overlay_plan *plan, int root,
 				 struct fd_list *ret, struct error *err)
 {
 	const struct tree_node *directory = NULL;
 
-	VEC_EACH(node, &plan->stand_ins) {
+	VEC_EACH(node, &plan->mount_points) {
 		AUTO_BUF struct buf path = { 0 };
 
 		if ((*node)->parent == directory)
@@ -143,16 +143,16 @@ static int mount_covers(const struct tree *tree, const struct overlay_plan *plan
 	return 0;
 }
 
-static int mount_stand_ins(const struct tree *tree, const struct overlay_plan *plan,
-			   const struct fd_list *host_directories, int root, struct error *err)
+static int mount_host_entries(const struct tree *tree, const struct overlay_plan *plan,
+			      const struct fd_list *host_directories, int root, struct error *err)
 {
 	const int *host_directory = host_directories->at;
 
-	for (size_t i = 0; i < plan->stand_ins.n; i++) {
-		const struct tree_node *node = plan->stand_ins.at[i];
+	for (size_t i = 0; i < plan->mount_points.n; i++) {
+		const struct tree_node *node = plan->mount_points.at[i];
 		AUTO_BUF struct buf path = { 0 };
 
-		if (i > 0 && node->parent != plan->stand_ins.at[i - 1]->parent)
+		if (i > 0 && node->parent != plan->mount_points.at[i - 1]->parent)
 			host_directory++;
 		tree_path(node, tree->root, &path);
 
@@ -193,7 +193,7 @@ int overlay_apply(const struct tree *tree, const struct overlay_plan *plan, stru
 	r = mount_covers(tree, plan, stage, root, err);
 	if (r < 0)
 		return r;
-	r = mount_stand_ins(tree, plan, &host_directories, root, err);
+	r = mount_host_entries(tree, plan, &host_directories, root, err);
 	if (r < 0)
 		return r;
 	return mount_patches(tree, plan, stage, err);

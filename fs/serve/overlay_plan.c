@@ -69,16 +69,16 @@ static void copy_link(struct planner *p, struct tree_node *directory, const char
 	ARENA_PUSH(&p->plan->arena, &p->seams.host_entries, link);
 }
 
-static void add_stand_in(struct planner *p, struct tree_node *directory, const char *name,
-			 enum tree_node_kind kind)
+static void add_mount_point(struct planner *p, struct tree_node *directory, const char *name,
+			    enum tree_node_kind kind)
 {
-	struct tree_node *stand_in = tree_make(p->tree, directory, name, kind);
+	struct tree_node *mount_point = tree_make(p->tree, directory, name, kind);
 
-	VEC_PUSH(&p->plan->stand_ins, stand_in);
-	ARENA_PUSH(&p->plan->arena, &p->seams.host_entries, stand_in);
+	VEC_PUSH(&p->plan->mount_points, mount_point);
+	ARENA_PUSH(&p->plan->arena, &p->seams.host_entries, mount_point);
 }
 
-static void add_stand_ins(struct planner *p, struct tree_node *directory, const char *path)
+static void add_mount_points(struct planner *p, struct tree_node *directory, const char *path)
 {
 	struct arena *arena = &p->plan->arena;
 	struct strings names = { 0 };
@@ -94,9 +94,9 @@ static void add_stand_ins(struct planner *p, struct tree_node *directory, const 
 		if (S_ISLNK(status.st_mode))
 			copy_link(p, directory, *name, entry);
 		else if (S_ISDIR(status.st_mode))
-			add_stand_in(p, directory, *name, TREE_DIRECTORY);
+			add_mount_point(p, directory, *name, TREE_DIRECTORY);
 		else
-			add_stand_in(p, directory, *name, TREE_FILE);
+			add_mount_point(p, directory, *name, TREE_FILE);
 	}
 }
 
@@ -189,7 +189,7 @@ static void plan_directory(struct planner *p, struct tree_node *directory, const
 		is_ours = true;
 	}
 	if (is_ours) {
-		add_stand_ins(p, directory, path);
+		add_mount_points(p, directory, path);
 	} else {
 		VEC_EACH(child, &covers)
 			VEC_PUSH(&p->plan->covers, *child);
@@ -234,7 +234,7 @@ void overlay_plan_make(struct tree *tree, struct overlay_plan *plan)
 
 void overlay_plan_free(struct overlay_plan *plan)
 {
-	free(plan->stand_ins.at);
+	free(plan->mount_points.at);
 	free(plan->covers.at);
 	arena_free(&plan->arena);
 }

@@ -2,8 +2,7 @@
  * How to lay a machine's tree over the host's /sys and /proc, of which all the rest must stay.
  *
  * Where the machine only replaces entries, each is mounted over the host's. Where it adds or
- * hides one, its whole directory is, with a stand-in for each of the host's other entries, onto
- * which that entry is mounted in turn.
+ * hides one, its whole directory is, with a mount point for each of the host's other entries.
  */
 #pragma once
 
@@ -22,14 +21,15 @@ struct overlay_patch {
 
 /* All zero is empty. */
 struct overlay_plan {
-	struct tree_nodes stand_ins; /* By directory. The host's entry goes over each of these... */
-	struct tree_nodes covers;    /* ...and each of these over the host's. */
-	struct strings left_out;     /* Paths where the machine may not replace the host's. */
+	struct tree_nodes
+		mount_points;     /* By directory. The host's entry goes over each of these... */
+	struct tree_nodes covers; /* ...and each of these over the host's. */
+	struct strings left_out;  /* Paths where the machine may not replace the host's. */
 	struct strings dropped_links; /* Paths of the given links that would lead to the host. */
 	VEC(struct overlay_patch) patches; /* In @arena. The plan's owner may add to them. */
 	struct arena arena;
 };
 
-/* Adds the stand-ins to @tree, and takes out what is left out. */
+/* Adds the mount points to @tree, and takes out what is left out. */
 void overlay_plan_make(struct tree *tree, struct overlay_plan *plan);
 void overlay_plan_free(struct overlay_plan *plan);
