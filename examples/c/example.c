@@ -32,7 +32,7 @@ static long read_pmu_type(const char *root, const char *pmu)
 
 static int mount_machine(void **state)
 {
-	struct pmufs_error error = { "can't make a folder in /tmp" };
+	struct pmufs_error error = { "can't make a directory in /tmp" };
 
 	(void)state;
 	if (mkdtemp(sysfs) && pmufs_load("skylake-sp", NULL, &machine, &error) == 0 &&

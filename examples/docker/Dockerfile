@@ -1,4 +1,4 @@
-# Untried: no test runs this file. Build it in pmufs's folder, after "./dev package":
+# Untried: no test runs this file. Build it in pmufs's directory, after "./dev package":
 #   docker build -t pmufs -f examples/docker/Dockerfile build-package
 FROM debian:12
 COPY pmufs_*.deb /tmp/

@@ -1,6 +1,6 @@
 """Holds "pmufs encode" against "perf stat -vv" on random formats and event strings.
 
-It keeps to what every perf from 6.1 on reads alike, and writes into the working folder.
+It keeps to what every perf from 6.1 on reads alike, and writes into the working directory.
 """
 import argparse
 import os

@@ -40,7 +40,7 @@ hwloc_count() {
 	done
 }
 
-@test "perf finds PMUs that live in the nodes' folders" {
+@test "perf finds PMUs that live in the nodes' directories" {
 	pmufs export wire-speed tree
 	SYSFS_PATH=tree run -0 perf list pmu
 	assert_line --partial mem_ctlr_7/partial_cacheline_write_retried/
@@ -79,15 +79,15 @@ hwloc_count() {
 
 @test "an export never overwrites what it did not write" {
 	write_machine
-	mkdir folder
-	echo mine | tee folder/notes file >file.tar
-	tar -cf real.tar folder
+	mkdir directory
+	echo mine | tee directory/notes file >file.tar
+	tar -cf real.tar directory
 	pmufs export m.ini added
 	echo mine >added/devices/notes
 	pmufs export m.ini edited
 	echo 9 >edited/devices/software/uevent
 	before=$(tar -c --sort=name ./* | cksum)
-	for name in folder file file.tar real.tar added edited absent/below; do
+	for name in directory file file.tar real.tar added edited absent/below; do
 		run -2 pmufs export m.ini "$name"
 		assert_output --partial "$name: "
 	done

@@ -68,7 +68,7 @@ complete_line() {
 	assert_output sapphire-rapids
 }
 
-@test "Tab offers only folders for DIR" {
+@test "Tab offers only directories for DIR" {
 	mkdir skyline
 	touch skylark.ini
 	run complete_line 'pmufs export zen4 sky'

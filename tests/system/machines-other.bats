@@ -77,7 +77,7 @@ load counting
 	assert_refused EINVAL
 }
 
-@test "riscv-sbi counts generic and firmware events with no events folder" {
+@test "riscv-sbi counts generic and firmware events with no events directory" {
 	pmufs export riscv-sbi sys
 	assert_equal "$(pmus_in sys)" cpu
 	assert [ ! -e sys/devices/cpu/events ]
@@ -185,7 +185,7 @@ load counting
 	assert_equal "$(grep -c '^[1-9][0-9]*;;mem_ctlr_[0-7]/' <<<"$output")" 8
 }
 
-@test "wire-speed-2010 has ids, event folders and shared events" {
+@test "wire-speed-2010 has ids, event directories and shared events" {
 	pmufs export wire-speed-2010 sys
 	cd sys/devices/system/node
 	assert [ ! -e node0/mem_ctlr0/type ]

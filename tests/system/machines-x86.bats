@@ -4,18 +4,18 @@
 
 load helpers
 
-# Exports a machine and prints the folder that lists its PMUs.
+# Exports a machine and prints the directory that lists its PMUs.
 pmus_of() {
 	pmufs export "$1" "$BATS_TEST_TMPDIR/$1" &&
 		echo "$BATS_TEST_TMPDIR/$1/bus/event_source/devices"
 }
 
-# The names in a folder, sorted, on one line.
+# The names in a directory, sorted, on one line.
 names_in() {
 	find "$1/" -mindepth 1 -maxdepth 1 -printf '%f\n' | LC_ALL=C sort | xargs
 }
 
-# The kinds of uncore box in a folder of PMUs.
+# The kinds of uncore box in a directory of PMUs.
 families_in() {
 	names_in "$1" | xargs -n 1 | sed -nE 's/_[0-9]+$//; s/^uncore_//p' | LC_ALL=C sort -u | xargs
 }
@@ -25,7 +25,7 @@ assert_bytes() {
 	cmp "$1" <(printf '%b' "$2")
 }
 
-# Shows the attr that perf makes of an event, given a machine's folder of PMUs.
+# Shows the attr that perf makes of an event, given a machine's directory of PMUs.
 attr_of() {
 	SYSFS_PATH=$1/../../.. run perf stat -vv -e "$2" true
 }

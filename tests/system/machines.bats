@@ -8,7 +8,7 @@ HISTORICAL='nehalem-2012|wire-speed-2010'
 # their leader, thread_imc a task, and trace_imc, vpa_dtl and counter sets need sampling.
 REFUSED='cpu(_core)?/topdown-(retiring|bad-spec|[fb]e-bound|heavy-ops|br-mispredict|fetch-lat|mem-bound)/|(thread|trace)_imc/|cpum_cf_diag/|vpa_dtl/'
 
-# Leaves count-all's report on machine $1, and the machine's tree, in folder $2.
+# Leaves count-all's report on machine $1, and the machine's tree, in directory $2.
 count_all() {
 	mkdir "$2"
 	pmufs export "$1" "$2/tree.tar"

@@ -65,8 +65,8 @@ write() {
 import ctypes
 libc = ctypes.CDLL(None)
 libc.opendir.restype = libc.readdir.restype = ctypes.c_void_p
-folder = ctypes.c_void_p(libc.opendir(b"sys/devices/cpu"))
-while entry := libc.readdir(folder):
+directory = ctypes.c_void_p(libc.opendir(b"sys/devices/cpu"))
+while entry := libc.readdir(directory):
     print(ctypes.string_at(entry + 19).decode(), ctypes.string_at(entry + 18, 1)[0])'
 	assert_line 'format 4'
 	assert_line 'type 8'

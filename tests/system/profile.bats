@@ -74,11 +74,11 @@ refused() {
 }
 
 @test "include, --with and --set lie over each other in that order" {
-	mkdir folder
-	printf '%s\n' '[pmu x]' ./{a,b,c,d}=base >folder/base.ini
-	printf '%s\n' '[pmu x]' ./{b,c,d}=main '[machine]' include=base.ini >folder/main.ini
+	mkdir directory
+	printf '%s\n' '[pmu x]' ./{a,b,c,d}=base >directory/base.ini
+	printf '%s\n' '[pmu x]' ./{b,c,d}=main '[machine]' include=base.ini >directory/main.ini
 	printf '%s\n' '[pmu x]' ./{c,d}=with >over.ini
-	pmufs export --set x:./d=set folder/main.ini out --with over.ini
+	pmufs export --set x:./d=set directory/main.ini out --with over.ini
 	run -0 cat out/devices/x/{a,b,c,d}
 	assert_output $'base\nmain\nwith\nset'
 }

@@ -178,7 +178,7 @@ samples() {
 	done
 }
 
-@test "shuffled: a folder has the same entries in another order" {
+@test "shuffled: a directory has the same entries in another order" {
 	[[ -w /dev/fuse ]] || skip 'needs FUSE'
 	local bus=/sys/bus/event_source/devices
 	pmufs run skylake-sp -- ls -U $bus >plain

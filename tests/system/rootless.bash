@@ -1,7 +1,7 @@
 # Running pmufs without privilege.
 
 # Runs pmufs as a user with no privilege and, on most hosts, no /dev/fuse. It gets a copy of the
-# program, since such a user may not be let into the build's folder.
+# program, since such a user may not be let into the build's directory.
 rootless() {
 	[ "$(id -u)" = 0 ] || { pmufs "$@"; return; }
 	local home status=0

@@ -12,7 +12,12 @@ static int try_load(const struct profile_request *request)
 	machine_free(TAKE(machine));
 	tree_release(&tree);
 	tree = NULL;
-	return machine_load(request, &machine, &err) ?: tree_render(machine, &tree, &err);
+
+	const int r = machine_load(request, &machine, &err);
+
+	if (r < 0)
+		return r;
+	return tree_render(machine, &tree, &err);
 }
 
 struct machine *load_request(const struct profile_request *request)

@@ -121,7 +121,7 @@ TEST(each_refusal_has_its_line_and_cause)
 		{ "[pmu a]\ninstances = 2\nname = a", "p:3: two instances of a have the name" },
 		{ "[pmu a]\npath = a{m}", "p:2: path: unknown placeholder" },
 		{ "[pmu a]\n./x = !lnk y", "did you mean '!link'" },
-		{ "[pmu a]\n./x = 1\n./x/y = 1", "p:3: 'x/y' would be a folder and a file" },
+		{ "[pmu a]\n./x = 1\n./x/y = 1", "p:3: 'x/y' would be a directory and a file" },
 		{ "[pmu a]\ncount.x = 1", "p:2: count.x: a has no event" },
 		{ "[pmu a]\ncount.r1 = 2,3 * task-clock", "with a point" },
 		{ "[pmu a]\ncount.r1 = 1e300 * task-clock", "up to 1e12" },

@@ -2,35 +2,35 @@
 #
 # The mount and the trace belong to the test, or to the file if setup_file made them.
 
-_pmufs_folder() {
+_pmufs_directory() {
 	printf '%s\n' "${BATS_TEST_TMPDIR:-${BATS_FILE_TMPDIR:-$BATS_SUITE_TMPDIR}}"
 }
 
 # pmufs_mount PROFILE [OPTION]...
-# Mounts the machine in place of the previous one, and exports its folder as SYSFS_PATH.
+# Mounts the machine in place of the previous one, and exports its directory as SYSFS_PATH.
 pmufs_mount() {
-	local folder
-	folder=$(_pmufs_folder)/pmufs-sys
-	pmufs_unmount && mkdir "$folder" || return
+	local directory
+	directory=$(_pmufs_directory)/pmufs-sys
+	pmufs_unmount && mkdir "$directory" || return
 	# bats waits for whoever holds its descriptor 3.
-	if ! pmufs mount "$@" "$folder" 3>&-; then
-		rmdir "$folder"
+	if ! pmufs mount "$@" "$directory" 3>&-; then
+		rmdir "$directory"
 		return 1
 	fi
-	export SYSFS_PATH=$folder
+	export SYSFS_PATH=$directory
 }
 
 # pmufs_unmount
 # Undoes pmufs_mount. It does nothing if there is no mount, so it suits every teardown.
 pmufs_unmount() {
-	local folder
-	folder=$(_pmufs_folder)/pmufs-sys
+	local directory
+	directory=$(_pmufs_directory)/pmufs-sys
 	# rmdir fails only on a mount, be its daemon alive or dead.
-	mkdir -p "$folder" 2>/dev/null || true
-	if ! rmdir "$folder" 2>/dev/null; then
-		pmufs unmount "$folder" && rmdir "$folder" || return
+	mkdir -p "$directory" 2>/dev/null || true
+	if ! rmdir "$directory" 2>/dev/null; then
+		pmufs unmount "$directory" && rmdir "$directory" || return
 	fi
-	[ "${SYSFS_PATH-}" != "$folder" ] || unset SYSFS_PATH
+	[ "${SYSFS_PATH-}" != "$directory" ] || unset SYSFS_PATH
 }
 
 # pmufs_run PROFILE [OPTION]... -- COMMAND...
@@ -43,7 +43,7 @@ pmufs_run() {
 # pmufs_trace
 # Prints the path of the trace.
 pmufs_trace() {
-	printf '%s\n' "$(_pmufs_folder)/pmufs-trace.jsonl"
+	printf '%s\n' "$(_pmufs_directory)/pmufs-trace.jsonl"
 }
 
 # pmufs_assert_opened [--count N] [FIELD=VALUE]...
