@@ -21,10 +21,10 @@ struct overlay_patch {
 
 /* All zero is empty. */
 struct overlay_plan {
-	struct tree_nodes
-		mount_points;     /* By directory. The host's entry goes over each of these... */
-	struct tree_nodes covers; /* ...and each of these over the host's. */
-	struct strings left_out;  /* Paths where the machine may not replace the host's. */
+	/* In the order of their directories. The host's entry is mounted over each of them. */
+	struct tree_nodes mount_points;
+	struct tree_nodes covers;     /* Each of these is mounted over the host's entry. */
+	struct strings left_out;      /* Paths where the machine may not replace the host's. */
 	struct strings dropped_links; /* Paths of the given links that would lead to the host. */
 	VEC(struct overlay_patch) patches; /* In @arena. The plan's owner may add to them. */
 	struct arena arena;
