@@ -7,7 +7,7 @@
 #include "emu/trap/supervisor.h"
 #include "run/advice.h"
 
-int emulation_enter(const struct machine *machine, struct setup_fds *fds, struct error *err)
+int emulation_enter(const struct machine *machine, struct message_fds *fds, struct error *err)
 {
 	const int r = supervisor_check_host();
 
@@ -35,7 +35,7 @@ static void raise_file_limit(void)
 	}
 }
 
-struct supervisor *emulation_start(const struct machine *machine, const struct setup_fds *fds,
+struct supervisor *emulation_start(const struct machine *machine, const struct message_fds *fds,
 				   bool unprivileged, struct observer observer)
 {
 	const struct supervisor_options options = {

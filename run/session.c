@@ -31,23 +31,43 @@ struct session {
 	struct supervisor *_Atomic supervisor; /* A write to a knob reads it, in another thread. */
 };
 
+/* How the program's process tells pmufs of its set-up, before it becomes the program. */
+struct setup_message {
+	enum {
+		SETUP_FUSE, /* With the descriptor to serve. */
+		SETUP_NO_FUSE,
+		SETUP_READY, /* With the descriptors of the emulated kernel, if there is one. */
+		SETUP_FAILED
+	} step;
+	struct error err; /* For SETUP_FAILED. */
+};
+
 /* The program's process. */
+
+/* It closes @fds. */
+static int send_step(int socket, const struct setup_message *message, struct message_fds *fds)
+{
+	const int r = fd_message_send(socket, message, sizeof(*message), fds);
+
+	while (fds->n > 0)
+		close(fds->at[--fds->n]);
+	return r;
+}
 
 static int stage_tree(const struct session *s, int socket, struct error *err)
 {
-	struct setup_fds fds = { 0 };
+	struct message_fds fds = { 0 };
 
 	if (!s->options->no_fuse) {
 		const int fuse = overlay_stage_fuse();
 
 		if (fuse >= 0) {
 			fds.at[fds.n++] = fuse;
-			setup_message_send(socket, &(struct setup_message){ .step = SETUP_FUSE },
-					   &fds);
+			send_step(socket, &(struct setup_message){ .step = SETUP_FUSE }, &fds);
 			return 0;
 		}
 	}
-	setup_message_send(socket, &(struct setup_message){ .step = SETUP_NO_FUSE }, &fds);
+	send_step(socket, &(struct setup_message){ .step = SETUP_NO_FUSE }, &fds);
 	return overlay_stage_files(s->tree, err);
 }
 
@@ -71,7 +91,7 @@ static int enter_tree(const struct session *s, int socket, struct error *err)
 	return namespace_reenter_directory(working_directory, err);
 }
 
-static int enter_machine(const struct session *s, int socket, struct setup_fds *fds,
+static int enter_machine(const struct session *s, int socket, struct message_fds *fds,
 			 struct error *err)
 {
 	const int r = enter_tree(s, socket, err);
@@ -86,7 +106,7 @@ static int enter_machine(const struct session *s, int socket, struct setup_fds *
 static int run_child(const struct session *s, int socket)
 {
 	struct setup_message message = { .step = SETUP_READY };
-	struct setup_fds fds = { 0 };
+	struct message_fds fds = { 0 };
 
 	/* This asks for the host's CPUs, so it comes before that call is trapped. */
 	environment_set(s->machine);
@@ -94,7 +114,7 @@ static int run_child(const struct session *s, int socket)
 		message.step = SETUP_FAILED;
 	/* This comes after the namespaces, since a change of credentials clears it. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (setup_message_send(socket, &message, &fds) < 0 || message.step == SETUP_FAILED)
+	if (send_step(socket, &message, &fds) < 0 || message.step == SETUP_FAILED)
 		return EXIT_FAILURE;
 	close(socket);
 
@@ -158,7 +178,7 @@ static int start_server(struct session *s, int fuse, struct error *err)
 	return error_set(err, -EIO, "can't serve the tree; try --no-fuse");
 }
 
-static void start_emulation(struct session *s, const struct setup_fds *fds)
+static void start_emulation(struct session *s, const struct message_fds *fds)
 {
 	const struct session_options *options = s->options;
 	const struct observer observer = { .opened = options->opened,
@@ -172,9 +192,9 @@ static void start_emulation(struct session *s, const struct setup_fds *fds)
 static int follow_setup(struct session *s, int socket, struct error *err)
 {
 	struct setup_message message;
-	struct setup_fds fds;
+	struct message_fds fds;
 
-	while (setup_message_receive(socket, &message, &fds) == 0) {
+	while (fd_message_receive(socket, &message, sizeof(message), &fds) == 0) {
 		switch (message.step) {
 		case SETUP_FUSE:
 			if (start_server(s, fds.at[0], err) < 0)
