@@ -18,6 +18,15 @@ AS_IF([test "$enable_linked_libarchive" = yes], [
 	AC_DEFINE([LINK_LIBARCHIVE])
 	LIB_DEPS_LIBS="$LIB_DEPS_LIBS $LIBARCHIVE_LIBS"
 ])
+dnl Zydis has no pkg-config file.
+AC_CHECK_DECL([ZydisDecoderDecodeFull], [], [AC_MSG_ERROR([Zydis 4 is missing])],
+	[#include <Zydis/Zydis.h>])
+AC_ARG_ENABLE([linked-zydis],
+	[AS_HELP_STRING([--enable-linked-zydis], [link Zydis instead of loading it])])
+AS_IF([test "$enable_linked_zydis" = yes], [
+	AC_DEFINE([LINK_ZYDIS])
+	LIB_DEPS_LIBS="$LIB_DEPS_LIBS -lZydis"
+])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 	[AC_MSG_WARN([cmocka is missing: "make check" will not build])])
 PKG_INSTALLDIR
