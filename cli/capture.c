@@ -72,7 +72,7 @@ static int run_capture(struct arguments *arguments)
 const struct command capture_command = {
 	.name = "capture",
 	.usage = "[SOURCE...] [-o FILE] [--base PROFILE] [--root PATH] | --script",
-	.summary = "Write a profile of this machine, or of dumps, pastes and perf headers",
+	.summary = "Write a profile of this host, or of what a bug report shows",
 	.example = "pmufs capture sosreport.tar.xz -o it.ini && pmufs run it.ini -- perf list",
 	.options =
 		(const struct command_option[]){

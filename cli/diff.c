@@ -124,8 +124,7 @@ static int run_diff(struct arguments *arguments)
 const struct command diff_command = {
 	.name = "diff",
 	.usage = "PROFILE PROFILE [--json]",
-	.summary =
-		"Compare two machines by meaning; --with, --set, --events and --kernel apply to the second",
+	.summary = "Compare two machines; options such as --with change the second",
 	.example = "pmufs diff skylake-sp skylake-sp --with quirks/watchdog",
 	.options = (const struct command_option[]){ OPTION_JSON, { 0 } },
 	.min_operands = 2,

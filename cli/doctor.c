@@ -169,7 +169,7 @@ static int run_doctor(struct arguments *arguments)
 const struct command doctor_command = {
 	.name = "doctor",
 	.usage = "[--json]",
-	.summary = "Say what works on this host, what leaks, and how to fix each",
+	.summary = "Say which commands work on this host, and how to fix the others",
 	.example = "pmufs doctor",
 	.options = (const struct command_option[]){ OPTION_JSON, { 0 } },
 	.run = run_doctor,

@@ -44,7 +44,7 @@ static const struct command_option options[] = {
 const struct command export_command = {
 	.name = "export",
 	.usage = "PROFILE DIR [--root] [--pmus-only] [--no-links]",
-	.summary = "Write a machine's tree as plain files, or as a .tar or .tar.gz",
+	.summary = "Write a machine's /sys as plain files, or as a .tar or .tar.gz",
 	.example = "pmufs export zen4 tree && SYSFS_PATH=tree perf list pmu",
 	.options = options,
 	.min_operands = 2,

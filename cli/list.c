@@ -58,7 +58,7 @@ static int run_list(struct arguments *arguments)
 const struct command list_command = {
 	.name = "list",
 	.usage = "[--json]",
-	.summary = "List the bundled machines, quirks and workloads, and those in $PMUFS_PATH",
+	.summary = "List the machines, quirks and workloads, bundled or in $PMUFS_PATH",
 	.example = "pmufs list",
 	.options = (const struct command_option[]){ OPTION_JSON, { 0 } },
 	.run = run_list,

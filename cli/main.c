@@ -8,31 +8,52 @@
 #include "cli/load.h"
 #include "cli/print.h"
 
-/* In the order of the help. */
-static const struct command *const commands[] = {
-	&capture_command, &check_command,  &decode_command,   &diff_command,   &doctor_command,
-	&encode_command,  &export_command, &generate_command, &list_command,   &mount_command,
-	&run_command,     &show_command,   &unmount_command,  &verify_command,
+/* In the order of the help. A heading starts a group of commands. */
+static const struct {
+	const struct command *command;
+	const char *heading;
+} commands[] = {
+	{ .command = &run_command, .heading = "Test a tool" },
+	{ .command = &verify_command },
+
+	{ .command = &list_command, .heading = "Find or make a machine" },
+	{ .command = &show_command },
+	{ .command = &capture_command },
+	{ .command = &generate_command },
+	{ .command = &check_command },
+	{ .command = &diff_command },
+
+	{ .command = &export_command, .heading = "Get only a machine's files" },
+	{ .command = &mount_command },
+	{ .command = &unmount_command },
+
+	{ .command = &encode_command, .heading = "Translate events" },
+	{ .command = &decode_command },
+
+	{ .command = &doctor_command, .heading = "Check this host" },
 };
 
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (streq(commands[i]->name, name))
-			return commands[i];
+		if (streq(commands[i].command->name, name))
+			return commands[i].command;
 	return NULL;
 }
 
 static void print_help(void)
 {
 	print("usage: pmufs COMMAND [OPTION]... [ARGUMENT]...\n\n"
-	      "Gives perf tools any machine, from an INI profile.\n\nCommands:\n");
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		print("  %-9s %s\n", commands[i]->name, commands[i]->summary);
-	print("\nExamples:\n");
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		print("  %s\n", commands[i]->example);
-	print("\n'pmufs COMMAND --help' shows a command's options, and 'pmufs --version' the version.\n");
+	      "Gives perf tools any machine, from an INI profile. For example:\n\n"
+	      "    %s\n",
+	      run_command.example);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (commands[i].heading)
+			print("\n%s:\n", commands[i].heading);
+		print("  %-9s %s\n", commands[i].command->name, commands[i].command->summary);
+	}
+	print("\n'pmufs COMMAND --help' shows a command's options and an example.\n"
+	      "'pmufs --version' shows the version, and 'man pmufs' the reference.\n");
 }
 
 static int refuse_command(const char *name)
@@ -41,7 +62,7 @@ static int refuse_command(const char *name)
 	struct error err;
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		suggestion_offer(&suggestion, commands[i]->name);
+		suggestion_offer(&suggestion, commands[i].command->name);
 	error_write(&err, (struct where){ 0 }, "unknown command '%.80s'", name);
 	if (!error_suggest(&err, &suggestion))
 		error_append(&err, "; 'pmufs --help' lists them");

@@ -48,7 +48,7 @@ static int run_mount(struct arguments *arguments)
 const struct command mount_command = {
 	.name = "mount",
 	.usage = "PROFILE DIR [-f] [--cache]",
-	.summary = "Serve a machine's tree through FUSE, with DIR standing for /sys",
+	.summary = "Serve a machine's /sys through FUSE, on a directory",
 	.example = "mkdir sys && pmufs mount alder-lake sys",
 	.options =
 		(const struct command_option[]){

@@ -9,7 +9,7 @@ _pmufs_offer() {
 }
 
 _pmufs_offer_commands() {
-	_pmufs_offer "$2" < <("$1" --help 2>/dev/null | sed -n '/^Commands:/,/^$/s/^  \([a-z]\+\) .*/\1/p')
+	_pmufs_offer "$2" < <("$1" --help 2>/dev/null | sed -n 's/^  \([a-z]\+\) .*/\1/p')
 }
 
 # _pmufs_offer_value PROGRAM PLACEHOLDER TYPED

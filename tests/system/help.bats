@@ -2,7 +2,7 @@
 load helpers
 
 commands() {
-	pmufs --help | awk '/^$/ { listing = 0 } listing { print $1 } /^Commands:/ { listing = 1 }'
+	pmufs --help | awk '/^  [a-z]/ { print $1 }'
 }
 
 # Prints what Tab offers at the end of the line, whose words are those that readline would make.
@@ -16,6 +16,13 @@ complete_line() {
 		COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
 		_pmufs pmufs "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" 2>/dev/null
 		printf "%s\n" "${COMPREPLY[@]}" | sort -u' - "$1"
+}
+
+@test "the help starts with run, has every command, and fits a terminal" {
+	assert_equal "$(commands | head -n 1)" run
+	assert_equal "$(commands | sort)" \
+		"$(sed -n 's/^extern const struct command \(.*\)_command;/\1/p' "$PMUFS_SOURCE/cli/command.h" | sort)"
+	assert [ "$(pmufs --help | wc -L)" -le 80 ]
 }
 
 @test "each command's help has an example of that command" {
@@ -53,7 +60,7 @@ complete_line() {
 	run complete_line 'pmufs e'
 	assert_output $'encode\nexport'
 	run complete_line 'pmufs export --'
-	assert_output $'--events\n--help\n--kernel\n--root\n--set\n--with'
+	assert_output $'--events\n--help\n--kernel\n--no-links\n--pmus-only\n--root\n--set\n--with'
 }
 
 @test "Tab offers profiles by name and as files, wherever the options stand" {
