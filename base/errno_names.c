@@ -1,8 +1,7 @@
 /* The names of errnos. musl has no strerrorname_np(). */
-#include <strings.h>
 
 #include "base/error.h"
-#include "base/mem.h"
+#include "base/text.h"
 
 #define NAMED(number)           \
 	{                       \
@@ -159,8 +158,10 @@ const char *errno_name(int number)
 
 int errno_by_name(const char *name)
 {
+	if (!startswith_nocase(name, "E"))
+		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(errnos); i++)
-		if (strcasecmp(errnos[i].name, name) == 0)
+		if (strcaseeq(errnos[i].name, name))
 			return errnos[i].number;
 	return 0;
 }

@@ -43,23 +43,37 @@ static void grow(struct map *map)
 
 void *map_get_bytes(const struct map *map, const void *key, size_t size)
 {
+	if (map->count == 0)
+		return NULL;
+
 	const struct map_slot wanted = slot_for(key, size, NULL);
 
-	return map->room ? find_slot(map, &wanted)->value : NULL;
+	return find_slot(map, &wanted)->value;
 }
 
-void map_put_bytes(struct map *map, const void *key, size_t size, void *value)
+/* The slot of the key, which is added with a NULL value if it is absent. */
+static struct map_slot *claim_slot(struct map *map, const void *key, size_t size)
 {
-	const struct map_slot wanted = slot_for(key, size, value);
+	const struct map_slot wanted = slot_for(key, size, NULL);
 
 	if (map->count * 3 >= map->room * 2)
 		grow(map);
 
 	struct map_slot *slot = find_slot(map, &wanted);
 
-	if (!slot->key)
+	if (!slot->key) {
 		map->count++;
-	*slot = wanted;
+		*slot = wanted;
+	}
+	return slot;
+}
+
+void map_put_bytes(struct map *map, const void *key, size_t size, void *value)
+{
+	struct map_slot *slot = claim_slot(map, key, size);
+
+	slot->key = key;
+	slot->value = value;
 }
 
 void map_remove_bytes(struct map *map, const void *key, size_t size)
@@ -97,11 +111,13 @@ void map_put(struct map *map, const char *key, void *value)
 
 bool map_add_bytes(struct map *map, const void *key, size_t size)
 {
-	if (map_get_bytes(map, key, size))
+	struct map_slot *slot = claim_slot(map, key, size);
+
+	if (slot->value)
 		return false;
 
 	/* Any value but NULL will do. */
-	map_put_bytes(map, key, size, map);
+	slot->value = map;
 	return true;
 }
 

@@ -113,8 +113,9 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 		arena->left -= padding;
 	}
 	if (total > arena->left) {
-		arena->next = add_block(arena, BLOCK_SIZE);
-		arena->left = BLOCK_SIZE;
+		/* Many arenas stay small, and a block costs a fault for each of its pages. */
+		arena->left = arena->blocks ? BLOCK_SIZE : BLOCK_SIZE / 8;
+		arena->next = add_block(arena, arena->left);
 	}
 	arena->next += total;
 	arena->left -= total;
@@ -135,7 +136,15 @@ char *arena_strdup(struct arena *arena, const char *text)
 
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
+	char usual[256];
 	va_list args;
+
+	/* vasprintf() takes twice as long, so it serves only for a long text. */
+	va_start(args, format);
+	const int length = vsnprintf(usual, sizeof(usual), format, args);
+	va_end(args);
+	if (length >= 0 && (size_t)length < sizeof(usual))
+		return arena_copy(arena, usual, (size_t)length);
 
 	va_start(args, format);
 	AUTO_FREE char *text = xvasprintf(format, args);

@@ -11,16 +11,23 @@ static const char escape_bytes[] = "\n\t\r\0\\\"";
 
 const char *startswith(const char *text, const char *prefix)
 {
-	const size_t length = strlen(prefix);
+	for (; *prefix; text++, prefix++)
+		if (*text != *prefix)
+			return NULL;
+	return text;
+}
 
-	return strncmp(text, prefix, length) ? NULL : text + length;
+static int ascii_lower(char byte)
+{
+	return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
 }
 
 const char *startswith_nocase(const char *text, const char *prefix)
 {
-	const size_t length = strlen(prefix);
-
-	return strncasecmp(text, prefix, length) ? NULL : text + length;
+	for (; *prefix; text++, prefix++)
+		if (*text != *prefix && ascii_lower(*text) != ascii_lower(*prefix))
+			return NULL;
+	return text;
 }
 
 bool endswith(const char *text, const char *suffix)
@@ -43,8 +50,9 @@ size_t text_count(const char *data, size_t size, char byte)
 
 char *text_trim(char *text)
 {
-	text += strspn(text, SPACES);
-	for (size_t length = strlen(text); length && strchr(SPACES, text[length - 1]);)
+	while (text_is_space(*text))
+		text++;
+	for (size_t length = strlen(text); length && text_is_space(text[length - 1]);)
 		text[--length] = '\0';
 	return text;
 }
@@ -74,16 +82,33 @@ const char *text_or_empty(const char *text)
 	return text ? text : "";
 }
 
+/* 16 for a byte that is no digit. */
+static int digit_value(char byte)
+{
+	const int letter = ascii_lower(byte);
+
+	if (byte >= '0' && byte <= '9')
+		return byte - '0';
+	if (letter >= 'a' && letter <= 'f')
+		return letter - 'a' + 10;
+	return 16;
+}
+
 bool parse_digits(const char *text, int base, uint64_t *ret)
 {
-	const char *digits = base == 16 ? "0123456789abcdefABCDEF" : "0123456789";
-	char *end;
+	uint64_t number = 0;
 
-	if (!*text || text[strspn(text, digits)])
+	if (!*text)
 		return false;
-	errno = 0;
-	*ret = strtoull(text, &end, base);
-	return !errno && !*end;
+	for (; *text; text++) {
+		const int digit = digit_value(*text);
+
+		if (digit >= base || __builtin_mul_overflow(number, base, &number) ||
+		    __builtin_add_overflow(number, digit, &number))
+			return false;
+	}
+	*ret = number;
+	return true;
 }
 
 bool parse_u64(const char *text, uint64_t *ret)

@@ -12,15 +12,24 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
+/* In a search, most texts differ in their first letter, and a look at it saves the call. */
 static inline bool streq(const char *a, const char *b)
 {
-	return strcmp(a, b) == 0;
+	return a[0] == b[0] && strcmp(a, b) == 0;
 }
 
 /* As streq(), in any letter case. */
 static inline bool strcaseeq(const char *a, const char *b)
 {
-	return strcasecmp(a, b) == 0;
+	const int case_bit = 'a' - 'A';
+
+	return (a[0] | case_bit) == (b[0] | case_bit) && strcasecmp(a, b) == 0;
+}
+
+/* Whether @byte is one of SPACES. */
+static inline bool text_is_space(char byte)
+{
+	return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }
 
 /* What follows @prefix in @text, or NULL if it does not start so. */

@@ -72,12 +72,15 @@ static int read_sharing(const struct section *section, const struct topology *to
 		return 0;
 	}
 
-	AUTO_ARENA struct arena scratch = { 0 };
-	const struct cpu_partition listed = { .of = partition_new_map(&scratch, MAX_CPUS) };
+	AUTO_VEC struct numbers of = { 0 };
 
-	r = partition_parse(shared, listed.of, err);
+	r = partition_parse(shared, &of, err);
 	if (r < 0)
 		return r;
+
+	const struct cpu_partition listed = { .of = partition_map_of(&of, arena,
+								     topology->cpu_limit) };
+
 	partition_copy(ret, &listed, &cpus, arena, topology->cpu_limit);
 	return 0;
 }

@@ -10,6 +10,15 @@ int32_t *partition_new_map(struct arena *arena, int cpu_limit)
 	return memset(of, 0xff, (size_t)cpu_limit * sizeof(*of));
 }
 
+int32_t *partition_map_of(const struct numbers *of, struct arena *arena, int cpu_limit)
+{
+	int32_t *map = partition_new_map(arena, cpu_limit);
+
+	for (size_t cpu = 0; cpu < MIN(of->n, (size_t)cpu_limit); cpu++)
+		map[cpu] = of->at[cpu];
+	return map;
+}
+
 void partition_finish(struct cpu_partition *groups, struct arena *arena, int cpu_limit)
 {
 	int32_t *of = groups->of;
@@ -76,7 +85,7 @@ static int cut_divisor(char *term, char sign, uint64_t *ret, struct error *err)
 }
 
 /* LIST[/RUN][%HANDS]: cuts the list into runs, and deals those out to the hands like cards. */
-static int parse_term(char *term, int32_t *of, int32_t *count, struct error *err)
+static int parse_term(char *term, struct numbers *of, int32_t *count, struct error *err)
 {
 	const int32_t first = *count;
 	uint64_t run = strchr(term, '%') ? 1 : MAX_CPUS;
@@ -94,15 +103,17 @@ static int parse_term(char *term, int32_t *of, int32_t *count, struct error *err
 	if (r < 0)
 		return r;
 	CPUSET_EACH(cpu, &cpus) {
-		if (of[cpu] >= 0)
+		while (of->n <= (size_t)cpu)
+			VEC_PUSH(of, -1);
+		if (of->at[cpu] >= 0)
 			return error_set(err, -EINVAL, "CPU %d is in two groups", cpu);
-		of[cpu] = first + (int32_t)(index++ / run % hands);
-		*count = MAX(*count, of[cpu] + 1);
+		of->at[cpu] = first + (int32_t)(index++ / run % hands);
+		*count = MAX(*count, of->at[cpu] + 1);
 	}
 	return 0;
 }
 
-int partition_parse(const struct entry *entry, int32_t *of, struct error *err)
+int partition_parse(const struct entry *entry, struct numbers *of, struct error *err)
 {
 	AUTO_FREE char *copy = xstrdup(entry->value);
 	char *rest = copy;

@@ -39,8 +39,13 @@ void partition_finish(struct cpu_partition *groups, struct arena *arena, int cpu
 /* A copy of @from, for the CPUs in @among. */
 void partition_copy(struct cpu_partition *groups, const struct cpu_partition *from,
 		    const struct cpuset *among, struct arena *arena, int cpu_limit);
-/* Reads GROUPS terms, such as "0-15/2 16-23/4", into @of, which holds MAX_CPUS. */
-int partition_parse(const struct entry *entry, int32_t *of, struct error *err);
+/*
+ * Reads GROUPS terms, such as "0-15/2 16-23/4", into @of, an empty array on the heap: the group of
+ * each CPU up to the last that is listed, or -1.
+ */
+int partition_parse(const struct entry *entry, struct numbers *of, struct error *err);
+/* As partition_new_map(), with the groups that @of has for the CPUs below @cpu_limit. */
+int32_t *partition_map_of(const struct numbers *of, struct arena *arena, int cpu_limit);
 /* Gives the groups the ids that @entry lists, if it is not NULL. */
 int partition_read_ids(struct cpu_partition *groups, const struct entry *entry, struct arena *arena,
 		       struct error *err);

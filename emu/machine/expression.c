@@ -27,7 +27,8 @@ static int read_sum(struct evaluation *e, double *ret);
 /* Moves past the next byte that is no space, if it is @wanted. */
 static bool take(struct evaluation *e, char wanted)
 {
-	e->at += strspn(e->at, SPACES);
+	while (text_is_space(*e->at))
+		e->at++;
 	if (*e->at != wanted)
 		return false;
 	e->at++;
@@ -110,11 +111,14 @@ static int read_operand(struct evaluation *e, double *ret)
 			return refuse(e, "')'");
 		return r;
 	}
-	if (strspn(e->at, DIGITS "."))
+	if (isdigit((unsigned char)*e->at) || *e->at == '.')
 		return read_number(e, ret);
-	if (!strspn(e->at, NAME_BYTES))
+
+	const size_t length = strspn(e->at, NAME_BYTES);
+
+	if (length == 0)
 		return refuse(e, "a number, a name or '('");
-	r = take_token(e, strspn(e->at, NAME_BYTES), name);
+	r = take_token(e, length, name);
 	if (r < 0)
 		return r;
 	if (take(e, '('))

@@ -118,11 +118,11 @@ static int read_usual_key(const struct model_builder *b, const struct entry *ent
 	const struct key_reader reader = { .object = spec, .err = b->err };
 	struct suggestion suggestion = { .word = subject_of(entry) };
 
-	for (const struct key *key = b->quantities; key->name; key++) {
+	for (const struct key *key = b->quantities; key->name; key++)
 		if (strcaseeq(key->name, subject_of(entry)))
 			return key->type->read(key, entry, &reader);
+	for (const struct key *key = b->quantities; key->name; key++)
 		suggestion_offer(&suggestion, key->name);
-	}
 	error_write(b->err, entry->where, "%.80s: a workload has no quantity '%.80s'", entry->key,
 		    subject_of(entry));
 	error_suggest(b->err, &suggestion);

@@ -28,7 +28,8 @@ static const struct entry *regular_entry(const struct section *machine)
 		     section_get(machine, "threads"));
 }
 
-static int number_regularly(const struct topology_builder *b, int32_t *core_of, int32_t *socket_of)
+static int number_regularly(const struct topology_builder *b, struct numbers *core_of,
+			    struct numbers *socket_of)
 {
 	static const char *const orders[] = { "spread", "adjacent", NULL };
 	int sockets = 1;
@@ -54,8 +55,10 @@ static int number_regularly(const struct topology_builder *b, int32_t *core_of, 
 			"%d sockets of %d cores of %d threads exceed the limit of %d CPUs", sockets,
 			cores, threads, MAX_CPUS);
 	for (int cpu = 0; cpu < sockets * cores * threads; cpu++) {
-		core_of[cpu] = adjacent ? cpu / threads : cpu % (sockets * cores);
-		socket_of[cpu] = core_of[cpu] / cores;
+		const int core = adjacent ? cpu / threads : cpu % (sockets * cores);
+
+		VEC_PUSH(core_of, core);
+		VEC_PUSH(socket_of, core / cores);
 	}
 	return 0;
 }
@@ -105,8 +108,8 @@ static int read_cpus(struct topology_builder *b)
 {
 	const struct entry *regular = regular_entry(b->machine);
 	const struct entry *core = section_get(b->section, "core");
-	int32_t *core_of = partition_new_map(b->arena, MAX_CPUS);
-	int32_t *socket_of = partition_new_map(b->arena, MAX_CPUS);
+	AUTO_VEC struct numbers cores = { 0 };
+	AUTO_VEC struct numbers sockets = { 0 };
 	struct topology *t = b->topology;
 
 	if (core && regular && core->layer == regular->layer)
@@ -123,18 +126,20 @@ static int read_cpus(struct topology_builder *b)
 	int r;
 
 	if (core)
-		r = partition_parse(core, core_of, b->err);
+		r = partition_parse(core, &cores, b->err);
 	else
-		r = number_regularly(b, core_of, socket_of);
+		r = number_regularly(b, &cores, &sockets);
 	if (r < 0)
 		return r;
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		if (core_of[cpu] >= 0)
+	for (int cpu = 0; cpu < (int)cores.n; cpu++)
+		if (cores.at[cpu] >= 0)
 			cpuset_add(&t->present, cpu);
 	r = read_cpu_lists(b);
 	if (r < 0)
 		return r;
 
+	int32_t *core_of = partition_map_of(&cores, b->arena, t->cpu_limit);
+	int32_t *socket_of = partition_map_of(&sockets, b->arena, t->cpu_limit);
 	int32_t *thread_of = partition_new_map(b->arena, t->cpu_limit);
 	int32_t *machine_of = partition_new_map(b->arena, t->cpu_limit);
 
@@ -153,16 +158,20 @@ static int read_cpus(struct topology_builder *b)
 static int read_groups(const struct topology_builder *b, enum level level,
 		       const struct entry *entry)
 {
-	int32_t *of = partition_new_map(b->arena, MAX_CPUS);
-	const int r = partition_parse(entry, of, b->err);
+	const int cpu_limit = b->topology->cpu_limit;
+	AUTO_VEC struct numbers of = { 0 };
+	const int r = partition_parse(entry, &of, b->err);
 
 	if (r < 0)
 		return r;
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		if ((of[cpu] >= 0) != cpuset_has(&b->topology->present, cpu))
+	for (int cpu = 0; cpu < MAX((int)of.n, cpu_limit); cpu++) {
+		const bool is_listed = cpu < (int)of.n && of.at[cpu] >= 0;
+
+		if (is_listed != cpuset_has(&b->topology->present, cpu))
 			return entry_error(b->err, entry, "CPU %d is %s", cpu,
-					   of[cpu] < 0 ? "in no group" : "not on the machine");
-	set_level(b, level, of);
+					   is_listed ? "not on the machine" : "in no group");
+	}
+	set_level(b, level, partition_map_of(&of, b->arena, cpu_limit));
 	return 0;
 }
 

@@ -17,22 +17,15 @@ void document_free(struct document *document)
 		free(*section);
 	}
 	free(document->sections.at);
-	map_free(&document->by_header);
+	for (size_t kind = 0; kind < SECTION_KINDS; kind++)
+		map_free(&document->by_name[kind]);
 	*document = (struct document){ 0 };
-}
-
-static struct section *look_up(const struct document *document, enum section_kind kind,
-			       const char *name)
-{
-	AUTO_FREE char *header = xasprintf("%d %s", kind, name);
-
-	return map_get(&document->by_header, header);
 }
 
 struct section *document_find(const struct document *document, enum section_kind kind,
 			      const char *name)
 {
-	struct section *section = look_up(document, kind, name);
+	struct section *section = map_get(&document->by_name[kind], name);
 
 	if (!section || section->removed)
 		return NULL;
@@ -58,7 +51,7 @@ struct section *document_open(struct document *document, const struct section_he
 			      struct where where)
 {
 	const bool is_for_all = is_open_ended(header->kernels);
-	struct section *section = look_up(document, header->kind, header->name);
+	struct section *section = map_get(&document->by_name[header->kind], header->name);
 
 	if (section && is_for_all)
 		return section;
@@ -69,16 +62,22 @@ struct section *document_open(struct document *document, const struct section_he
 				     .where = where };
 	VEC_PUSH(&document->sections, section);
 	if (is_for_all)
-		map_put(&document->by_header,
-			arena_printf(document->arena, "%d %s", header->kind, header->name),
-			section);
+		map_put(&document->by_name[header->kind], header->name, section);
 	return section;
 }
 
-static void append_entries(struct entries *to, const struct entries *from, uint32_t layer)
+static void move_entries(struct entries *to, struct entries *from, uint32_t layer)
 {
 	VEC_EACH(entry, from)
-		VEC_PUSH(to, *entry)->layer = layer;
+		entry->layer = layer;
+
+	/* Most sections have just one layer, and need no copy. */
+	if (!to->at) {
+		*to = *from;
+		*from = (struct entries){ 0 };
+	}
+	VEC_EACH(entry, from)
+		VEC_PUSH(to, *entry);
 }
 
 static bool applies(const struct section *section, int kernel)
@@ -95,7 +94,7 @@ static struct section *open_namesake(struct document *document, const struct sec
 	return document_open(document, &header, section->where);
 }
 
-static void merge_section(struct document *document, const struct section *from)
+static void merge_section(struct document *document, struct section *from)
 {
 	struct section *to = open_namesake(document, from);
 
@@ -104,11 +103,11 @@ static void merge_section(struct document *document, const struct section *from)
 		clear_section(to);
 	if (to->removed)
 		return;
-	append_entries(&to->keys, &from->keys, document->layers);
-	append_entries(&to->files, &from->files, document->layers);
+	move_entries(&to->keys, &from->keys, document->layers);
+	move_entries(&to->files, &from->files, document->layers);
 }
 
-void document_merge(struct document *document, const struct document *layer)
+void document_merge(struct document *document, struct document *layer)
 {
 	document->layers++;
 	VEC_EACH(section, &layer->sections) {

@@ -60,7 +60,7 @@ struct document {
 	struct arena *arena;
 	const struct schema *schema;
 	VEC(struct section *) sections; /* In the order of first mention. */
-	struct map by_header;
+	struct map by_name[SECTION_KINDS];
 	uint32_t layers;
 	int kernel; /* The version of Linux that layers are merged for. */
 };
@@ -77,9 +77,9 @@ struct section *document_open(struct document *document, const struct section_he
 			      struct where where);
 /*
  * Lays @layer's sections over @document's. Those for some kernels only come last, each as a layer
- * of its own, or not at all if document->kernel is not among them.
+ * of its own, or not at all if document->kernel is not among them. It takes @layer's entries.
  */
-void document_merge(struct document *document, const struct document *layer);
+void document_merge(struct document *document, struct document *layer);
 
 /* Whether its header says "since" or "before". */
 bool section_is_conditional(const struct section *section);

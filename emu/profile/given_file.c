@@ -133,7 +133,6 @@ static int parse_directive(char *text, struct arena *arena, struct file *file, s
 
 	text = text ? text_trim(text) : nothing;
 	for (size_t i = 0; i < ARRAY_SIZE(directives); i++) {
-		suggestion_offer(&suggestion, directives[i].word);
 		if (!strcaseeq(suggestion.word, directives[i].word))
 			continue;
 		file->kind = directives[i].kind;
@@ -144,6 +143,8 @@ static int parse_directive(char *text, struct arena *arena, struct file *file, s
 					 suggestion.word);
 		return 0;
 	}
+	for (size_t i = 0; i < ARRAY_SIZE(directives); i++)
+		suggestion_offer(&suggestion, directives[i].word);
 	error_write(err, (struct where){ 0 }, "unknown word '%.40s'", suggestion.word);
 	if (!error_suggest(err, &suggestion))
 		error_append(err, "; for a text that starts with '!', write !exact \"...\\n\"");

@@ -72,9 +72,9 @@ static int refuse_word(const char *word, bool has_name, struct error *err)
 /* Where the last word of text[0..end) starts. */
 static size_t last_word(const char *text, size_t end)
 {
-	while (end > 0 && strchr(SPACES, text[end - 1]))
+	while (end > 0 && text_is_space(text[end - 1]))
 		end--;
-	while (end > 0 && !strchr(SPACES, text[end - 1]))
+	while (end > 0 && !text_is_space(text[end - 1]))
 		end--;
 	return end;
 }
@@ -93,6 +93,10 @@ static int cut_kernel_range(char *text, struct kernel_range *range, struct error
 	for (;;) {
 		const size_t version = last_word(text, strlen(text));
 		const size_t keyword = last_word(text, version);
+
+		if (!looks_like_version(text + version))
+			return 0;
+
 		AUTO_FREE char *copy = xstrndup(text + keyword, version - keyword);
 		const char *word = text_trim(copy);
 		int *end = NULL;
@@ -101,7 +105,7 @@ static int cut_kernel_range(char *text, struct kernel_range *range, struct error
 			end = &range->since;
 		else if (strcaseeq(word, "before"))
 			end = &range->before;
-		if (!end || !looks_like_version(text + version))
+		if (!end)
 			return 0;
 		if (*end)
 			return error_set(err, -EINVAL, "the header says '%s' twice; keep one",

@@ -12,7 +12,6 @@
 #include "emu/profile/parse.h"
 
 #include <ini.h>
-#include <stdio.h>
 
 #include "base/lines.h"
 #include "base/text.h"
@@ -36,8 +35,9 @@ static size_t indentation(const char *line)
 	const char *at = line;
 
 	for (;;) {
-		at += strspn(at, SPACES);
-		if (startswith(at, NO_BREAK_SPACE))
+		if (text_is_space(*at))
+			at++;
+		else if (startswith(at, NO_BREAK_SPACE))
 			at += strlen(NO_BREAK_SPACE);
 		else if (startswith(at, BYTE_ORDER_MARK))
 			at += strlen(BYTE_ORDER_MARK);
@@ -59,7 +59,8 @@ static void cut_comment(char *text)
 				i = (size_t)(end - text);
 			else
 				quotes_close = false;
-		} else if (strchr(";#", text[i]) && i > 0 && strchr(SPACES, text[i - 1])) {
+		} else if ((text[i] == ';' || text[i] == '#') && i > 0 &&
+			   text_is_space(text[i - 1])) {
 			text[i] = '\0';
 			return;
 		}
@@ -159,7 +160,10 @@ static bool is_safe_for_inih(const char *line, size_t room)
 {
 	if (strlen(line) + sizeof("\r\n") > room || strpbrk(line, "\";#"))
 		return false;
-	return key_length(line) == strcspn(line, "=:");
+
+	const size_t end = strcspn(line, "=:");
+
+	return line[end] == '=' || end == key_length(line);
 }
 
 static char *feed_inih(char *buffer, int size, void *data)
@@ -175,13 +179,13 @@ static char *feed_inih(char *buffer, int size, void *data)
 		return NULL;
 	reader->where.line++;
 	line = text_trim(line + indentation(line));
-	snprintf(buffer, (size_t)size, "\n");
+	*buffer = '\0';
 	if (*line == ';' || *line == '#')
 		return buffer;
 	if (*line == '[')
 		reader->failure = read_header(reader, line);
 	else if (is_safe_for_inih(line, (size_t)size))
-		snprintf(buffer, (size_t)size, "%s\n", line);
+		memcpy(buffer, line, strlen(line) + 1);
 	else
 		reader->failure = read_shielded_pair(reader, line);
 	return buffer;

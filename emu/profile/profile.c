@@ -90,11 +90,20 @@ static const char *find_by_name(const struct profile_reader *reader, const char 
 	return NULL;
 }
 
+/* The file whose includes are being read, or NULL if that text is not a file's. */
+static const struct seen_file *find_including(const struct profile_reader *reader)
+{
+	for (size_t i = reader->seen.n; i--;)
+		if (reader->seen.at[i].in_progress)
+			return &reader->seen.at[i];
+	return NULL;
+}
+
 /* Looks beside the including file first, and then by name. */
 static const char *find_include(const struct profile_reader *reader, const struct entry *entry)
 {
 	struct arena *arena = reader->document->arena;
-	const struct seen_file *including = find_seen(reader, entry->where.file);
+	const struct seen_file *including = find_including(reader);
 	const char *name = entry->value;
 	const char *beside = NULL;
 
@@ -221,16 +230,18 @@ static int read_file(struct profile_reader *reader, const char *path)
 	AUTO_BUF struct buf text = { 0 };
 	const size_t index = reader->seen.n;
 	struct stat status = { 0 };
-	int r;
+	int r = 0;
 
-	/* Only the user's own command line can name a pipe. */
-	if (io_is_regular_file(path))
-		r = io_read_plain_file(path, MAX_PROFILE_SIZE, &text, reader->err);
+	/*
+	 * The kernel's own files claim to be empty, and some, such as its log, block a reader. Only
+	 * the user's own command line can name a pipe.
+	 */
+	if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0)
+		buf_puts(&text, "");
 	else
 		r = io_read_file(path, MAX_PROFILE_SIZE, &text, reader->err);
 	if (r < 0)
 		return r;
-	stat(path, &status);
 	VEC_PUSH(&reader->seen, (struct seen_file){ .device = status.st_dev,
 						    .inode = status.st_ino,
 						    .in_progress = true });
@@ -353,12 +364,15 @@ static int settle_kernel(const struct profile_reader *reader, const struct docum
 static int merge_setting(const struct profile_reader *reader, const char *setting)
 {
 	AUTO(document_free) struct document layer = new_layer(reader);
-	const int r = setting_read(setting, reader->document, &layer, reader->err);
+	int r = setting_read(setting, reader->document, &layer, reader->err);
 
 	if (r < 0)
 		return r;
+	r = check_format_version(&layer, reader->err);
+	if (r < 0)
+		return r;
 	document_merge(reader->document, &layer);
-	return check_format_version(&layer, reader->err);
+	return 0;
 }
 
 int profile_read(const struct profile_request *request, struct document *document,

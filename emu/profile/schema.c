@@ -1,5 +1,7 @@
 #include "emu/profile/schema.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "emu/profile/header.h"
 #include "emu/profile/value.h"
@@ -24,10 +26,11 @@ const struct key *schema_find_key(const struct schema *schema, enum section_kind
 				  const char *name)
 {
 	const struct key *const *groups = schema->sections[kind].groups;
+	const int initial = tolower((unsigned char)name[0]);
 
 	for (size_t i = 0; i < MAX_KEY_GROUPS && groups[i]; i++)
 		for (const struct key *key = groups[i]; key->name; key++)
-			if (key_fits(key, name))
+			if (key->name[0] == initial && key_fits(key, name))
 				return key;
 	return NULL;
 }

@@ -19,10 +19,12 @@ static struct strings search_path(const char *bundled, struct arena *arena)
 const char *profile_find_in(const char *directory, const char *name, struct arena *arena)
 {
 	const char *plain = arena_printf(arena, "%s/%s", directory, name);
-	const char *with_suffix = arena_printf(arena, "%s.ini", plain);
 
 	if (io_is_regular_file(plain))
 		return plain;
+
+	const char *with_suffix = arena_printf(arena, "%s.ini", plain);
+
 	if (io_is_regular_file(with_suffix))
 		return with_suffix;
 	return NULL;
