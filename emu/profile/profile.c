@@ -271,7 +271,7 @@ static int read_named(struct profile_reader *reader, const char *name)
 		return read_file(reader, name);
 	return error_at(reader->err, ((struct where){ .file = name }), -EINVAL,
 			"not a profile but a %s; 'pmufs capture' makes a profile of a dump",
-			S_ISDIR(status.st_mode) ? "folder" : "device");
+			S_ISDIR(status.st_mode) ? "directory" : "device");
 }
 
 static int read_main_profile(struct profile_reader *reader)

@@ -100,10 +100,10 @@ hwloc_count() {
 	mkdir disk
 	# shellcheck disable=SC2016
 	run -0 unshare -rm bash -ec '
-		mount -t tmpfs -o size=1200k none disk
+		mount -t tmpfs -o size=4m none disk
 		pmufs export m.ini --set machine:cores=2 --set machine:threads=1 disk/old
 		cp -a disk/old copy
-		head -c 2M /dev/zero >disk/filler || truncate -s -8K disk/filler
+		head -c 5M /dev/zero >disk/filler || truncate -s -8K disk/filler
 		for name in new old new.tar new.tar.gz; do
 			pmufs export skylake-sp "disk/$name" || echo "status $?"
 		done

@@ -65,7 +65,7 @@ mounts() {
 
 @test "assertions know each member that a trace can hold" {
 	local member members
-	mapfile -t members < <(grep -oP '\b(X|ROW)\(\K\w+(?=, (true|false)\))' "$PMUFS_SOURCE/emu/machine/attr.c")
+	mapfile -t members < <(grep -oP '\b(X|ROW)\(\K\w+(?=, (true|false)\))' "$PMUFS_SOURCE/emu/event/attr.c")
 	assert [ ${#members[@]} -gt 50 ]
 	for member in "${members[@]}"; do
 		_pmufs_is_field "attr.$member" || fail "$member is missing"

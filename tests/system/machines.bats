@@ -7,6 +7,8 @@ HISTORICAL='nehalem-2012|wire-speed-2010'
 # What Linux's drivers refuse to count alone and CPU-wide: top-down metrics need
 # their leader, thread_imc a task, and trace_imc, vpa_dtl and counter sets need sampling.
 REFUSED='cpu(_core)?/topdown-(retiring|bad-spec|[fb]e-bound|heavy-ops|br-mispredict|fetch-lat|mem-bound)/|(thread|trace)_imc/|cpum_cf_diag/|vpa_dtl/'
+# Where another event's name ends in "-read", perf 6.1 takes "read" for the raw event r0xead.
+REFUSED+='|uncore_imc_free_running_[0-9]+/read/'
 
 # Leaves count-all's report on machine $1, and the machine's tree, in directory $2.
 count_all() {

@@ -104,7 +104,7 @@ refused() {
 	refused "bad.ini:2: unknown key 'countres'; did you mean 'counters'?" '[pmu a]' 'countres = 2'
 	refused "bad.ini:2: unknown section 'machnie'; did you mean 'machine'?" '' '[machnie]'
 	refused "bad.ini:1: unknown section 'cpu'" '[cpu]'
-	refused "bad.ini:2: no profile 'zen5'" '[machine]' 'include = zen5'
+	refused "bad.ini:2: no profile 'zem4'" '[machine]' 'include = zem4'
 	assert_output --partial "did you mean 'zen4'?"
 	run -2 pmufs encode zen4 --set cpo:counters=2 cycles
 	assert_output --partial "no section 'cpo'; did you mean 'cpu'?"
@@ -144,7 +144,7 @@ refused() {
 	run -2 pmufs export wide.ini out
 	assert_output --partial "wide.ini:1: a NUL byte: the file is UTF-16"
 	run -2 pmufs export . out
-	assert_output --partial "not a profile but a folder"
+	assert_output --partial "not a profile but a directory"
 	run -2 pmufs export /dev/zero out
 	assert_output --partial "not a profile but a device"
 }
