@@ -13,12 +13,20 @@ follow() {
 		"$PMUFS_SOURCE/tests/system/follow-page.py" "${options[@]}" "$PMUFS_SOURCE/$1"
 }
 
+@test "the README" {
+	follow README.md
+}
+
 @test "the tutorial" {
 	follow docs/tutorial.md
 }
 
 @test "the concepts" {
 	follow docs/concepts.md
+}
+
+@test "kernels and drivers" {
+	follow docs/drivers.md
 }
 
 @test "a page whose output is wrong, or whose command fails, is noticed" {
@@ -37,7 +45,7 @@ follow() {
 }
 
 @test "a link to a missing file or heading is noticed" {
-	printf '%s\n' '# A [b] `c`, d' '[1](#a-b-c-d) [2](page.md#a-b-c) [3](other.md)' >page.md
+	printf '%s\n' '# A [b] (c), d' '[1](#a-b-c-d) [2](page.md#a-b-c) [3](other.md)' >page.md
 	run -1 "$PMUFS_SOURCE/tools/lint-links" page.md
 	assert_output $'page.md:2: page.md has no heading #a-b-c\npage.md:2: there is no other.md'
 }

@@ -1,4 +1,4 @@
-# pmufs against the recorded answers of Linux's own x86 drivers. See docs/oracle.md.
+# pmufs against the recorded answers of Linux's own x86 drivers. See docs/testing.md.
 load helpers
 
 oracle() {
@@ -97,6 +97,6 @@ setup() {
 @test "the manual gives the cause of every class of known differences" {
 	local class
 	while read -r class; do
-		grep -qiF "| $class |" "$PMUFS_SOURCE/docs/oracle.md" || fail "no row for $class"
+		grep -qiF "| $class |" "$PMUFS_SOURCE/docs/trust.md" || fail "no row for $class"
 	done < <(sed -n 's/^\[\(.*\)\]$/\1/p' "$PMUFS_SOURCE/tools/oracle/differences.txt")
 }

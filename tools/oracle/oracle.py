@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Asks Linux's own x86 perf drivers under QEMU, and compares pmufs with them. See docs/oracle.md."""
+"""Compares pmufs with Linux's own x86 perf drivers, under QEMU. See docs/testing.md."""
 
 import argparse
 import re

@@ -1,4 +1,4 @@
-"""A spec describes the hardware that Linux's drivers are to see. docs/oracle.md has the format."""
+"""A spec describes the hardware that Linux's drivers are to see. docs/testing.md has the format."""
 
 import re
 from dataclasses import dataclass, field

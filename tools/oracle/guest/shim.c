@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 /*
  * The hardware that the perf drivers see. It is described by the records of a spec, which QEMU
- * passes as -fw_cfg name=opt/oracle,file=SPEC. docs/oracle.md has their format.
+ * passes as -fw_cfg name=opt/oracle,file=SPEC. docs/testing.md has their format.
  */
 #include <linux/hash.h>
 #include <linux/pci.h>
