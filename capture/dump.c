@@ -8,7 +8,8 @@
 enum {
 	SMALLEST_PADDED = 256,
 	NOTES_OF_A_KIND = 10,
-	NAMES_IN_A_NOTE = 8
+	NAMES_IN_A_NOTE = 8,
+	MAX_ABSENT_PMUS = 256,
 };
 
 size_t dump_size_limit(const char *name)
@@ -141,6 +142,26 @@ struct dump_pmu *dump_find_pmu(const struct dump *dump, const char *name)
 	return map_get(&dump->by_name, name);
 }
 
+bool dump_rule_out_pmu(struct dump *dump, const char *pattern)
+{
+	struct arena *arena = &dump->tree->arena;
+
+	if (dump_pmu_is_ruled_out(dump, pattern))
+		return true;
+	if (dump->absent_pmus.n == MAX_ABSENT_PMUS)
+		return false;
+	ARENA_PUSH(arena, &dump->absent_pmus, arena_strdup(arena, pattern));
+	return true;
+}
+
+bool dump_pmu_is_ruled_out(const struct dump *dump, const char *name)
+{
+	VEC_EACH(pattern, &dump->absent_pmus)
+		if (fits_any(*pattern, name))
+			return true;
+	return false;
+}
+
 struct tree_node *dump_list_name(struct dump *dump, struct dump_pmu *pmu, const char *path,
 				 enum tree_node_kind kind)
 {
@@ -211,6 +232,14 @@ bool dump_set_kernel(struct dump *dump, const char *release)
 			  (int)strspn(release, DIGITS "."), release);
 	dump->kernel = version;
 	return true;
+}
+
+void dump_forget_summary(struct dump *dump)
+{
+	dump->summary = (struct cpu_summary){ 0 };
+	/* The nodes went straight into the tree. Those of a directory or an archive are exact. */
+	if (dump_find(dump, NODE_PATH) && !dump_find(dump, NODE_PATH "/node0/distance"))
+		tree_remove(dump_find(dump, NODE_PATH));
 }
 
 void dump_mark_whole(struct dump *dump, const struct tree_node *directory)

@@ -1,5 +1,4 @@
-/* A dump is all that is known of one machine: read/ fills it, infer/ adds to it, emit/ writes it.
- */
+/* All that is known of one machine: read/ fills it, infer/ adds to it, and emit/ writes it. */
 #pragma once
 
 #include "capture/capture.h"
@@ -23,6 +22,7 @@ struct dump_pmu {
 	int fixed_counters;
 	bool has_fixed_counters;             /* It gives that number, which may be 0. */
 	int all_counters;                    /* For a driver that logs only the sum of the two. */
+	bool cannot_sample;
 	const struct pmu_def *base;          /* Its namesake in the base profile, or NULL. */
 	const struct driver_files *template; /* The one that gave it files, or NULL. */
 	bool is_from_base;                   /* Only the base has it. */
@@ -39,12 +39,13 @@ struct dump {
 	bool lists_all_events; /* So a PMU that it lacks has none. */
 	bool has_core_pmu;     /* A source says one of these two outright. */
 	bool lacks_core_pmu;
-	bool topology_is_partial; /* The levels, caches and nodes that it lacks are unknown, not
-				     absent. */
+	struct strings absent_pmus; /* Patterns of the names that an error shows to be missing. */
+	/* The levels, caches and nodes that it lacks are unknown, not absent. */
+	bool topology_is_partial;
 	struct cpu_summary summary;
 	int kernel; /* As LINUX() gives it, or 0. */
-	const char
-		*likely_cpuid; /* Stands in for @cpuid where only the vendor or family is known. */
+	/* Stands in for @cpuid where only the vendor or family is known. */
+	const char *likely_cpuid;
 	bool contradicts_base; /* The base profile has another CPU. */
 	bool had_event_directories;
 	bool cpuinfo_is_pattern; /* Its counts and ids are not this machine's, nor are its CPUs. */
@@ -69,6 +70,9 @@ void dump_note_names(struct dump *dump, const char *text, const struct strings *
 struct dump_pmu *dump_add_pmu(struct dump *dump, const char *name);
 /* NULL if there is none. */
 struct dump_pmu *dump_find_pmu(const struct dump *dump, const char *name);
+/* Records that no PMU's name fits @pattern. False if there are too many such records. */
+bool dump_rule_out_pmu(struct dump *dump, const char *pattern);
+bool dump_pmu_is_ruled_out(const struct dump *dump, const char *name);
 /* Takes the PMU's path from the target of its link on the bus. */
 void dump_place_pmu(struct dump *dump, struct dump_pmu *pmu, const char *target);
 /* Records that the PMU has a file or directory at @path. NULL if it can't have one there. */
@@ -97,6 +101,9 @@ struct tree_node *dump_copy(struct dump *dump, struct tree_node *directory, cons
 
 /* Takes the version from a release such as "6.8.0-45-generic", and says whether it is one. */
 bool dump_set_kernel(struct dump *dump, const char *release);
+
+/* Drops what lscpu said, since it is of another machine. */
+void dump_forget_summary(struct dump *dump);
 
 /* What a directory that was seen whole lacks, the machine lacks. */
 void dump_mark_whole(struct dump *dump, const struct tree_node *directory);

@@ -15,6 +15,7 @@ enum summary_field {
 	SUMMARY_OFFLINE,
 	SUMMARY_BOOKS,
 	SUMMARY_DRAWERS,
+	SUMMARY_HYPERVISOR,
 	/* These are of one kind of CPU. */
 	SUMMARY_VENDOR,
 	SUMMARY_NAME,

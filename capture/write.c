@@ -1,7 +1,7 @@
-/* The stages between a dump as it was read and its profile. Each may use what the earlier ones
- * found. */
+/* The stages from a dump to its profile. Each may use what the earlier ones found. */
 #include "capture/emit/emit.h"
 #include "capture/infer/base.h"
+#include "capture/infer/conflict.h"
 #include "capture/infer/core_cpus.h"
 #include "capture/infer/core_pmus.h"
 #include "capture/infer/cores.h"
@@ -16,6 +16,7 @@
 
 static void infer_cpus(struct dump *dump)
 {
+	resolve_cpu_conflict(dump);
 	infer_cpu_lists(dump);
 	infer_cores(dump);
 	infer_summary_files(dump);
@@ -28,6 +29,7 @@ static int infer_pmus(struct dump *dump, const struct machine *base, struct driv
 		      struct error *err)
 {
 	infer_core_types(dump);
+	infer_lack_of_core_pmu(dump);
 	if (base) {
 		const int r = infer_from_base(dump, base, drivers, err);
 
@@ -36,6 +38,8 @@ static int infer_pmus(struct dump *dump, const struct machine *base, struct driv
 	}
 	if (!base || dump->contradicts_base)
 		infer_model_pmus(dump, drivers);
+	else
+		infer_remaining_core_pmus(dump);
 	infer_core_types(dump);
 	infer_core_cpus(dump);
 	infer_driver_files(dump, drivers);

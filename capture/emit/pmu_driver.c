@@ -118,4 +118,7 @@ void family_choose_driver(struct pmu_family *family, struct dump *dump,
 		family->base_keys = find_base_keys(family, dump, drivers, match);
 	if (pmu->counters || pmu->all_counters)
 		family->counter_keys = find_counter_keys(family, dump, drivers, match);
+	if (pmu->cannot_sample)
+		family->counter_keys = arena_printf(&dump->tree->arena, "%ssampling = EOPNOTSUPP\n",
+						    family->counter_keys);
 }

@@ -44,7 +44,14 @@ static bool has_pmu(const struct dump *dump, const char *patterns)
 	return false;
 }
 
-static enum architecture by_summary(const struct cpu_summary *summary)
+static bool has_file(const struct dump *dump, const char *name, const char *path)
+{
+	const struct dump_pmu *pmu = dump_find_pmu(dump, name);
+
+	return pmu && dump_pmu_has(pmu, path);
+}
+
+enum architecture summary_architecture(const struct cpu_summary *summary)
 {
 	const char *vendor = text_or_empty(summary->values[0][SUMMARY_VENDOR]);
 	const char *name = text_or_empty(summary->values[0][SUMMARY_NAME]);
@@ -64,7 +71,7 @@ static enum architecture by_summary(const struct cpu_summary *summary)
 /* What lscpu and uname call the architecture comes last: under an emulator, it is the host's. */
 enum architecture dump_architecture(struct dump *dump)
 {
-	const enum architecture summarised = by_summary(&dump->summary);
+	const enum architecture summarised = summary_architecture(&dump->summary);
 	const char *name = text_or_empty(dump->summary.values[0][SUMMARY_ARCHITECTURE]);
 
 	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
@@ -102,9 +109,12 @@ const char *dump_x86_vendor(struct dump *dump)
 			return "AuthenticAMD";
 	}
 	if (has_pmu(dump,
-		    "cpu_core cpu_atom intel_pt intel_bts cstate_* uncore_cbox_* uncore_cha_*"))
+		    "cpu_core cpu_atom intel_pt intel_bts cstate_* uncore_cbox_* uncore_cha_* uncore_imc*") ||
+	    has_file(dump, "msr", "events/smi") || has_file(dump, "cpu", "events/mem-loads") ||
+	    has_file(dump, "cpu", "events/topdown-total-slots"))
 		return "GenuineIntel";
-	if (has_pmu(dump, "ibs_op ibs_fetch amd_df amd_l3 amd_nb amd_iommu* amd_umc_*"))
+	if (has_pmu(dump, "ibs_op ibs_fetch amd_df amd_l3 amd_nb amd_iommu* amd_umc_*") ||
+	    has_file(dump, "msr", "events/irperf"))
 		return "AuthenticAMD";
 	return NULL;
 }

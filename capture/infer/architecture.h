@@ -15,3 +15,5 @@ enum architecture {
 enum architecture dump_architecture(struct dump *dump);
 /* "GenuineIntel" or "AuthenticAMD" if anything in the dump points to one of them; else NULL. */
 const char *dump_x86_vendor(struct dump *dump);
+/* The same from the CPU's id and name in the summary alone. */
+enum architecture summary_architecture(const struct cpu_summary *summary);

@@ -17,8 +17,7 @@ struct base_filler {
 	bool takes_topology;
 	bool takes_core_pmus;
 	struct map types; /* The text of those that are taken. */
-	struct map used;  /* The names of the base's PMUs that are the counterpart of one in the
-			     dump. */
+	struct map used;  /* The names of the base's PMUs that one in the dump takes after. */
 };
 
 /* Copies all that @to lacks. */
@@ -146,6 +145,11 @@ static bool may_add(const struct base_filler *f, const struct dump_pmu *of_base,
 
 	if (dump->lists_all_pmus || !may_use(f, of_base) || dump_find_pmu(dump, of_base->name))
 		return false;
+	if (dump_pmu_is_ruled_out(dump, of_base->name))
+		return false;
+	/* "perf list" would have shown its events. */
+	if (dump->lists_all_events && !is_core_pmu(of_base) && tree_child(of_base->files, "events"))
+		return false;
 	if (dump->lists_top_pmus && !strchr(dump_pmu_path(of_base), '/'))
 		return false;
 	if (!is_core_pmu(of_base))
@@ -258,6 +262,8 @@ int infer_from_base(struct dump *dump, const struct machine *base, const struct 
 		dump_note(
 			dump,
 			"the base has another CPU, so its identity and its name in libpfm are left out");
+	else if (!dump->cpuid && dump_find(dump, CPUINFO_PATH))
+		dump_note(dump, "guessed: the CPU is the base's model, in libpfm too; its numbers in /proc/cpuinfo would tell");
 	fill_cpus(&f);
 	complete_pmus(&f);
 	add_pmus(&f);

@@ -26,6 +26,27 @@ static bool core_pmu_contradicts(struct dump *dump, const struct dump *base,
 	return own && other && !streq(own, other);
 }
 
+/* Whether the parts of its id that the dump has are not those of the base's CPU. */
+static bool cpu_contradicts(struct dump *dump, struct dump *base)
+{
+	static const char *const keys[] = { "cpu family", "model", "CPU part" };
+	const char *cpuid = dump->cpuid;
+
+	/* What dmesg calls a POWER CPU is its model. */
+	if (!cpuid && dump_architecture(dump) == ARCH_POWER)
+		cpuid = dump->likely_cpuid;
+	if (cpuid && base->cpuid)
+		return !cpuid_is_same_model(cpuid, base->cpuid);
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		const char *own = dump_cpuinfo_value(dump, keys[i]);
+		const char *other = dump_cpuinfo_value(base, keys[i]);
+
+		if (own && other && !streq(own, other))
+			return true;
+	}
+	return false;
+}
+
 enum base_fit base_find_fit(struct dump *dump, struct dump *base)
 {
 	const enum architecture own = dump_architecture(dump);
@@ -36,7 +57,7 @@ enum base_fit base_find_fit(struct dump *dump, struct dump *base)
 	if ((own != ARCH_UNKNOWN && other != ARCH_UNKNOWN && own != other) ||
 	    (own_vendor && other_vendor && !streq(own_vendor, other_vendor)))
 		return BASE_IS_OTHER_VENDOR;
-	if (dump->cpuid && base->cpuid && !cpuid_is_same_model(dump->cpuid, base->cpuid))
+	if (cpu_contradicts(dump, base))
 		return BASE_IS_OTHER_MODEL;
 	VEC_EACH(pmu, &dump->pmus)
 		if (is_core_pmu(*pmu) && core_pmu_contradicts(dump, base, *pmu))

@@ -23,21 +23,24 @@ static void put_cpus(struct dump *dump, struct dump_pmu *pmu, const struct cpuse
 	VEC_PUSH(done, pmu->name);
 }
 
-/* Linux registers cpu_core first, and Arm's PMUs mostly in the order of their CPUs. */
+/* These have the lowest CPUs, though their names sort last. */
+static bool comes_first(const struct dump_pmu *pmu)
+{
+	return fits_any("cpu_core apple_icestorm_pmu apple_blizzard_pmu", pmu->name);
+}
+
+/* Arm's other PMUs are mostly named in the order of their CPUs. */
 static int compare_core_pmus(const void *a, const void *b)
 {
 	const struct dump_pmu *x = *(struct dump_pmu *const *)a;
 	const struct dump_pmu *y = *(struct dump_pmu *const *)b;
 
-	if (streq(x->name, "cpu_core"))
-		return -1;
-	if (streq(y->name, "cpu_core"))
-		return 1;
+	if (comes_first(x) != comes_first(y))
+		return comes_first(x) ? -1 : 1;
 	return text_compare_naturally(&x->name, &y->name);
 }
 
-/* A PMU that is named after its core, as "armv8_cortex_a76" is, takes the CPUs that have that core.
- */
+/* A PMU that is named after a core, as "armv8_cortex_a76" is, takes the CPUs that have it. */
 static int find_named_part(const struct dump_pmu *pmu)
 {
 	AUTO_FREE char *name = xstrdup(strchrnul(pmu->name, '_'));

@@ -106,7 +106,9 @@ bool shown_files_add_long(struct shown_files *shown, const char *directory, cons
 			  struct shown_file like)
 {
 	const char *arrow = strstr(text, " -> ");
-	const bool has_mode = *text && strchr("d-", *text) && strspn(text + 1, "rwx-") == 9;
+	/* "find -ls" and "ls -is" put numbers first. */
+	const char *mode = text + strspn(text, DIGITS " ");
+	const bool has_mode = *mode && strchr("d-", *mode) && strspn(mode + 1, "rwx-") == 9;
 
 	if (!arrow && !has_mode)
 		return false;
@@ -116,7 +118,7 @@ bool shown_files_add_long(struct shown_files *shown, const char *directory, cons
 	const char *start = space ? space + 1 : text;
 	AUTO_FREE char *name = xstrndup(start, (size_t)(end - start));
 
-	like.kind = *text == 'd' ? TREE_DIRECTORY : TREE_FILE;
+	like.kind = *mode == 'd' ? TREE_DIRECTORY : TREE_FILE;
 	if (arrow) {
 		like.kind = TREE_LINK;
 		like.data = arrow + strlen(" -> ");

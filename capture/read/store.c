@@ -6,7 +6,8 @@
 static const char pmu_names[] =
 	"software tracepoint breakpoint kprobe uprobe cpu cpu_* cpum_* *pmu* uncore* msr power power_* "
 	"cstate_* intel_pt intel_bts i915* xe_* dmar[0-9]* ibs_* amd_* amdgpu_* armv[6-9]_* arm_* cs_etm "
-	"hisi_* smmuv3_* hv_24x7 hv_gpci *_imc pai_* vpa_*";
+	"hisi_* smmuv3_* hv_24x7 hv_gpci *_imc pai_* vpa_* nvidia_* cxl_* dwc_* imx[0-9]_ddr*";
+static const char other_devices[] = "system virtual platform pci* pnp* LNXSYSTM* isa faux soc* css* vio";
 
 static void put(struct dump *dump, struct tree_node *directory, const char *path,
 		const struct shown_file *file)
@@ -77,6 +78,15 @@ static bool store_on_bus(struct dump *dump, const char *path, const struct shown
 	return store_in_pmu(dump, dump_add_pmu(dump, name), inside, file);
 }
 
+/* Below the top of devices/, many that are no PMU have a file "type", "events" or "cpumask". */
+static bool shows_a_pmu(const char *path, const char *part, const char *name)
+{
+	if (startswith(path, "system/cpu/"))
+		return false;
+	return part == strchr(path, '/') + 1 || fits_any(pmu_names, name) ||
+	       fits_any("format/* events/* caps/* perf_event_mux_interval_ms", part);
+}
+
 /* @path is under /sys/devices. */
 static bool store_in_devices(struct dump *dump, const char *path, const struct shown_file *file)
 {
@@ -90,12 +100,14 @@ static bool store_in_devices(struct dump *dump, const char *path, const struct s
 		dump->lists_top_pmus |= file->shows_directory;
 		return dump_add_pmu(dump, path);
 	}
-	/* Below the top of devices/, many that are no PMU have a "type". */
-	if (!part || startswith(path, "system/cpu/") ||
-	    (streq(part, "type") && part != strchr(path, '/') + 1))
+	if (!part)
 		return false;
 
 	AUTO_FREE char *directory = xasprintf("/%.*s", (int)(part - 1 - file->path), file->path);
+
+	if (!shows_a_pmu(path, part, last_name(directory)))
+		return false;
+
 	struct dump_pmu *pmu = dump_add_pmu(dump, last_name(directory));
 
 	if (pmu)
@@ -144,6 +156,21 @@ static bool store_related(struct dump *dump, const struct shown_file *file)
 	return false;
 }
 
+/* A line of "ls /sys/devices" counts as read if it has one PMU, so its other names need a note. */
+static void note_unknown_devices(const struct shown_files *shown, struct dump *dump)
+{
+	AUTO_VEC struct strings names = { 0 };
+
+	VEC_EACH(file, &shown->all) {
+		const char *name = startswith(file->path, "sys/devices/");
+
+		if (!file->is_stored && name && !strchr(name, '/') &&
+		    !fits_any(other_devices, name) && !dump_find_pmu(dump, name))
+			VEC_PUSH(&names, name);
+	}
+	dump_note_names(dump, "skipped names in /sys/devices that may or may not be PMUs", &names);
+}
+
 size_t store_shown_files(struct shown_files *shown, struct dump *dump)
 {
 	size_t stored = 0;
@@ -156,5 +183,6 @@ size_t store_shown_files(struct shown_files *shown, struct dump *dump)
 		if (file->is_stored)
 			stored++;
 	}
+	note_unknown_devices(shown, dump);
 	return stored;
 }

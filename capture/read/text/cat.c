@@ -6,7 +6,8 @@
 
 enum {
 	/* Each one is matched against every name in the paste. */
-	MAX_GLOBS = 256
+	MAX_GLOBS = 256,
+	MAX_SCRIPT_LINES = 32,
 };
 
 struct cat_reader {
@@ -25,26 +26,44 @@ static const char *within_pmus(const char *path)
 	return rest ? rest : path;
 }
 
-/* Adds the names that ls listed and that fit @pattern. The shell sorts them as ls did. */
-static bool expand_glob(struct cat_reader *reader, const char *pattern, struct strings *paths)
+/* Adds the names that ls listed and that fit @pattern, each with @suffix. */
+static void add_listed(struct cat_reader *reader, const char *pattern, const char *suffix,
+		       struct strings *paths)
 {
 	struct paste *paste = reader->paste;
-	AUTO_VEC struct strings found = { 0 };
 	AUTO_MAP struct map seen = { 0 };
 
-	if (++reader->globs > MAX_GLOBS)
-		return false;
 	for (size_t i = 0; i < reader->names; i++) {
 		const struct shown_file *file = &paste->shown.all.at[i];
 
 		if (file->is_sorted && file->shows_directory &&
 		    fnmatch(within_pmus(pattern), within_pmus(file->path), FNM_PATHNAME) == 0 &&
 		    map_add(&seen, within_pmus(file->path)))
-			VEC_PUSH(&found, file->path);
+			ARENA_PUSH(&paste->arena, paths,
+				   arena_printf(&paste->arena, "%s%s", file->path, suffix));
 	}
-	VEC_EACH(path, &found)
-		ARENA_PUSH(&paste->arena, paths, *path);
-	return found.n > 0;
+}
+
+/* The shell sorts the names as ls did. Says whether it found any. */
+static bool expand_glob(struct cat_reader *reader, const char *pattern, struct strings *paths)
+{
+	struct arena *arena = &reader->paste->arena;
+	const size_t known = paths->n;
+	const char *suffix = strchrnul(strpbrk(pattern, "*?["), '/');
+	AUTO_FREE char *directories = xstrndup(pattern, (size_t)(suffix - pattern));
+
+	if (++reader->globs > MAX_GLOBS)
+		return false;
+	add_listed(reader, pattern, "", paths);
+	if (paths->n > known || !*suffix || strpbrk(suffix, "*?["))
+		return paths->n > known;
+	add_listed(reader, directories, suffix, paths);
+	/* Only an Intel hybrid has two PMUs with such names. */
+	if (paths->n == known && fits_any("cpu_[*] cpu[*]", within_pmus(directories))) {
+		ARENA_PUSH(arena, paths, arena_printf(arena, BUS_PATH "/cpu_atom%s", suffix));
+		ARENA_PUSH(arena, paths, arena_printf(arena, BUS_PATH "/cpu_core%s", suffix));
+	}
+	return paths->n > known;
 }
 
 /* The paths whose values the commands print, in order. Sets *@glob to the last glob among them. */
@@ -54,7 +73,7 @@ static bool find_paths(struct cat_reader *reader, const struct typed_command *co
 	struct paste *paste = reader->paste;
 
 	for (; command; command = command->next) {
-		const bool is_cat = fits_any("cat less more", command->tool);
+		const bool is_cat = streq(command->tool, "cat");
 
 		if (fits_any("cd ", command->tool))
 			continue;
@@ -102,7 +121,7 @@ static bool all_values_fit(const struct paste *paste, const struct strings *path
 static void take_values(struct paste *paste, const struct strings *paths, size_t command_index)
 {
 	size_t index = paste_skip_gap(paste, command_index + 1);
-	const bool is_apart = index > command_index + 1;
+	const bool is_apart = paste_stands_apart(paste, command_index, index);
 
 	VEC_EACH(path, paths) {
 		const char *text = paste_text(paste, index);
@@ -122,6 +141,32 @@ static void take_values(struct paste *paste, const struct strings *paths, size_t
 	}
 }
 
+/* A script, or a step of CI, may show all of its commands first and then all of their output. */
+static bool read_script_output(struct cat_reader *reader, size_t last)
+{
+	struct paste *paste = reader->paste;
+	struct strings paths = { 0 };
+	const char *glob = NULL;
+	size_t start = last;
+
+	while (start && last - start < MAX_SCRIPT_LINES && paste_is(paste, start - 1, LINE_COMMAND))
+		start--;
+	/* The earliest of them may have printed nothing, or be a title that repeats the next. */
+	for (; start < last; start++) {
+		bool is_known = true;
+
+		paths.n = 0;
+		for (size_t i = start; i <= last; i++)
+			is_known &= find_paths(reader, paste->lines.at[i].command, &paths, &glob);
+		if (is_known && paths.n &&
+		    all_values_fit(paste, &paths, paste_skip_gap(paste, last + 1))) {
+			take_values(paste, &paths, last);
+			return true;
+		}
+	}
+	return false;
+}
+
 static void read_output(struct cat_reader *reader, size_t index)
 {
 	struct paste *paste = reader->paste;
@@ -129,7 +174,7 @@ static void read_output(struct cat_reader *reader, size_t index)
 	struct strings paths = { 0 };
 	const char *glob = NULL;
 
-	if (!paste_text(paste, first))
+	if (!paste_text(paste, first) || read_script_output(reader, index))
 		return;
 
 	const bool is_known = find_paths(reader, paste->lines.at[index].command, &paths, &glob);

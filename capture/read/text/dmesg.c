@@ -6,6 +6,10 @@
 #include "capture/cpu_tree.h"
 #include "capture/read/text/dmesg_x86.h"
 
+enum {
+	MOST_LINES_OF_A_MESSAGE = 4
+};
+
 /* "enabled with armv8_pmuv3_0 PMU driver, 7 (0,8000003f) counters available" */
 static bool read_arm_driver(struct kernel_log *log)
 {
@@ -24,6 +28,17 @@ static bool read_arm_driver(struct kernel_log *log)
 	if (strstr(count, " (1,") && pmu->all_counters)
 		pmu->all_counters--;
 	dump_list_name(log->dump, pmu, "cpus", TREE_FILE);
+	return true;
+}
+
+/* "hw perfevents: no PMU device registered", or "... failed to probe PMU!" */
+static bool read_arm_failure(struct kernel_log *log)
+{
+	if (!startswith(log->rest, "no PMU device") && !startswith(log->rest, "failed to probe PMU") &&
+	    !startswith(log->rest, "failed to register PMU"))
+		return false;
+	/* Of a machine's several PMUs, one may fail alone. */
+	log->dump->lacks_core_pmu = !log->dump->has_core_pmu;
 	return true;
 }
 
@@ -57,6 +72,7 @@ static bool read_riscv_driver(struct kernel_log *log)
 	dump_list_name(log->dump, pmu, "format/firmware", TREE_FILE);
 	if (count)
 		pmu->all_counters = log_count(count + strlen(" firmware and "));
+	pmu->cannot_sample |= strstr(log->line, "sampling/filtering is not supported") != NULL;
 	return true;
 }
 
@@ -93,6 +109,15 @@ static bool read_watchdog(struct kernel_log *log)
 	return true;
 }
 
+/* "NMI watchdog: Perf NMI watchdog permanently disabled", or "... disabled (cpu0): ..." */
+static bool read_no_watchdog(struct kernel_log *log)
+{
+	if (!strstr(log->rest, "disabled"))
+		return false;
+	cpu_tree_put(log->dump, "0", SYSCTL_PATH "/nmi_watchdog");
+	return true;
+}
+
 /* "smp: Brought up 2 nodes, 64 CPUs" */
 static bool read_cpu_count(struct kernel_log *log)
 {
@@ -102,12 +127,14 @@ static bool read_cpu_count(struct kernel_log *log)
 
 static const struct log_message other_messages[] = {
 	{ .marker = "enabled with ", .read = read_arm_driver },
+	{ .marker = "hw perfevents: ", .read = read_arm_failure },
 	{ .marker = "arm_spe_pmu ", .read = read_arm_spe },
 	{ .marker = "riscv-pmu-sbi: ", .read = read_riscv_driver },
 	{ .marker = " performance monitor hardware support", .read = read_power_driver },
 	{ .marker = "cpum_", .read = read_s390_driver },
 	{ .marker = "CPUM_", .read = read_s390_driver },
 	{ .marker = "ermanently consumes one hw-PMU counter", .read = read_watchdog },
+	{ .marker = "NMI watchdog: ", .read = read_no_watchdog },
 	{ .marker = "smp: Brought up ", .read = read_cpu_count },
 	{ 0 }
 };
@@ -125,16 +152,51 @@ static bool read_message(struct kernel_log *log, const struct log_message *messa
 	return false;
 }
 
+static bool ends_message(const char *line)
+{
+	return endswith(line, "PMU driver.") || endswith(line, "events only.") ||
+	       strstr(line, "counters available");
+}
+
+/*
+ * Mail wraps the long line about the core PMU, and the kernel itself breaks it to log something
+ * else. Gives the number of lines from @index on that it put together in @out, or 0.
+ */
+static size_t join_lines(const struct paste *paste, size_t index, struct buf *out)
+{
+	const char *line = paste_text(paste, index);
+
+	if ((!strstr(line, "Performance Events:") && !strstr(line, "perfevents: enabled")) ||
+	    ends_message(line))
+		return 0;
+	buf_puts(out, line);
+	for (size_t count = 2; count <= MOST_LINES_OF_A_MESSAGE; count++) {
+		line = paste_text(paste, index + count - 1);
+		if (!line || strstr(line, "Performance Events:") || strstr(line, "perfevents:"))
+			return 0;
+		buf_printf(out, " %s", line);
+		if (ends_message(out->data))
+			return count;
+	}
+	return 0;
+}
+
 void read_dmesg(struct paste *paste)
 {
 	struct kernel_log log = { .dump = paste->dump };
 
 	for (size_t i = 0; i < paste->lines.n; i++) {
-		log.line = paste_text(paste, i);
-		if (log.line &&
-		    (read_message(&log, x86_messages) || read_message(&log, other_messages))) {
-			paste_take(paste, i, "dmesg");
-			paste->facts++;
-		}
+		if (!paste_text(paste, i))
+			continue;
+
+		AUTO_BUF struct buf joined = { 0 };
+		const size_t count = join_lines(paste, i, &joined);
+
+		log.line = count ? joined.data : paste_text(paste, i);
+		if (!read_message(&log, x86_messages) && !read_message(&log, other_messages))
+			continue;
+		for (size_t taken = 0; taken < MAX(count, (size_t)1); taken++)
+			paste_take(paste, i + taken, "dmesg");
+		paste->facts++;
 	}
 }

@@ -43,8 +43,10 @@ static void read_intel_driver(struct kernel_log *log, const char *text)
 static void read_amd_driver(struct kernel_log *log, const char *text)
 {
 	log->dump->likely_cpuid = "AuthenticAMD-16-0-0";
-	if (strstr(text, "Fam15h"))
+	if (strstr(text, "Fam15h")) {
 		log->dump->likely_cpuid = "AuthenticAMD-21-0-0";
+		summary_offer(&log->dump->summary, SUMMARY_FAMILY, "21");
+	}
 	if (strstr(text, "Fam17h"))
 		log->dump->likely_cpuid = "AuthenticAMD-23-0-0";
 	log->x86_core = log_add_core_pmu(log, "cpu");
@@ -55,6 +57,9 @@ static bool read_no_pmu(struct kernel_log *log)
 {
 	struct dump *dump = log->dump;
 
+	if (!strstr(log->line, ", software events only") &&
+	    !strstr(log->line, ", using software events only"))
+		return false;
 	dump->lacks_core_pmu = true;
 	if (!strstr(log->line, "unsupported "))
 		return true;
@@ -115,6 +120,10 @@ static bool read_x86_figure(struct kernel_log *log)
 		log->x86_core = log_add_core_pmu(log, "cpu");
 	if (!log->x86_core)
 		return false;
+	/* Version 2 of AMD's PMU came with Zen 4. */
+	if (streq(key, "version") && log_count(value) >= 2 &&
+	    streq(text_or_empty(log->dump->likely_cpuid), "AuthenticAMD-23-0-0"))
+		log->dump->likely_cpuid = "AuthenticAMD-25-11-0";
 	if (is_general)
 		log->x86_core->counters = log_count(value);
 	if (is_fixed) {

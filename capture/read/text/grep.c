@@ -29,6 +29,8 @@ static const char *find_value(const char *separator)
 
 	if (startswith(value, "=>"))
 		value++;
+	if (startswith(value, "is "))
+		value += strlen("is ");
 	if (*value && strchr(":=>", *value))
 		value++;
 
@@ -75,10 +77,30 @@ static void read_line(struct paste *paste, size_t index, const char *line)
 	}
 	if (endswith(path, "/meminfo") && !value_is_possible(path, value))
 		paste_take(paste, index, "files");
-	else if (has_colon && value == separator + 1 && !strchr(value, ' '))
+	else if (has_colon && value == separator + 1 && !strchr(value, ' ') && !is_chat(value))
 		value_add(paste, index, path, value, "files");
 	else if (has_colon ? value_is_possible(path, value) : value_is_usual(path, value))
 		value_add(paste, index, path, value, "files");
+}
+
+/* A path and its value may stand in a list, in a table or in a diff. */
+static const char *strip_markdown(struct paste *paste, const char *line)
+{
+	const char *item = line + strspn(line, DIGITS);
+
+	if (item > line && startswith(item, ". "))
+		line = item + strlen(". ");
+	if (!strchr("`*|+", *line))
+		return line;
+
+	char *plain = arena_strdup(&paste->arena, line + strspn(line, "+ "));
+	char *out = plain;
+
+	for (const char *at = plain; *at; at++)
+		if (!strchr("`*|", *at))
+			*out++ = *at;
+	*out = '\0';
+	return text_trim(plain);
 }
 
 void read_grep(struct paste *paste)
@@ -87,6 +109,6 @@ void read_grep(struct paste *paste)
 		const char *line = paste_text(paste, i);
 
 		if (line && (strchr(line, '/') || paste_directory(paste, i)) && !is_complaint(line))
-			read_line(paste, i, line);
+			read_line(paste, i, strip_markdown(paste, line));
 	}
 }

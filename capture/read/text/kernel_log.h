@@ -9,16 +9,16 @@ struct kernel_log {
 	const char *line;
 	const char *marker; /* Where the line has the marker of its struct log_message. */
 	const char *rest;   /* What follows the marker. */
-	struct dump_pmu
-		*x86_core; /* The PMU that lines such as "... generic registers" are about. */
+	/* The PMU that lines such as "... generic registers" are about. */
+	struct dump_pmu *x86_core;
 	int spe_count;
 };
 
 /* A table of these ends in one with no marker. */
 struct log_message {
 	const char *marker;
-	bool (*read)(
-		struct kernel_log *log); /* Says whether the line is such a message after all. */
+	/* Says whether the line is such a message after all. */
+	bool (*read)(struct kernel_log *log);
 };
 
 /* The number that @text starts with, after any spaces, or 0. */

@@ -9,35 +9,48 @@ struct ls_reader {
 	const char *directory; /* The one that is being listed, or NULL. */
 	bool is_whole;
 	bool is_sorted;
+	bool has_commas;
+	bool is_in_prose; /* A sentence names the command, and what follows may be the answer. */
 };
 
+/* Whether the word is more likely a name in sysfs than English. */
+static bool is_technical(const char *name)
+{
+	return strpbrk(name, DIGITS "_-") ||
+	       fits_any("software tracepoint breakpoint cpu msr power [ku]probe type format events "
+			"event umask edge inv cmask caps cpus cpumask uevent subsystem", name);
+}
+
 /* Cuts the line into names, and says whether all of them can be a file's in sysfs. */
-static bool split_names(struct arena *arena, const char *line, struct strings *names)
+static bool split_names(const struct ls_reader *reader, struct arena *arena, const char *line,
+			struct strings *names)
 {
 	const bool has_columns = strstr(line, "  ") || strchr(line, '\t');
 	char *rest = arena_strdup(arena, line);
 	size_t technical = 0;
 
-	for (char *name; (name = text_next(&rest, SPACES));) {
+	for (char *name; (name = text_next(&rest, reader->has_commas ? SPACES "," : SPACES));) {
 		char *last = name + strlen(name) - 1;
 
-		/* "ls -F" marks links and directories. */
+		/* "ls -F" marks links and directories, and ls quotes a name that has a colon. */
 		if (last > name && strchr("@/", *last))
 			*last-- = '\0';
-		if (name[strspn(name, LETTERS DIGITS "_-.,:+")] ||
-		    (strchr(",:.", *last) && *name != '.'))
+		if (last > name + 1 && *name == '\'' && *last == '\'') {
+			*last-- = '\0';
+			name++;
+		}
+		if (name[strspn(name, LETTERS DIGITS "_-.,:+")] || !name[strspn(name, DIGITS)] ||
+		    (strchr(",:.", *last) && *name != '.') || is_chat(name))
 			return false;
 		if (isupper((unsigned char)*name) && !strpbrk(name, DIGITS "_"))
 			return false;
-		if (strpbrk(name, DIGITS "_-") ||
-		    fits_any(
-			    "software tracepoint breakpoint cpu msr power [ku]probe "
-			    "type format events event umask edge inv cmask caps cpus cpumask uevent subsystem",
-			    name))
+		if (is_technical(name))
 			technical++;
 		ARENA_PUSH(arena, names, name);
 	}
-	return has_columns || names->n == 1 || 2 * technical >= names->n;
+	if (names->n == 1)
+		return technical || !reader->is_in_prose;
+	return names->n && (has_columns || 2 * technical >= names->n);
 }
 
 static bool has_name(const struct strings *names, const char *wanted)
@@ -99,6 +112,15 @@ static void guess_directory(struct ls_reader *reader, const struct name_rows *ro
 	reader->is_whole = !paste_is(reader->paste, end, LINE_ELISION);
 }
 
+/* A lone word below the columns is the end of the first only if it sorts before the second. */
+static bool is_out_of_order(const struct ls_reader *reader, const struct name_rows *rows,
+			    const struct strings *names)
+{
+	if (!reader->is_sorted || names->n > 1 || is_technical(names->at[0]))
+		return false;
+	return rows->n && rows->at->n > 1 && strcasecmp(names->at[0], rows->at->at[1]) > 0;
+}
+
 /* Reads the lines of names from @first on, and gives the index after them. */
 static size_t read_names(struct ls_reader *reader, size_t first)
 {
@@ -109,12 +131,17 @@ static size_t read_names(struct ls_reader *reader, size_t first)
 	for (const char *line; (line = paste_text(reader->paste, end)); end++) {
 		struct strings names = { 0 };
 
-		if (!split_names(&arena, line, &names))
+		if (!split_names(reader, &arena, line, &names) ||
+		    is_out_of_order(reader, &rows, &names))
 			break;
 		ARENA_PUSH(&arena, &rows, names);
+		reader->is_in_prose = false;
 	}
 	if (!reader->directory)
 		guess_directory(reader, &rows, end);
+	VEC_EACH(row, &rows)
+		if (has_name(row, "..."))
+			reader->is_whole = false;
 	if (reader->directory)
 		add_rows(reader, &rows, first);
 	/* Whatever follows the names is something else, unless some were left out in between. */
@@ -129,7 +156,11 @@ static void start_command(struct ls_reader *reader, size_t index)
 
 	reader->directory = NULL;
 	reader->is_whole = ls && !ls->is_filtered;
-	reader->is_sorted = ls && !command_has_letter(ls, "tSUrfvxX");
+	reader->is_sorted = ls && !command_has_letter(ls, "tSUrfvxXm");
+	reader->has_commas = ls && command_has_letter(ls, "m");
+	reader->is_in_prose = reader->paste->lines.at[index].is_in_prose &&
+			      !paste_is(reader->paste, index + 1, LINE_FENCE) &&
+			      !paste_is(reader->paste, index + 2, LINE_FENCE);
 	if (!ls || ls->operands.n > 1 || command_has_letter(ls, "d"))
 		return;
 	if (!ls->operands.n)
@@ -173,7 +204,9 @@ static bool read_long_line(struct ls_reader *reader, size_t index, const char *l
 		.is_sorted = reader->is_sorted,
 		.line = paste->lines.at[index].number,
 	};
-	const bool is_total = reader->directory && fits_any("total?[0-9]*", line);
+	/* "total 0", in any language. */
+	const bool is_total = reader->directory && endswith(line, " 0") &&
+			      text_count(line, strlen(line), ' ') == 1;
 
 	if (!is_total && !shown_files_add_long(&paste->shown, directory, line, like))
 		return false;

@@ -3,11 +3,12 @@
 #include <ctype.h>
 
 #include "capture/cpu_tree.h"
+#include "capture/read/text/lscpu_languages.h"
 
 #define READ_AS "lscpu"
 
 enum {
-	MAX_LABEL = 48
+	MAX_LABEL = 64
 };
 
 static const struct lscpu_label {
@@ -44,6 +45,7 @@ static const struct lscpu_label {
 	{ .patterns = "CPU?static?MHz", .field = SUMMARY_STATIC_MHZ, .allowed = DIGITS },
 	{ .patterns = "BogoMIPS", .field = SUMMARY_BOGOMIPS, .allowed = DIGITS ".," },
 	{ .patterns = "Flags", .field = SUMMARY_FLAGS },
+	{ .patterns = "Hypervisor?vendor", .field = SUMMARY_HYPERVISOR },
 };
 
 /* Lines that say nothing which a profile keeps. */
@@ -66,10 +68,7 @@ void lscpu_start(struct dump *dump)
 	if (!summary->values[0][SUMMARY_THREADS] && !summary->values[0][SUMMARY_SOCKETS])
 		return;
 	dump_note(dump, "lscpu is given twice; the later one is used");
-	*summary = (struct cpu_summary){ 0 };
-	/* The nodes went straight into the tree. Those of a directory or an archive are exact. */
-	if (dump_find(dump, NODE_PATH) && !dump_find(dump, NODE_PATH "/node0/distance"))
-		tree_remove(dump_find(dump, NODE_PATH));
+	dump_forget_summary(dump);
 }
 
 /* "640 KiB (16 instances)", or in older versions "1.5 MiB" for all and "32K" for each. */
@@ -120,8 +119,7 @@ static bool add_node(struct dump *dump, const char *label, const char *value)
 	return true;
 }
 
-/* On Arm, lscpu repeats its lines for each kind of core. On x86 a second model is another machine.
- */
+/* On Arm, lscpu repeats its lines for each kind of core. On x86, that is another machine. */
 static void add_field(struct dump *dump, enum summary_field field, const char *value)
 {
 	struct cpu_summary *summary = &dump->summary;
@@ -160,8 +158,7 @@ bool lscpu_add(struct dump *dump, const char *label, const char *value)
 	return true;
 }
 
-/* Cuts the line at its colon, or a row of a Markdown table at its bars. Gives the value, or NULL.
- */
+/* Cuts a line at its colon, or a Markdown table's row at its bars. Gives the value, or NULL. */
 static const char *split_line(const char *line, char label[MAX_LABEL])
 {
 	const char *start = line + strspn(line, "| ");
@@ -170,7 +167,8 @@ static const char *split_line(const char *line, char label[MAX_LABEL])
 
 	while (length && start[length - 1] == ' ')
 		length--;
-	if (!*value || length >= MAX_LABEL || !isupper((unsigned char)*start))
+	if (!*value || length >= MAX_LABEL ||
+	    (isascii(*start) && !isupper((unsigned char)*start)))
 		return NULL;
 	memcpy(label, start, length);
 	label[length] = '\0';
@@ -181,6 +179,19 @@ static bool is_label(const char *label)
 {
 	return find_label(label) || fits_any(unused_labels, label) ||
 	       fits_any("L[1-9] L[1-9][di] L[1-9]*?cache NUMA?node*", label);
+}
+
+/* As split_line(), with the label in English. It sets *@is_foreign if that was not so. */
+static const char *split_in_english(const char *line, char label[MAX_LABEL], bool *is_foreign)
+{
+	const char *value = line ? split_line(line, label) : NULL;
+
+	if (value && lscpu_translate(label, MAX_LABEL))
+		*is_foreign = true;
+	/* Chinese and Japanese have no plural. Elsewhere, this label is too common to trust. */
+	if (value && *is_foreign && streq(label, "CPU"))
+		memcpy(label, "CPU(s)", sizeof("CPU(s)"));
+	return value;
 }
 
 /* A form in a bug tracker may ask for "Model" or "Architecture" too, but not for two of lscpu's. */
@@ -257,6 +268,7 @@ static size_t read_output(struct paste *paste, size_t first)
 	bool is_cut = lscpu && lscpu->is_filtered;
 	bool has_start = false;
 	bool has_end = false;
+	bool is_foreign = false;
 	int list_indent = -1; /* Of the heading "Vulnerabilities:", whose entries have any label. */
 	size_t index = first;
 
@@ -272,8 +284,10 @@ static size_t read_output(struct paste *paste, size_t first)
 			continue;
 		}
 
-		const char *value = line ? split_line(line, label) : NULL;
+		const char *value = split_in_english(line, label, &is_foreign);
 
+		if (value && is_foreign && !is_label(label))
+			continue;
 		if (!value || !is_label(label))
 			break;
 		has_start |= streq(label, "Byte Order");
@@ -289,10 +303,11 @@ static size_t read_output(struct paste *paste, size_t first)
 void read_lscpu(struct paste *paste)
 {
 	for (size_t i = 0; i < paste->lines.n;) {
-		const char *line = paste_text(paste, i);
 		char label[MAX_LABEL];
+		bool is_foreign = false;
 
-		if (line && split_line(line, label) && starts_output(paste, i, label))
+		if (split_in_english(paste_text(paste, i), label, &is_foreign) &&
+		    (is_foreign || starts_output(paste, i, label)))
 			i = read_output(paste, i);
 		else
 			i++;

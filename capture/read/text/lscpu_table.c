@@ -116,6 +116,24 @@ static void put_caches(const struct cpu_table *table, struct dump *dump)
 	}
 }
 
+/* A CPU whose row was left out shares whatever the rows on both sides of it share. */
+static void fill_gaps(struct table_column *column, const struct cpuset *shown)
+{
+	int before = -1;
+
+	CPUSET_EACH(after, shown) {
+		const bool is_shared = before >= 0 && cpuset_has(&column->cpus, before) &&
+				       cpuset_has(&column->cpus, after) &&
+				       column->ids[before] == column->ids[after];
+
+		for (int cpu = before + 1; is_shared && cpu < after; cpu++) {
+			cpuset_add(&column->cpus, cpu);
+			column->ids[cpu] = column->ids[after];
+		}
+		before = after;
+	}
+}
+
 void cpu_table_finish(struct cpu_table *table, struct dump *dump, bool is_whole)
 {
 	static const enum level levels[] = { LEVEL_CORE,   LEVEL_CLUSTER, LEVEL_NODE,
@@ -131,6 +149,9 @@ void cpu_table_finish(struct cpu_table *table, struct dump *dump, bool is_whole)
 		cpu_tree_put_list(dump, &all, CPU_PATH "/present");
 		cpu_tree_put_list(dump, &online, CPU_PATH "/online");
 	}
+	VEC_EACH(column, &table->columns)
+		if (!is_whole)
+			fill_gaps(*column, &table->present);
 	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
 		put_level(table, levels[i], dump);
 	put_caches(table, dump);

@@ -3,6 +3,8 @@
 #include <ctype.h>
 
 #include "base/lines.h"
+#include "capture/read/text/line_numbers.h"
+#include "capture/read/text/log_prefix.h"
 
 #define ZERO_WIDTH_SPACE "\xe2\x80\x8b"
 
@@ -29,6 +31,13 @@ static const struct {
 	{ .from = "\\*", .to = "*" },
 	{ .from = "<br>", .to = "" },
 	{ .from = "<br/>", .to = "" },
+	{ .from = "<p>", .to = "" },
+	{ .from = "</p>", .to = "" },
+	{ .from = "<b>", .to = "" },
+	{ .from = "</b>", .to = "" },
+	{ .from = "<strong>", .to = "" },
+	{ .from = "</strong>", .to = "" },
+	{ .from = "<details open>", .to = "" },
 	{ .from = "<details>", .to = "" },
 	{ .from = "</details>", .to = "" },
 	{ .from = "<summary>", .to = "" },
@@ -39,12 +48,17 @@ static const struct {
 	{ .from = "</pre>", .to = "```" },
 	{ .from = "<code>", .to = "`" },
 	{ .from = "</code>", .to = "`" },
+	{ .from = "[code]", .to = "```" },
+	{ .from = "[/code]", .to = "```" },
 	{ .from = "{code}", .to = "```" },
+	{ .from = "{code:", .to = "```" },
 	{ .from = "{noformat}", .to = "```" },
 	{ .from = "{{{", .to = "```" },
 	{ .from = "}}}", .to = "```" },
 	{ .from = "##[group]Run ", .to = "$ " },
 	{ .from = "##[endgroup]", .to = "" },
+	{ .from = "│ File: ", .to = "==> " },
+	{ .from = "：", .to = ": " },
 	{ .from = "[command]", .to = "$ " },
 };
 
@@ -92,55 +106,6 @@ static void replace_markup(char *line)
 	*out = '\0';
 }
 
-/* What follows the start of @text that fits @shape, in which 9 stands for a digit; or NULL. */
-static char *skip_shape(char *text, const char *shape)
-{
-	for (; *shape; text++, shape++)
-		if (*shape == '9' ? !isdigit((unsigned char)*text) : *text != *shape)
-			return NULL;
-	return text;
-}
-
-/* "2026-01-31T12:00:00.123Z ", "[12:00:00] " and the like. NULL if @text starts otherwise. */
-static char *skip_time_stamp(char *text)
-{
-	char *at = *text == '[' ? text + 1 : text;
-	char *after_date = skip_shape(at, "9999-99-99");
-
-	if (after_date && *after_date)
-		at = after_date + 1;
-	at = skip_shape(at, "99:99:99");
-	if (!at)
-		return NULL;
-	at += strspn(at, DIGITS ".,:+-Z]");
-	/* GitLab adds the number of the stream. */
-	if (skip_shape(at, " 99O ") || skip_shape(at, " 99E "))
-		at += strlen(" 99O");
-	if (*at == ' ')
-		return at + 1;
-	return *at ? NULL : at;
-}
-
-static char *skip_log_prefix(char *line)
-{
-	char *rest = skip_time_stamp(line);
-	char *tab = strchr(line, '\t');
-
-	if (rest)
-		return rest;
-	/* "gh run view --log" names the job and the step first. */
-	if (tab && (tab = strchr(tab + 1, '\t')) && (rest = skip_time_stamp(tab + 1)))
-		return rest;
-	/* "docker build" numbers the step, and gives its time in seconds. */
-	if (skip_shape(line, "#9")) {
-		char *seconds = line + 1 + strspn(line + 1, DIGITS);
-
-		if (skip_shape(seconds, " 9") && seconds[1 + strspn(seconds + 1, DIGITS)] == '.')
-			return seconds + 1 + strspn(seconds + 1, DIGITS ".");
-	}
-	return line;
-}
-
 /* Takes off the marks that stand at both ends of @text, if they do. */
 static char *unwrap(char *text, const char *marks)
 {
@@ -153,23 +118,31 @@ static char *unwrap(char *text, const char *marks)
 	return text_trim(text + length);
 }
 
+/* "...", "[snip]", "(7 more like this)" and the like. */
 static bool is_elision(const char *text)
 {
-	static const char *const words[] = {
-		"snip", "snipped", "truncated", "cut", "omitted", "etc"
-	};
+	static const char *const words[] = { "snip", "trunc", "cut",  "omit",   "skip",   "etc",
+					     "more", "same",  "trim", "repeat", "similar" };
 	const char *inner = text + strspn(text, "[(<-. ");
-	const size_t length = strspn(inner, LETTERS);
 
-	if (inner[length + strspn(inner + length, "])>-. ")])
-		return fits_any("[[(\\<]...*[])\\>]", text);
-	if (!length)
-		return strstr(text, "..") || strstr(text, ". .");
+	if (inner == text || strpbrk(text, ":/"))
+		return false;
+	if (memmem(text, (size_t)(inner - text), "..", 2) || streq(text, ". . ."))
+		return true;
+	/* perf list has whole sentences in square brackets. */
+	if (!strchr("])>-", text[strlen(text) - 1]) ||
+	    (*text == '[' && text_count(text, strlen(text), ' ') > 2))
+		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (inner > text && length == strlen(words[i]) &&
-		    startswith_nocase(inner, words[i]))
+		if (strcasestr(inner, words[i]))
 			return true;
 	return false;
+}
+
+/* Such as more and bat draw around a file's name, and Markdown has below a table's heading. */
+static bool is_rule(const char *text)
+{
+	return strlen(text) >= 3 && !text[strspn(text, "-=:|_ ─┬┼┴")];
 }
 
 static void add_line(struct paste *paste, struct paste_line line, enum line_kind kind,
@@ -187,7 +160,7 @@ static void add_text(struct paste *paste, struct paste_line line, char *text)
 	if (startswith(text, "- ") || startswith(text, "* "))
 		text = text_trim(text + 2);
 	text = unwrap(unwrap(text, "**"), "`");
-	if (!*text)
+	if (!*text || is_rule(text))
 		add_line(paste, line, LINE_BLANK, "");
 	else
 		add_line(paste, line, is_elision(text) ? LINE_ELISION : LINE_TEXT, text);
@@ -217,26 +190,23 @@ static void add_fenced(struct paste *paste, struct paste_line line, char *text)
 	}
 	text = text_trim(text);
 	/* A lone word after a fence names the language. */
-	if (text[strspn(text, LETTERS "-+")] || streq(text, "lscpu"))
+	if (text[strspn(text, LETTERS "-+}")] || streq(text, "lscpu"))
 		add_text(paste, line, text);
 }
 
-/* Takes off the numbers of "cat -n" and "nl", which count up from 1. */
-static char *skip_line_number(char *text, unsigned long *last)
+/* GitHub Actions prints a step's shell and environment between its command and its output. */
+static bool is_step_setting(const char *text, bool is_indented, bool follows_one)
 {
-	char *end = text;
-	const unsigned long number = isdigit((unsigned char)*text) ? strtoul(text, &end, 10) : 0;
-
-	if (*end != '\t' || (number != 1 && number != *last + 1))
-		return text;
-	*last = number;
-	return end + 1;
+	if (startswith(text, "shell: /"))
+		return true;
+	return follows_one && (streq(text, "env:") || (is_indented && strstr(text, ": ")));
 }
 
 void markup_split_lines(struct paste *paste, char *text)
 {
 	struct paste_line line = { 0 };
-	unsigned long last_number = 0;
+	struct line_numbering numbering = { 0 };
+	bool is_setting = false;
 
 	for (char *raw; (raw = line_next(&text));) {
 		replace_markup(raw);
@@ -244,11 +214,14 @@ void markup_split_lines(struct paste *paste, char *text)
 		char *unquoted = raw + strspn(raw, ">" SPACES);
 		char *unstamped = skip_log_prefix(unquoted);
 		char *indented = unstamped + strspn(unstamped, SPACES);
-		char *start = skip_line_number(indented, &last_number);
+		char *start = skip_line_number(&numbering, indented, text);
 
 		line.number++;
 		line.had_number = start != indented;
 		line.indent = (uint16_t)MIN((unquoted - raw) + (indented - unstamped), UINT16_MAX);
-		add_fenced(paste, line, text_trim(start));
+		start = text_trim(start);
+		is_setting = is_step_setting(start, indented > unstamped, is_setting);
+		if (!is_setting)
+			add_fenced(paste, line, start);
 	}
 }

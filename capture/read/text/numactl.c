@@ -16,29 +16,56 @@ static bool is_numbers(const char *text)
 	return !text[strspn(text, DIGITS " \t")];
 }
 
+/* People shorten the list, as in "0-7 16-23" or "0 2 ... 14". Says whether it is one. */
+static bool parse_cpus(char *text, struct cpuset *ret)
+{
+	bool is_elided = false;
+	int last = -1;
+	int step = 1;
+
+	for (const char *word; (word = text_next(&text, SPACES ","));) {
+		struct error ignored;
+		struct cpuset cpus;
+
+		if (startswith(word, "..")) {
+			is_elided = true;
+			continue;
+		}
+		if (cpuset_parse(word, &cpus, &ignored) < 0)
+			return false;
+
+		const int next = cpuset_next(&cpus, 0);
+
+		if (is_elided && (last < 0 || next <= last || (next - last) % step))
+			return false;
+		for (int cpu = last; is_elided && cpu < next; cpu += step)
+			cpuset_add(ret, cpu);
+		if (!is_elided && last >= 0)
+			step = MAX(next - last, 1);
+		cpuset_unite(ret, &cpus);
+		last = cpuset_last(&cpus);
+		is_elided = false;
+	}
+	return !is_elided;
+}
+
 /* Mail wraps a long list, so the lines after the one at *@index may go on with it. */
 static bool read_cpus(struct paste *paste, size_t *index, int node, const char *first)
 {
 	AUTO_BUF struct buf numbers = { 0 };
 	AUTO_BUF struct buf list = { 0 };
 	struct cpuset cpus = { 0 };
+	size_t last = *index;
 
-	if (!is_numbers(first))
-		return false;
 	buf_printf(&numbers, "%s ", first);
-	for (const char *more; (more = paste_text(paste, *index + 1)) && is_numbers(more);) {
+	for (const char *more; (more = paste_text(paste, last + 1)) && is_numbers(more); last++)
 		buf_printf(&numbers, "%s ", more);
+	if (!parse_cpus(numbers.data, &cpus)) {
+		*index = last;
+		return false;
+	}
+	while (*index < last)
 		paste_take(paste, ++*index, "numactl");
-	}
-
-	char *rest = numbers.data;
-
-	for (const char *word; (word = text_next(&rest, SPACES));) {
-		const int cpu = name_number(word, "", MAX_CPUS);
-
-		if (cpu >= 0)
-			cpuset_add(&cpus, cpu);
-	}
 	cpuset_print_list(&cpus, &list);
 	put(paste, node, "cpulist", buf_text(&list));
 	return true;
@@ -104,9 +131,23 @@ static size_t count_columns(const char *line)
 	return count;
 }
 
+/* "available: 2 nodes (0-1)" may be all that is left of the later nodes. */
+static void note_unshown_nodes(struct dump *dump, long available)
+{
+	long shown = 0;
+
+	TREE_EACH(node, dump_directory(dump, NODE_PATH))
+		if (tree_child(node, "cpulist"))
+			shown++;
+	if (shown < available)
+		dump_note(dump, "skipped %ld of numactl's %ld nodes: their CPUs are not shown",
+			  available - shown, available);
+}
+
 void read_numactl(struct paste *paste)
 {
 	size_t columns = 0;
+	long available = 0;
 
 	for (size_t i = 0; i < paste->lines.n; i++) {
 		const char *line = paste_text(paste, i);
@@ -119,9 +160,13 @@ void read_numactl(struct paste *paste)
 			continue;
 		}
 		columns = count_columns(line);
+		if (startswith(line, "available: ") && strstr(line, " nodes (")) {
+			available = strtol(line + strlen("available: "), NULL, 10);
+			paste_take(paste, index, "numactl");
+		}
 		if (columns || streq(line, "node distances:") ||
-		    (startswith(line, "available: ") && strstr(line, " nodes (")) ||
 		    (startswith(line, "node") && read_node(paste, &i, line)))
 			paste_take(paste, index, "numactl");
 	}
+	note_unshown_nodes(paste->dump, available);
 }

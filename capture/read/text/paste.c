@@ -26,6 +26,13 @@ size_t paste_skip_gap(const struct paste *paste, size_t index)
 	return index;
 }
 
+bool paste_stands_apart(const struct paste *paste, size_t command, size_t index)
+{
+	if (index >= paste->lines.n || index > command + 1)
+		return true;
+	return paste->lines.at[command].is_in_prose || paste->lines.at[index].is_in_prose;
+}
+
 struct typed_command *paste_command(const struct paste *paste, size_t index, const char *tool)
 {
 	struct typed_command *command = paste->lines.at[index].command;

@@ -26,20 +26,24 @@ struct typed_command {
 };
 
 struct paste_line {
-	const char *text; /* Without indentation, quote marks and other markup. */
-	struct typed_command
-		*command;    /* The one that it holds, or whose output it may be; or NULL. */
+	/* Without indentation, quote marks and other markup. */
+	const char *text;
+	/* The one that it holds, or whose output it may be; or NULL. */
+	struct typed_command *command;
 	const char *read_as; /* What a reader took it for, or NULL. */
 	uint32_t number;     /* In the source, from 1. */
 	uint16_t indent;
-	bool had_number; /* A line number was taken off it. */
-	uint8_t kind;    /* enum line_kind */
+	bool had_number : 1;  /* A line number was taken off it. */
+	bool is_in_prose : 1; /* It is a part of a sentence. */
+	uint8_t kind;         /* enum line_kind */
 };
+
+DEFINE_VEC(paste_lines, struct paste_line);
 
 struct paste {
 	struct dump *dump;
 	struct arena arena;
-	VEC(struct paste_line) lines; /* On the heap. A reader names one by its index. */
+	struct paste_lines lines; /* On the heap. A reader names one by its index. */
 	struct shown_files shown;
 	size_t facts; /* A count that only tells whether anything was learnt, apart from @shown. */
 };
@@ -48,13 +52,14 @@ struct paste {
 
 void paste_free(struct paste *paste);
 
-/* The line's text if it is LINE_TEXT and no reader took it; else NULL. @index may be past the end.
- */
+/* NULL unless there is such a line, it is LINE_TEXT, and no reader took it. */
 const char *paste_text(const struct paste *paste, size_t index);
 /* Whether there is such a line, and it is of that kind. */
 bool paste_is(const struct paste *paste, size_t index, enum line_kind kind);
 /* The first line from @index on that is neither blank nor a fence. */
 size_t paste_skip_gap(const struct paste *paste, size_t index);
+/* Whether the line at @index may as well be prose as the output of the command at @command. */
+bool paste_stands_apart(const struct paste *paste, size_t command, size_t index);
 /* The command with that tool among those whose output the line may be, or NULL. */
 struct typed_command *paste_command(const struct paste *paste, size_t index, const char *tool);
 /* Where the shell was at that line, or NULL. */

@@ -56,7 +56,8 @@ static void add_event(struct event_listing *listing, const char *names, size_t l
 	const char *parameters = strchrnul(rest, ',');
 	AUTO_FREE char *path = xasprintf("events/%.*s", (int)(parameters - rest), rest);
 
-	if (strchr(rest, '/'))
+	/* perf makes these PMUs up. The kernel has none of them. */
+	if (strchr(rest, '/') || fits_any("tool hwmon_* drm_*", pmu_name))
 		return;
 	/* Newer versions of perf list "uncore_imc_0" to "uncore_imc_5" once, as "uncore_imc". */
 	if (dump_find_pmu(dump, pmu_name) ||

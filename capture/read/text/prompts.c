@@ -1,33 +1,25 @@
 #include "capture/read/text/prompts.h"
 
-#include <ctype.h>
+#include "capture/read/text/command_line.h"
 
 enum {
 	MAX_PROMPT = 200,
-	MAX_COMMAND = 4096,
-	MAX_OPERANDS = 256,
-	MAX_COMMANDS_ON_A_LINE = 32,
+	SHORTEST_GLUED_PROMPT = 4,
 };
 
-static const char *const tools[] = { "cat",    "cd",   "dmesg",      "egrep", "find", "for",
-				     "grep",   "head", "journalctl", "less",  "ll",   "ls",
-				     "lscpu",  "more", "numactl",    "perf",  "rg",   "sudo",
-				     "sysctl", "tail", "tree",       "uname" };
+/* The words between a command and its output, where a sentence has both. */
+static const char *const connectives[] = { "gives",   "shows", "prints", "returns", "outputs",
+					   "reports", "says",  "is",     "output",  "result",
+					   "->",      "=>",    "=",      "→" };
 
-static bool starts_with_tool(const char *text)
-{
-	if (startswith(text, "LC_ALL=") || startswith(text, "LANG=") ||
-	    startswith(text, "/usr/bin/"))
-		return true;
-	for (size_t i = 0; i < ARRAY_SIZE(tools); i++) {
-		const char *rest = *text == *tools[i] ? startswith(text, tools[i]) : NULL;
-
-		/* In a list of names, such as ls prints, two spaces follow a word. */
-		if (rest && (!*rest || strchr("|;`", *rest) || (*rest == ' ' && rest[1] != ' ')))
-			return true;
-	}
-	return false;
-}
+struct prompt_finder {
+	struct paste *paste;
+	struct shell_state shell;
+	struct typed_command *current; /* The one whose output the next line may be. */
+	bool has_output;
+	const char *prompt; /* The last one, which is not terminated. */
+	size_t prompt_length;
+};
 
 /* Fancy prompts start with a symbol, such as "❯" or "➜". So do the branches that tree draws. */
 static bool starts_with_symbol(const char *line)
@@ -52,9 +44,12 @@ static bool ends_prompt(const char *line, const char *sign)
 static const char *find_typed(const char *line)
 {
 	const bool is_fancy = starts_with_symbol(line);
+	const char *label = strstr(line, "utput of ");
 
 	if (starts_with_tool(line))
 		return line;
+	if (label && starts_with_tool(label + strlen("utput of ")))
+		return label + strlen("utput of ");
 	for (const char *at = line; *at && at - line < MAX_PROMPT; at++) {
 		const bool is_sign = strchr("$#%>", *at) || (*at == '+' && at - line < 3);
 		const bool is_symbol = (unsigned char)*at >= 0x80;
@@ -72,120 +67,55 @@ static const char *find_typed(const char *line)
 	return startswith(line, "❯");
 }
 
-/* Adds "a/{b,c}" as "a/b" and "a/c", and "cpu{0..3}" as four words. */
-static void add_operand(struct arena *arena, struct typed_command *command, const char *word,
-			int *budget)
-{
-	const char *close = strchr(word, '}');
-	const char *open = close ? memrchr(word, '{', (size_t)(close - word)) : NULL;
-
-	if (--*budget < 0)
-		return;
-	if (!open) {
-		VEC_EACH(known, &command->operands)
-			if (streq(*known, word))
-				return;
-		ARENA_PUSH(arena, &command->operands, arena_strdup(arena, word));
-		return;
-	}
-
-	AUTO_FREE char *inner = xstrndup(open + 1, (size_t)(close - open - 1));
-	AUTO_BUF struct buf choices = { 0 };
-	char *dots = strstr(inner, "..");
-
-	if (dots && isdigit((unsigned char)*inner)) {
-		const int last = name_number(dots + 2, "", MAX_CPUS);
-
-		*dots = '\0';
-		for (int n = name_number(inner, "", MAX_CPUS); n >= 0 && n <= last; n++)
-			buf_printf(&choices, "%s%d", choices.size ? "," : "", n);
-	} else {
-		buf_puts(&choices, inner);
-	}
-
-	char *rest = choices.data;
-
-	for (const char *choice; *budget > 0 && (choice = strsep(&rest, ","));) {
-		AUTO_FREE char *expanded =
-			xasprintf("%.*s%s%s", (int)(open - word), word, choice, close + 1);
-
-		add_operand(arena, command, expanded, budget);
-	}
-}
-
-static bool is_wrapper(const char *word)
-{
-	return fits_any("sudo do env time command LC_*=* LANG*=* -*", word);
-}
-
-static struct typed_command *parse_command(struct arena *arena, char *text)
-{
-	struct typed_command *command = arena_alloc(arena, 1, sizeof(*command));
-	char *words = strsep(&text, "|");
-	int budget = MAX_OPERANDS;
-
-	for (const char *word; (word = text_next(&words, " \t'\""));) {
-		if (!command->tool) {
-			if (!is_wrapper(word))
-				command->tool = last_name(word);
-		} else if (*word == '-') {
-			ARENA_PUSH(arena, &command->options, word);
-		} else if (!strpbrk(word, "<>")) {
-			add_operand(arena, command, word, &budget);
-		}
-	}
-	if (!command->tool)
-		command->tool = "";
-	if (streq(command->tool, "ll"))
-		command->tool = "ls";
-	if (fits_any("egrep rg", command->tool))
-		command->tool = "grep";
-	command->is_numbered =
-		fits_any("cat grep", command->tool) && command_has_letter(command, "n");
-	for (const char *stage; (stage = text_next(&text, "|"));) {
-		if (fits_any("nl cat?-n *grep?-*n*", stage))
-			command->is_numbered = true;
-		if (!fits_any("nl cat cat?-n less more sort sort?-[Vn] column* xargs tee*", stage))
-			command->is_filtered = true;
-	}
-	return command;
-}
-
 /* A prompt often shows the working directory. */
-static void read_directory(struct paste *paste, const char *line, const char *typed,
-			   const char **directory)
+static void read_directory(struct prompt_finder *finder, const char *line, const char *typed)
 {
 	AUTO_FREE char *prompt = xstrndup(line, (size_t)(typed - line));
-	char *path = strstr(prompt, "/sys");
+	char *path = strpbrk(prompt, "~/");
 
-	if (!path)
+	if (!path || strchr(prompt, '`'))
 		return;
 	path[strcspn(path, "$#%>] ")] = '\0';
-	*directory = shown_files_locate(&paste->shown, NULL, path);
+	/* Some shells shorten it, as in "/s/d/cpu". */
+	if (!startswith(path, "/s/"))
+		finder->shell.directory = shown_files_locate(&finder->paste->shown, NULL, path);
 }
 
-/* Gives the first of the commands on the line. *@directory follows them. */
-static struct typed_command *parse_line(struct paste *paste, const char *typed,
-					const char **directory)
+/* What follows the colon or the connectives that @text starts with; NULL if it has none. */
+static const char *skip_connectives(const char *text)
 {
-	char *rest =
-		arena_copy(&paste->arena, typed, MIN(strcspn(typed, "`"), (size_t)MAX_COMMAND));
-	struct typed_command *first = NULL;
-	struct typed_command **end = &first;
+	const char *at = text + strspn(text, ": ");
+	bool has_some = memchr(text, ':', (size_t)(at - text));
 
-	for (int i = 0; rest && i < MAX_COMMANDS_ON_A_LINE; i++) {
-		struct typed_command *command = parse_command(&paste->arena, strsep(&rest, ";&"));
+	for (size_t i = 0; i < ARRAY_SIZE(connectives); i++) {
+		const char *rest = startswith_nocase(at, connectives[i]);
 
-		if (streq(command->tool, "cd")) {
-			const char *target = command->operands.n ? command->operands.at[0] : "/";
-
-			*directory = shown_files_locate(&paste->shown, *directory, target);
+		if (rest && strchr(": ", *rest)) {
+			at = rest + strspn(rest, ": ");
+			has_some = true;
 		}
-		command->directory = *directory;
-		*end = command;
-		end = &command->next;
 	}
-	return first;
+	return has_some ? at : NULL;
+}
+
+/* Where the command ends. *@output gets what the line goes on to give as its output, or NULL. */
+static const char *find_end(const char *typed, const char **output)
+{
+	const char *end = typed + strcspn(typed, "`");
+
+	*output = NULL;
+	for (const char *at = typed; at < end && !strchr("|;'\"", *at); at++) {
+		/* A prompt's right part, such as the time, stands far off. */
+		if (startswith(at, "     "))
+			return at;
+		if (*at == ' ' ? at[1] != ' ' : *at == ':' && strchr(" ", at[1]))
+			*output = skip_connectives(at);
+		if (*output)
+			return at;
+	}
+	if (*end)
+		*output = skip_connectives(end + strspn(end, "`*"));
+	return end;
 }
 
 static const char *skip_number(const char *text)
@@ -212,26 +142,98 @@ static void give_output(struct typed_command *command, struct paste_line *line)
 	}
 }
 
+static void add_line(struct prompt_finder *finder, struct paste_line line)
+{
+	give_output(finder->current, &line);
+	VEC_PUSH(&finder->paste->lines, line);
+}
+
+/* Adds a part of a command's line as a line of output. */
+static void add_part(struct prompt_finder *finder, struct paste_line line, const char *start,
+		     size_t length)
+{
+	while (length && strchr("`. ", start[length - 1]))
+		length--;
+	if (!length)
+		return;
+	line.text = arena_copy(&finder->paste->arena, start, length);
+	line.text += strspn(line.text, "` ");
+	line.is_in_prose = true;
+	finder->has_output = true;
+	if (*line.text)
+		add_line(finder, line);
+}
+
+/* After a file that lacks its final newline, the next prompt stands on the line of its value. */
+static void add_glued_output(struct prompt_finder *finder, struct paste_line line, size_t length)
+{
+	const size_t known = finder->prompt_length;
+
+	if (finder->has_output || known < SHORTEST_GLUED_PROMPT || length <= known ||
+	    memcmp(line.text + length - known, finder->prompt, known) != 0) {
+		finder->prompt = line.text;
+		finder->prompt_length = length;
+		return;
+	}
+	add_part(finder, line, line.text, length - known);
+}
+
+static void add_command(struct prompt_finder *finder, struct paste_line line, const char *typed)
+{
+	const char *output;
+	const char *end = find_end(typed, &output);
+	struct paste_line command = line;
+
+	add_glued_output(finder, line, (size_t)(typed - line.text));
+	read_directory(finder, line.text, typed);
+	finder->current =
+		command_line_parse(finder->paste, typed, (size_t)(end - typed), &finder->shell);
+	finder->has_output = false;
+	command.kind = LINE_COMMAND;
+	command.is_in_prose = *end == '`';
+	add_line(finder, command);
+	if (output)
+		add_part(finder, line, output, strlen(output));
+}
+
+static void add_text(struct prompt_finder *finder, struct paste_line line)
+{
+	const bool is_first = finder->current && !finder->has_output;
+	const char *rest = is_first ? skip_connectives(line.text) : NULL;
+
+	/* A label such as "Output:" may stand between a command and its output. */
+	if (rest && !*rest && endswith(line.text, ":")) {
+		line.kind = LINE_BLANK;
+		line.text = "";
+	} else {
+		finder->has_output = true;
+	}
+	if (is_first && streq(finder->current->tool, "pwd") && *line.text == '/') {
+		finder->shell.directory = shown_files_locate(&finder->paste->shown, NULL, line.text);
+		line.read_as = "the working directory";
+	}
+	add_line(finder, line);
+}
+
 void prompts_find_commands(struct paste *paste)
 {
-	struct typed_command *current = NULL;
-	const char *directory = NULL;
-	bool has_output = false;
+	struct prompt_finder finder = { .paste = paste };
+	AUTO_VEC struct paste_lines lines = paste->lines;
 
-	VEC_EACH(line, &paste->lines) {
+	paste->lines = (struct paste_lines){ 0 };
+	VEC_EACH(line, &lines) {
 		const char *typed = line->kind == LINE_TEXT ? find_typed(line->text) : NULL;
 
 		if (typed) {
-			read_directory(paste, line->text, typed, &directory);
-			current = parse_line(paste, typed, &directory);
-			line->kind = LINE_COMMAND;
-			has_output = false;
-		} else if (line->kind == LINE_TEXT) {
-			has_output = true;
-		} else if (line->kind == LINE_FENCE && has_output) {
-			/* The output has ended, but the shell is still where it was. */
-			current = directory ? parse_line(paste, "", &directory) : NULL;
+			add_command(&finder, *line, typed);
+			continue;
 		}
-		give_output(current, line);
+		/* The output has ended, but the shell is still where it was. */
+		if (line->kind == LINE_FENCE && finder.has_output)
+			finder.current = command_line_parse(paste, "", 0, &finder.shell);
+		if (line->kind == LINE_TEXT)
+			add_text(&finder, *line);
+		else
+			add_line(&finder, *line);
 	}
 }

@@ -8,11 +8,13 @@
 #include "capture/read/text/find.h"
 #include "capture/read/text/grep.h"
 #include "capture/read/text/line_notes.h"
+#include "capture/read/text/loop.h"
 #include "capture/read/text/ls.h"
 #include "capture/read/text/lscpu.h"
 #include "capture/read/text/lscpu_json.h"
 #include "capture/read/text/lscpu_table.h"
 #include "capture/read/text/markup.h"
+#include "capture/read/text/missing.h"
 #include "capture/read/text/numactl.h"
 #include "capture/read/text/perf_header.h"
 #include "capture/read/text/perf_list.h"
@@ -25,8 +27,8 @@
 /* Those that know their lines for sure come first, and those that go by context last. */
 static void (*const readers[])(struct paste *paste) = {
 	read_lscpu_json, read_cpuinfo, read_lscpu, read_lscpu_table,  read_numactl,
-	read_dmesg,      read_sysctl,  read_uname, read_tree_drawing, read_grep,
-	read_titles,     read_ls,      read_find,  read_cat,
+	read_dmesg,      read_sysctl,  read_uname, read_tree_drawing, read_loop, read_grep,
+	read_titles,     read_ls,      read_find,  read_cat, read_missing,
 };
 
 /* A line is not read if the dump had no use for any of the files that it shows. */

@@ -40,6 +40,12 @@ static bool read_assignment(struct paste *paste, size_t index, const char *line)
 
 	if (!value)
 		return false;
+
+	AUTO_FREE char *path = xasprintf(SYSCTL_PATH "/%s", name);
+
+	/* sysctl prints spaces around the sign. With none, it is more likely what to try. */
+	if (*value != ' ' && dump_find(paste->dump, path))
+		return false;
 	/* The others are of no use here, but "sysctl -a | grep perf" has been understood. */
 	return put_setting(paste, name, text_trim(value)) || paste_command(paste, index, "sysctl");
 }

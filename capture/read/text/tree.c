@@ -6,6 +6,14 @@ struct tree_level {
 	const char *path;
 };
 
+/* With options such as -p, tree puts brackets before each name. */
+static const char *skip_details(const char *entry)
+{
+	const char *end = *entry == '[' ? strchr(entry, ']') : NULL;
+
+	return end ? end + 1 + strspn(end + 1, " ") : entry;
+}
+
 /* The name after the line's branch, or NULL. @column gets the characters before the branch. */
 static const char *find_name(const char *line, size_t *column)
 {
@@ -14,7 +22,7 @@ static const char *find_name(const char *line, size_t *column)
 	for (*column = 0;; ++*column) {
 		for (size_t i = 0; i < ARRAY_SIZE(branches); i++)
 			if (startswith(line, branches[i]))
-				return line + strlen(branches[i]);
+				return skip_details(line + strlen(branches[i]));
 		if (startswith(line, "│"))
 			line += strlen("│");
 		else if (*line == '|' || *line == ' ')
@@ -31,7 +39,8 @@ static const char *find_root(struct paste *paste, size_t index)
 	const char *line = paste_text(paste, index);
 
 	if (line) {
-		AUTO_FREE char *name = xstrndup(line, strcspn(line, " "));
+		const char *root = skip_details(line);
+		AUTO_FREE char *name = xstrndup(root, strcspn(root, " "));
 
 		return shown_files_locate(&paste->shown, paste_directory(paste, index), name);
 	}

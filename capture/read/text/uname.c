@@ -35,6 +35,9 @@ static const char *after_host_name(const char *line)
 	const char *host = startswith(line, "Linux ");
 	const char *release = host ? strchr(host, ' ') : NULL;
 
+	/* "uname -srm" names no host. */
+	if (release && isdigit((unsigned char)*host) && is_architecture(release + 1))
+		return host;
 	if (!release || !isdigit((unsigned char)release[1]) || !strstr(release, " #"))
 		return NULL;
 	return release;
@@ -62,6 +65,18 @@ static const char *after_label(const char *line)
 	return NULL;
 }
 
+/* A tracker's form puts its label, such as "### Kernel version", above the answer. */
+static bool is_below_label(const struct paste *paste, size_t index)
+{
+	while (index && (paste_is(paste, index - 1, LINE_BLANK) || paste_is(paste, index - 1, LINE_FENCE)))
+		index--;
+
+	const char *label = index ? paste_text(paste, index - 1) : NULL;
+
+	return label && fits_any("*[Kk]ernel *[Kk]ernel: *[Kk]ernel?[Vv]ersion *[Kk]ernel?[Vv]ersion:", label) &&
+	       text_count(label, strlen(label), ' ') <= 3;
+}
+
 /* The part of the line that holds the release, or NULL. */
 static const char *find_release(const struct paste *paste, size_t index, const char *line)
 {
@@ -77,6 +92,8 @@ static const char *find_release(const struct paste *paste, size_t index, const c
 		return rest;
 	if (paste_command(paste, index, "uname") && text_count(line, strlen(line), ' ') <= 2)
 		return line;
+	if (isdigit((unsigned char)*line) && !strchr(line, ' ') && is_below_label(paste, index))
+		return line;
 	return NULL;
 }
 
@@ -87,7 +104,7 @@ void read_uname(struct paste *paste)
 		const char *release = line ? find_release(paste, i, line) : NULL;
 
 		if (release && read_words(paste, release)) {
-			paste_take(paste, i, "the kernel's version");
+			paste_take(paste, i, "uname");
 			paste->facts++;
 		}
 	}

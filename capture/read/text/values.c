@@ -21,18 +21,30 @@ bool is_complaint(const char *text)
 	return fits_any("cat: grep: head: tail: ls: find: sysctl: *sh: sudo: [[]sudo]", word);
 }
 
+bool is_chat(const char *text)
+{
+	static const char *const words[] = { "thanks", "thx",     "ok",      "okay",  "sure",
+					     "done",   "please",  "hi",      "hello", "cheers",
+					     "same",   "missing", "nothing", "empty", "regards" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (strcaseeq(text, words[i]))
+			return true;
+	return false;
+}
+
 static bool is_prose(const char *text)
 {
 	const char last = text[strlen(text) - 1];
 
-	if (strchr(text, '=') || isdigit((unsigned char)*text))
+	if (strchr(text, '=') || !text[strspn(text, DIGITS "abcdefx-,. ")])
 		return false;
 	return strchr(text, ' ') || strchr(".,:!?", last);
 }
 
 bool value_is_possible(const char *path, const char *text)
 {
-	if (!*text || is_complaint(text) || startswith(text, "==> ") || *text == '/')
+	if (!*text || is_complaint(text) || is_chat(text) || startswith(text, "==> ") || *text == '/')
 		return false;
 	if (endswith(path, "/meminfo"))
 		return strstr(text, "MemTotal");
@@ -41,7 +53,8 @@ bool value_is_possible(const char *path, const char *text)
 	if (is_numeric_file(path))
 		return strpbrk(text, DIGITS) && !text[strspn(text, DIGITS "-, x")];
 	if (strstr(path, "/format/"))
-		return startswith(text, "config") || (!is_prose(text) && strpbrk(text, DIGITS));
+		return startswith(text, "config") ||
+		       (!is_prose(text) && strpbrk(text, DIGITS) && strchr(text, ':'));
 	if (strstr(path, "/events/") && !event_file_is_note(last_name(path)))
 		return !strchr(text, ' ') && strpbrk(text, DIGITS "=");
 	return !is_prose(text);
@@ -51,6 +64,12 @@ bool value_is_usual(const char *path, const char *text)
 {
 	if (!value_is_possible(path, text))
 		return false;
+	if (strstr(path, "/format/"))
+		return startswith(text, "config") && strchr(text, ':');
+	if (strstr(path, "/events/") && !event_file_is_note(last_name(path)))
+		return strchr(text, '=');
+	if (is_numeric_file(path) && streq(last_name(path), "type"))
+		return !text[strspn(text, DIGITS)];
 	if (is_numeric_file(path) || endswith(path, ".unit") || endswith(path, "/meminfo"))
 		return true;
 	/* "Thanks" is no name of anything. */
@@ -84,6 +103,24 @@ bool value_shows_directory(const struct paste *paste, size_t index, const char *
 	return false;
 }
 
+/* Every kernel has tracepoint, which comes late in the alphabet: so the output was not cut short. */
+static bool ends_list_of_pmus(struct paste *paste, size_t index, const char *path)
+{
+	if (!streq(path, BUS_PATH "/tracepoint/type"))
+		return false;
+	for (const struct typed_command *command = paste->lines.at[index].command; command;
+	     command = command->next) {
+		if (command->is_filtered)
+			return false;
+		VEC_EACH(word, &command->operands)
+			if (fits_any(BUS_PATH "/[*] " BUS_PATH "/[*]/type",
+				     text_or_empty(shown_files_locate(&paste->shown,
+								      command->directory, *word))))
+				return true;
+	}
+	return false;
+}
+
 void value_add(struct paste *paste, size_t index, const char *path, const char *text,
 	       const char *read_as)
 {
@@ -96,5 +133,6 @@ void value_add(struct paste *paste, size_t index, const char *path, const char *
 	};
 
 	ARENA_PUSH(&paste->shown.arena, &paste->shown.all, file);
+	paste->dump->lists_all_pmus |= ends_list_of_pmus(paste, index, path);
 	paste_take(paste, index, read_as);
 }

@@ -9,6 +9,8 @@ bool value_is_possible(const char *path, const char *text);
 bool value_is_usual(const char *path, const char *text);
 /* Whether @text is an error of cat, grep or the like. */
 bool is_complaint(const char *text);
+/* Whether @text is a word of a conversation, such as "thanks". */
+bool is_chat(const char *text);
 /* Whether the command at that line showed all of the directory that holds @path. */
 bool value_shows_directory(const struct paste *paste, size_t index, const char *path);
 
