@@ -219,15 +219,22 @@ int tree_generate(const struct tree *tree, const struct tree_node *file, struct 
 	return generator->generate(generator->data, file, out);
 }
 
-void tree_fill(const struct tree *tree, struct tree_node *directory)
+bool tree_is_unfilled(const struct tree *tree, const struct tree_node *node)
 {
-	if (!directory->generator || directory->kind != TREE_DIRECTORY)
+	if (!node->generator)
+		return false;
+	return node->kind == TREE_DIRECTORY || !tree->generators.at[node->generator - 1].generate;
+}
+
+void tree_fill(const struct tree *tree, struct tree_node *node)
+{
+	if (!tree_is_unfilled(tree, node))
 		return;
 
-	const struct tree_generator *generator = &tree->generators.at[directory->generator - 1];
+	const struct tree_generator generator = tree->generators.at[node->generator - 1];
 
-	directory->generator = 0;
-	generator->fill(generator->data, directory);
+	node->generator = 0;
+	generator.fill(generator.data, node);
 }
 
 void tree_fill_all(const struct tree *tree, struct tree_node *directory)

@@ -33,8 +33,9 @@ struct tree_node {
 struct tree_generator {
 	/* Appends a file's content anew for each reader, or gives a negative errno. */
 	int (*generate)(void *data, const struct tree_node *file, struct buf *out);
-	/* Adds a directory's entries, when they are first asked for. */
-	void (*fill)(void *data, struct tree_node *directory);
+	/* Once, when it is first asked for: adds to a directory, or sets a file with no @generate.
+	 */
+	void (*fill)(void *data, struct tree_node *node);
 	void *data;
 };
 
@@ -78,10 +79,12 @@ struct tree_node *tree_make(struct tree *tree, struct tree_node *directory, cons
 void tree_set_data(struct tree *tree, struct tree_node *node, const void *data, size_t size);
 /* Gives the value for the @generator of each node that it is to serve. */
 uint8_t tree_add_generator(struct tree *tree, struct tree_generator generator);
-/* Appends what a file that has a generator holds now. */
+/* Appends what a file holds now, if it still has a generator after tree_fill(). */
 int tree_generate(const struct tree *tree, const struct tree_node *file, struct buf *out);
-/* Has the generator of @directory add its entries, if it has one that has not done so yet. */
-void tree_fill(const struct tree *tree, struct tree_node *directory);
+/* Whether @node lacks entries or content until tree_fill(). */
+bool tree_is_unfilled(const struct tree *tree, const struct tree_node *node);
+/* Has the generator of @node fill it, if it is unfilled. */
+void tree_fill(const struct tree *tree, struct tree_node *node);
 /* The same for all that is below it too. */
 void tree_fill_all(const struct tree *tree, struct tree_node *directory);
 /* As tree_find(), which sees a directory as empty until it is filled. This fills those on the way.

@@ -1,6 +1,9 @@
 #include "fs/render/cpufreq.h"
 
+#include <stdio.h>
+
 #include "base/text.h"
+#include "fs/render/deferred.h"
 #include "fs/render/given_files.h"
 
 #define GOVERNOR "scaling_governor"
@@ -48,32 +51,80 @@ static void render_governor(struct renderer *renderer, struct tree_node *directo
 	renderer_file(renderer, directory, AVAILABLE_GOVERNORS);
 }
 
+/* NULL if the CPU that has @directory has none. */
+static struct tree_node *find_cpufreq(const struct tree_node *directory)
+{
+	struct tree_node *cpufreq = tree_child(directory, "cpufreq");
+
+	if (cpufreq && cpufreq->kind != TREE_DIRECTORY)
+		return NULL;
+	return cpufreq;
+}
+
+void render_cpufreq_of(struct renderer *renderer, struct tree_node *directory, int cpu)
+{
+	struct tree_node *cpufreq = find_cpufreq(directory);
+
+	if (!cpufreq)
+		return;
+
+	AUTO_FREE char *number = xasprintf("%d", cpu);
+	const bool is_online = cpuset_has(&renderer->state->online, cpu);
+
+	render_governor(renderer, cpufreq);
+	/* Readers of the governor want a driver too. Only the profile can know the real one. */
+	derive_line(renderer, cpufreq, "scaling_driver", "pmufs");
+	derive_line(renderer, cpufreq, "scaling_setspeed", "<unsupported>");
+	derive_line(renderer, cpufreq, "related_cpus", number);
+	derive_line(renderer, cpufreq, "affected_cpus", is_online ? number : "");
+}
+
+static struct tree_node *find_cpu(const struct tree_node *cpus, int cpu)
+{
+	char name[sizeof("cpu-2147483648")];
+
+	snprintf(name, sizeof(name), "cpu%d", cpu);
+	return tree_child(cpus, name);
+}
+
+static void render_policy(struct renderer *renderer, struct tree_node *cpus, int cpu)
+{
+	const struct tree_node *cpufreq = find_cpufreq(find_cpu(cpus, cpu));
+	AUTO_FREE char *policy = xasprintf("cpufreq/policy%d", cpu);
+
+	if (cpufreq && may_derive(renderer, cpus, policy))
+		renderer_link(renderer, renderer_directory(renderer, cpus, "cpufreq"),
+			      strchr(policy, '/') + 1, cpufreq);
+}
+
+static void render_other_policies(struct renderer *renderer, struct tree_node *policies,
+				  void *context)
+{
+	(void)context;
+	CPUSET_EACH(cpu, &renderer->machine->topology.present) {
+		tree_fill(renderer->tree, find_cpu(policies->parent, cpu));
+		render_policy(renderer, policies->parent, cpu);
+	}
+}
+
 void render_cpufreq(struct renderer *renderer)
 {
 	struct tree_node *cpus = tree_find(renderer->sys, "devices/system/cpu");
+	bool passed_over_any = false;
 
 	CPUSET_EACH(cpu, &renderer->machine->topology.present) {
-		AUTO_FREE char *path = xasprintf("cpu%d/cpufreq", cpu);
-		struct tree_node *directory = tree_find(cpus, path);
+		struct tree_node *directory = find_cpu(cpus, cpu);
 
-		if (!directory || directory->kind != TREE_DIRECTORY)
-			continue;
-
-		AUTO_FREE char *number = xasprintf("%d", cpu);
-		AUTO_FREE char *policy = xasprintf("cpufreq/policy%d", cpu);
-		const bool is_online = cpuset_has(&renderer->state->online, cpu);
-
-		render_governor(renderer, directory);
-		/* Readers of the governor want a driver too. Only the profile can know the real
-		 * one. */
-		derive_line(renderer, directory, "scaling_driver", "pmufs");
-		derive_line(renderer, directory, "scaling_setspeed", "<unsupported>");
-		derive_line(renderer, directory, "related_cpus", number);
-		derive_line(renderer, directory, "affected_cpus", is_online ? number : "");
-		if (may_derive(renderer, cpus, policy))
-			renderer_link(renderer, renderer_directory(renderer, cpus, "cpufreq"),
-				      strchr(policy, '/') + 1, directory);
+		if (directory && tree_is_unfilled(renderer->tree, directory)) {
+			passed_over_any = true;
+		} else {
+			render_cpufreq_of(renderer, directory, cpu);
+			render_policy(renderer, cpus, cpu);
+		}
 	}
+	if (passed_over_any)
+		render_deferred(renderer, deferral_new(renderer, render_other_policies, NULL),
+				tree_child(cpus, "cpufreq"));
 }
 
 int cpufreq_choose_governor(const struct tree_node *file, const char *text, struct buf *out)

@@ -4,9 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "emu/machine/cpuinfo.h"
+#include "fs/render/cpufreq.h"
 #include "fs/render/deferred.h"
 #include "fs/render/given_files.h"
+#include "fs/render/numa.h"
 
 enum {
 	USUAL_KERNEL_MAX = 8191,
@@ -70,16 +73,16 @@ static void render_sharing_cpus(struct renderer *renderer, struct tree_node *dir
 			(struct printed_cpus){ .mask = mask_file->data, .list = list_file->data };
 }
 
-/* @directory is in that of a CPU. */
+/* @directory is a CPU's own. */
 static int cpu_of(const struct tree_node *directory)
 {
-	return (int)strtol(directory->parent->name + strlen("cpu"), NULL, 10);
+	return (int)strtol(directory->name + strlen("cpu"), NULL, 10);
 }
 
 static void render_topology(struct renderer *renderer, struct tree_node *directory, void *context)
 {
 	struct cpu_renderer *c = context;
-	const int cpu = cpu_of(directory);
+	const int cpu = cpu_of(directory->parent);
 
 	for (enum level level = 0; level < LEVELS; level++) {
 		const struct level_files *files = &level_files[level];
@@ -118,7 +121,7 @@ static void describe_cache(struct renderer *renderer, struct tree_node *director
 static void render_caches(struct renderer *renderer, struct tree_node *caches, void *context)
 {
 	struct cpu_renderer *c = context;
-	const int cpu = cpu_of(caches);
+	const int cpu = cpu_of(caches->parent);
 	int index = 0;
 
 	c->place.cpu = cpu;
@@ -178,16 +181,11 @@ static void remove_child(struct tree_node *directory, const char *name)
 		tree_remove(child);
 }
 
-static void render_cpu(struct renderer *renderer, struct cpu_renderer *c, struct tree_node *cpus,
-		       int cpu)
+static void render_cpu(struct renderer *renderer, struct cpu_renderer *c,
+		       struct tree_node *directory, int cpu)
 {
 	const bool online = cpuset_has(&renderer->state->online, cpu);
 	struct placeholders placeholders = c->placeholders;
-	char name[NAME_ROOM];
-
-	snprintf(name, sizeof(name), "cpu%d", cpu);
-
-	struct tree_node *directory = renderer_directory(renderer, cpus, name);
 
 	renderer_knob(renderer_text(renderer, directory, "online", online ? "1" : "0"), 0644,
 		      KNOB_CPU_ONLINE, cpu);
@@ -214,6 +212,75 @@ static void render_cpu(struct renderer *renderer, struct cpu_renderer *c, struct
 	if (!online) {
 		remove_child(directory, "topology");
 		remove_child(directory, "cache");
+	}
+}
+
+/* The later steps of the rendering pass over a CPU that is deferred, so this does their part. */
+static void render_whole_cpu(struct renderer *renderer, struct tree_node *directory, void *context)
+{
+	const int cpu = cpu_of(directory);
+
+	render_cpu(renderer, context, directory, cpu);
+	render_link_to_node(renderer, directory, cpu);
+	render_cpufreq_of(renderer, directory, cpu);
+}
+
+bool cpus_are_alike(const struct topology *topology, int a, int b)
+{
+	VEC_EACH(class, &topology->classes)
+		if (cpuset_has(&class->cpus, a) != cpuset_has(&class->cpus, b))
+			return false;
+	VEC_EACH(cache, &topology->caches)
+		if ((cache->groups.of[a] < 0) != (cache->groups.of[b] < 0))
+			return false;
+	return topology->levels[LEVEL_NODE].of[a] == topology->levels[LEVEL_NODE].of[b];
+}
+
+/* [sys] comes between the steps that render_whole_cpu() joins, so it must not touch their files. */
+static bool may_defer_cpus(const struct machine *machine)
+{
+	VEC_EACH(file, &machine->sys)
+		if (startswith(file->path, "devices/system/cpu/cpu") ||
+		    startswith(file->path, "devices/system/node"))
+			return false;
+	VEC_EACH(class, &machine->topology.classes)
+		VEC_EACH(file, &class->files)
+			if (!file_is_plain(file))
+				return false;
+	return caches_cannot_fail(&machine->topology);
+}
+
+/* What did not fail for one CPU will not for the next that is like it, so that one can wait. */
+static void render_each_cpu(struct renderer *renderer, struct cpu_renderer *c,
+			    struct tree_node *cpus)
+{
+	const struct cpuset *online = &renderer->state->online;
+	const struct deferral *deferral = deferral_new(renderer, render_whole_cpu, c);
+	const bool may_defer = renderer->is_lazy && may_defer_cpus(renderer->machine);
+	struct render_cost cost = { 0 };
+	int model = -1;
+
+	CPUSET_EACH(cpu, &c->topology->present) {
+		char name[NAME_ROOM];
+
+		snprintf(name, sizeof(name), "cpu%d", cpu);
+
+		struct tree_node *directory = renderer_directory(renderer, cpus, name);
+
+		if (!directory)
+			return;
+		if (may_defer && model >= 0 && cpus_are_alike(c->topology, model, cpu) &&
+		    cpuset_has(online, model) == cpuset_has(online, cpu)) {
+			render_deferred(renderer, deferral, directory);
+			render_cost_add(renderer, cost);
+		} else {
+			const struct render_cost start =
+				render_cost_since(renderer, (struct render_cost){ 0 });
+
+			render_cpu(renderer, c, directory, cpu);
+			cost = render_cost_since(renderer, start);
+			model = cpu;
+		}
 	}
 }
 
@@ -256,7 +323,5 @@ void render_cpus(struct renderer *renderer)
 
 	cpus->is_complete = true;
 	render_summary(renderer, cpus);
-	CPUSET_EACH(cpu, &topology->present)
-		if (!renderer->failure)
-			render_cpu(renderer, c, cpus, cpu);
+	render_each_cpu(renderer, c, cpus);
 }

@@ -4,29 +4,30 @@ struct deferral {
 	const struct machine *machine;
 	struct tree *tree;
 	struct tree_node *sys;
-	directory_renderer render;
+	node_renderer render;
 	void *context;
 	uint8_t generator;
-	struct machine_state boot_state; /* Whoever changes the state fills the tree first. */
+	const struct machine_state
+		*boot_state; /* Whoever changes the state fills the tree first. */
 };
 
-static void fill(void *data, struct tree_node *directory)
+static void fill(void *data, struct tree_node *node)
 {
 	const struct deferral *deferral = data;
 	struct error ignored;
 	struct renderer renderer = { .machine = deferral->machine,
-				     .state = &deferral->boot_state,
+				     .state = deferral->boot_state,
 				     .tree = deferral->tree,
 				     .sys = deferral->sys,
+				     .is_lazy = true,
 				     .err = &ignored };
 
-	deferral->render(&renderer, directory, deferral->context);
+	deferral->render(&renderer, node, deferral->context);
 	buf_free(&renderer.scratch);
 	map_free(&renderer.removed);
 }
 
-struct deferral *deferral_new(const struct renderer *renderer, directory_renderer render,
-			      void *context)
+struct deferral *deferral_new(const struct renderer *renderer, node_renderer render, void *context)
 {
 	struct tree *tree = renderer->tree;
 	struct deferral *deferral = arena_alloc(&tree->arena, 1, sizeof(*deferral));
@@ -39,23 +40,31 @@ struct deferral *deferral_new(const struct renderer *renderer, directory_rendere
 	deferral->machine = renderer->machine;
 	deferral->tree = tree;
 	deferral->sys = renderer->sys;
-	deferral->boot_state = *renderer->state;
-	deferral->boot_state.pmus =
-		arena_alloc(&tree->arena, renderer->machine->pmus.n, sizeof(struct pmu_state));
-	for (size_t i = 0; i < renderer->machine->pmus.n; i++)
-		deferral->boot_state.pmus[i] = renderer->state->pmus[i];
+	deferral->boot_state = renderer->state;
 	deferral->generator =
 		tree_add_generator(tree, (struct tree_generator){ .fill = fill, .data = deferral });
 	return deferral;
 }
 
 void render_deferred(struct renderer *renderer, const struct deferral *deferral,
-		     struct tree_node *directory)
+		     struct tree_node *node)
 {
-	if (!directory)
+	if (!node)
 		return;
 	if (renderer->is_lazy)
-		directory->generator = deferral->generator;
+		node->generator = deferral->generator;
 	else
-		deferral->render(renderer, directory, deferral->context);
+		deferral->render(renderer, node, deferral->context);
+}
+
+struct render_cost render_cost_since(const struct renderer *renderer, struct render_cost start)
+{
+	return (struct render_cost){ .entries = renderer->entries - start.entries,
+				     .bytes = renderer->bytes - start.bytes };
+}
+
+void render_cost_add(struct renderer *renderer, struct render_cost cost)
+{
+	renderer->entries += cost.entries;
+	renderer_has_room(renderer, cost.bytes);
 }

@@ -96,6 +96,26 @@ bool may_derive(const struct renderer *renderer, const struct tree_node *directo
 	return false;
 }
 
+bool file_is_plain(const struct file *file)
+{
+	return file->kind != FILE_LINK && file->kind != FILE_ERROR && file->kind != FILE_EACH;
+}
+
+static struct tree_node *make_node(struct renderer *renderer, struct tree_node *directory,
+				   const struct file *file, const struct placeholders *placeholders)
+{
+	/* The machine outlives a lazy tree, so that needs no copy. */
+	if (renderer->is_lazy && file->kind == FILE_BYTES) {
+		renderer->bytes += file->size;
+		return renderer_copy(renderer, directory, file->path,
+				     &(struct tree_node){ .data = file->data, .size = file->size });
+	}
+	if (file->kind == FILE_EACH)
+		renderer->bytes += file->size;
+	renderer->failure = file_content(file, placeholders, &renderer->scratch, renderer->err);
+	return renderer_node(renderer, directory, file->path, kind_of(file));
+}
+
 static void add_file(struct renderer *renderer, struct tree_node *directory,
 		     const struct file *file, const struct placeholders *placeholders)
 {
@@ -107,11 +127,8 @@ static void add_file(struct renderer *renderer, struct tree_node *directory,
 		note_removal(renderer, directory, file->path);
 		return;
 	}
-	if (file->kind == FILE_EACH)
-		renderer->bytes += file->size;
-	renderer->failure = file_content(file, placeholders, &renderer->scratch, renderer->err);
 
-	struct tree_node *node = renderer_node(renderer, directory, file->path, kind_of(file));
+	struct tree_node *node = make_node(renderer, directory, file, placeholders);
 
 	if (!node)
 		return;

@@ -13,3 +13,9 @@ void render_given_files(struct renderer *renderer, struct tree_node *directory,
  */
 bool may_derive(const struct renderer *renderer, const struct tree_node *directory,
 		const char *path);
+
+/*
+ * Whether it may be rendered late. A run checks each link and warns of each file that fails, so
+ * those must exist from the start; and placeholders can be wrong.
+ */
+bool file_is_plain(const struct file *file);

@@ -99,20 +99,17 @@ static void render_block(struct renderer *renderer, struct tree_node *block, voi
 }
 
 /* The nodes' memory lies end to end from address 0, in the order of their ids. */
-static void render_blocks(struct renderer *renderer)
+static void render_blocks(struct renderer *renderer, struct tree_node *blocks, void *context)
 {
 	const struct topology *topology = &renderer->machine->topology;
 	const uint64_t size = block_size_kib(topology);
-	struct tree_node *blocks = renderer_directory(renderer, renderer->sys, MEMORY_BLOCKS_PATH);
 	/* Each node may end in a block that is not full. */
 	struct tree_node **node_directories = arena_alloc(
 		&renderer->tree->arena, MOST_BLOCKS + 1 + topology->nodes.n, sizeof(void *));
 	const struct deferral *deferral = deferral_new(renderer, render_block, node_directories);
 	unsigned int number = 0;
 
-	if (!blocks)
-		return;
-	blocks->is_complete = true;
+	(void)context;
 	renderer_line(renderer, blocks, "block_size_bytes", "%" PRIx64, size << 10);
 	VEC_EACH(node, &topology->nodes) {
 		struct tree_node *directory = find_node_directory(renderer, node);
@@ -131,6 +128,34 @@ static void render_blocks(struct renderer *renderer)
 			render_deferred(renderer, deferral, block);
 		}
 	}
+}
+
+/* A node's links come with the blocks, whose directory is @context. */
+static void render_links_to_blocks(struct renderer *renderer, struct tree_node *node, void *context)
+{
+	(void)node;
+	tree_fill(renderer->tree, context);
+}
+
+static void render_block_directory(struct renderer *renderer)
+{
+	struct tree_node *blocks = renderer_directory(renderer, renderer->sys, MEMORY_BLOCKS_PATH);
+
+	if (!blocks)
+		return;
+	blocks->is_complete = true;
+
+	/* What the profile has removed is not known later. */
+	if (renderer->removed.count > 0) {
+		render_blocks(renderer, blocks, NULL);
+		return;
+	}
+	render_deferred(renderer, deferral_new(renderer, render_blocks, NULL), blocks);
+
+	const struct deferral *links = deferral_new(renderer, render_links_to_blocks, blocks);
+
+	VEC_EACH(node, &renderer->machine->topology.nodes)
+		render_deferred(renderer, links, find_node_directory(renderer, node));
 }
 
 /* No page is really allocated on these nodes, so none is counted. */
@@ -164,6 +189,6 @@ void render_memory(struct renderer *renderer)
 		return;
 	if (may_derive(renderer, renderer->sys, MEMORY_BLOCKS_PATH) &&
 	    !profile_gives_blocks(renderer))
-		render_blocks(renderer);
+		render_block_directory(renderer);
 	render_proc_meminfo(renderer, total);
 }

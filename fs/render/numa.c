@@ -1,6 +1,7 @@
 #include "fs/render/numa.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "fs/render/given_files.h"
 #include "fs/render/memory.h"
@@ -34,15 +35,35 @@ static bool render_cpus_of(struct renderer *renderer, struct tree_node *director
 		partition_cpus(&topology->levels[LEVEL_NODE], node->group, &topology->present,
 			       &set);
 	CPUSET_EACH(cpu, &set) {
-		AUTO_FREE char *name = xasprintf("cpu%d", cpu);
+		char name[sizeof("cpu-2147483648")];
 
-		renderer_link(renderer, directory, name, tree_child(cpus, name));
-		renderer_link(renderer, tree_child(cpus, name), directory->name, directory);
+		snprintf(name, sizeof(name), "cpu%d", cpu);
+
+		struct tree_node *of_cpu = tree_child(cpus, name);
+
+		renderer_link(renderer, directory, name, of_cpu);
+		if (of_cpu && !tree_is_unfilled(renderer->tree, of_cpu))
+			renderer_link(renderer, of_cpu, directory->name, directory);
 	}
 	cpuset_intersect(&set, &renderer->state->online);
 	renderer_list(renderer, directory, "cpulist", &set);
 	renderer_mask(renderer, directory, "cpumap", &set);
 	return cpuset_next(&set, 0) >= 0;
+}
+
+void render_link_to_node(struct renderer *renderer, struct tree_node *directory, int cpu)
+{
+	const struct topology *topology = &renderer->machine->topology;
+
+	VEC_EACH(node, &topology->nodes) {
+		if (node->group != topology->levels[LEVEL_NODE].of[cpu])
+			continue;
+
+		AUTO_FREE char *name = xasprintf("node%d", node->id);
+
+		renderer_link(renderer, directory, name,
+			      tree_child(tree_find(renderer->sys, "devices/system/node"), name));
+	}
 }
 
 void render_nodes(struct renderer *renderer)

@@ -6,6 +6,11 @@
 #include "fs/render/deferred.h"
 #include "fs/render/given_files.h"
 
+enum {
+	/* About as many as pmufs adds to those that the profile gives a PMU. */
+	DERIVED_ENTRIES = 12
+};
+
 /* Files that a profile may give, and that the kernel lets root write. */
 static const struct {
 	const char *name;
@@ -141,12 +146,11 @@ struct pmu_directories {
 	const struct tree_node *bus;
 	struct tree_node **by_index; /* In the order of machine->pmus. */
 	struct deferral *deferral;
-	size_t entries; /* What the last PMU that was rendered at once has added. */
-	size_t bytes;
+	struct render_cost cost; /* Of each instance of the present definition. */
 };
 
-static void render_later_instance(struct renderer *renderer, struct tree_node *directory,
-				  void *context)
+static void render_deferred_pmu(struct renderer *renderer, struct tree_node *directory,
+				void *context)
 {
 	const struct pmu_directories *directories = context;
 	int index = 0;
@@ -157,34 +161,67 @@ static void render_later_instance(struct renderer *renderer, struct tree_node *d
 }
 
 /* A run checks each link, and warns of each file that fails, so those must exist from the start. */
-static bool has_only_plain_files(const struct pmu_def *def)
+static bool has_link_or_failing_file(const struct pmu_def *def)
 {
 	VEC_EACH(file, &def->files)
 		if (file->kind == FILE_LINK || file->kind == FILE_ERROR)
+			return true;
+	return false;
+}
+
+/* One path can't be in the way of another, if only these hold further files. */
+static bool is_in_a_usual_place(const struct file *file)
+{
+	static const char *const directories[] = { "events", "format", "caps" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(directories); i++) {
+		const char *rest = startswith(file->path, directories[i]);
+
+		if (rest && *rest == '/')
+			return !strchr(rest + 1, '/');
+		if (rest && *rest == '\0')
+			return !file_has_content(file);
+	}
+	return !strchr(file->path, '/');
+}
+
+/* Says whether rendering @def is sure to succeed, and then what it costs. */
+static bool foresee(const struct pmu_def *def, struct render_cost *ret)
+{
+	*ret = (struct render_cost){ .entries = DERIVED_ENTRIES + def->files.n };
+	VEC_EACH(file, &def->files) {
+		if (!file_is_plain(file) || !is_in_a_usual_place(file))
 			return false;
+		ret->bytes += file->size;
+	}
 	return true;
+}
+
+/* A later instance succeeds if the first did. With event directories, it links to the first's. */
+static bool may_defer(const struct machine *machine, size_t index, struct render_cost *cost)
+{
+	const struct pmu_def *def = machine->pmus.at[index].def;
+
+	if (index > def->first)
+		return !has_link_or_failing_file(def);
+	return machine->layout != LAYOUT_EVENT_DIRECTORIES && foresee(def, cost);
 }
 
 static void render_instance(struct renderer *renderer, struct pmu_directories *directories,
 			    size_t index)
 {
-	const struct pmu *pmu = &renderer->machine->pmus.at[index];
 	struct tree_node *directory = directories->by_index[index];
-	const size_t entries = renderer->entries;
-	const size_t bytes = renderer->bytes;
+	const struct render_cost start = render_cost_since(renderer, (struct render_cost){ 0 });
 
-	if (renderer->is_lazy && index > pmu->def->first && directory->child_count == 0 &&
-	    !directory->generator && has_only_plain_files(pmu->def)) {
+	if (renderer->is_lazy && directory->child_count == 0 && !directory->generator &&
+	    may_defer(renderer->machine, index, &directories->cost)) {
 		render_deferred(renderer, directories->deferral, directory);
-		/* It counts against the limits as much as the first instance did. */
-		renderer->entries += directories->entries;
-		renderer_has_room(renderer, directories->bytes);
+		render_cost_add(renderer, directories->cost);
 		return;
 	}
 	tree_fill(renderer->tree, directory);
 	render_pmu(renderer, directory, (int)index, directories->bus);
-	directories->entries = renderer->entries - entries;
-	directories->bytes = renderer->bytes - bytes;
+	directories->cost = render_cost_since(renderer, start);
 }
 
 void render_pmus(struct renderer *renderer)
@@ -199,7 +236,7 @@ void render_pmus(struct renderer *renderer)
 		return;
 	directories->bus = bus;
 	directories->by_index = arena_alloc(arena, machine->pmus.n, sizeof(void *));
-	directories->deferral = deferral_new(renderer, render_later_instance, directories);
+	directories->deferral = deferral_new(renderer, render_deferred_pmu, directories);
 	bus->is_complete = true;
 	renderer_directory(renderer, bus, "devices");
 	renderer_directory(renderer, bus, "drivers");

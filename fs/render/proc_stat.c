@@ -1,6 +1,7 @@
 #include "fs/render/proc_stat.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/io.h"
 #include "base/text.h"
@@ -11,6 +12,7 @@ enum {
 
 struct cpu_times {
 	uint64_t columns[COLUMNS];
+	char text[COLUMNS * sizeof(" 18446744073709551615")]; /* See spell_times(). */
 };
 
 /* By CPU. One that the file lacks has zeros. */
@@ -34,11 +36,17 @@ static void parse_cpu_line(char *line, struct host_times *host)
 	}
 }
 
-static void print_times(const struct cpu_times *times, struct buf *out)
+/* Many of the machine's CPUs show one of the host's, so its text is made only once. */
+static const char *spell_times(struct cpu_times *times)
 {
+	size_t used = 0;
+
+	if (*times->text)
+		return times->text;
 	for (size_t i = 0; i < COLUMNS; i++)
-		buf_printf(out, " %" PRIu64, times->columns[i]);
-	buf_putc(out, '\n');
+		used += (size_t)snprintf(times->text + used, sizeof(times->text) - used,
+					 " %" PRIu64, times->columns[i]);
+	return times->text;
 }
 
 int proc_stat_print(const struct tree *tree, const struct host_cpus *host, struct buf *out)
@@ -60,20 +68,19 @@ int proc_stat_print(const struct tree *tree, const struct host_cpus *host, struc
 	if (list)
 		cpuset_parse(list->data, &online, &ignored);
 
-	CPUSET_EACH(cpu, &online) {
-		const size_t host_cpu = (size_t)host_cpu_for(host, cpu);
-		struct cpu_times times = { 0 };
+	if (host_times.n == 0)
+		VEC_PUSH(&host_times, (struct cpu_times){ 0 });
 
+	CPUSET_EACH(cpu, &online) {
 		/* A container's file may number its CPUs from 0, whichever they really are. */
-		if (host_times.n > 0)
-			times = host_times.at[host_cpu % host_times.n];
+		struct cpu_times *times =
+			&host_times.at[(size_t)host_cpu_for(host, cpu) % host_times.n];
+
 		for (size_t i = 0; i < COLUMNS; i++)
-			total.columns[i] += times.columns[i];
-		buf_printf(&lines, "cpu%d", cpu);
-		print_times(&times, &lines);
+			total.columns[i] += times->columns[i];
+		buf_printf(&lines, "cpu%d%s\n", cpu, spell_times(times));
 	}
-	buf_puts(out, "cpu ");
-	print_times(&total, out);
+	buf_printf(out, "cpu %s\n", spell_times(&total));
 	buf_puts(out, buf_text(&lines));
 	if (rest)
 		buf_puts(out, rest);

@@ -1,6 +1,5 @@
 #include "fs/render/render.h"
 
-#include "emu/machine/cpuinfo.h"
 #include "fs/render/cpufreq.h"
 #include "fs/render/cpus.h"
 #include "fs/render/given_files.h"
@@ -8,6 +7,7 @@
 #include "fs/render/numa.h"
 #include "fs/render/pmus.h"
 #include "fs/render/powercap.h"
+#include "fs/render/proc_cpuinfo.h"
 
 static void render_proc(struct renderer *renderer)
 {
@@ -15,11 +15,7 @@ static void render_proc(struct renderer *renderer)
 	const struct machine_state *state = renderer->state;
 	struct tree_node *proc = renderer_directory(renderer, renderer->tree->root, "proc");
 
-	if (renderer->failure)
-		return;
-	renderer->failure =
-		cpuinfo_print(machine, &state->online, &renderer->scratch, renderer->err);
-	renderer_file(renderer, proc, "cpuinfo");
+	render_proc_cpuinfo(renderer, proc);
 	renderer_knob(
 		renderer_number(renderer, proc, "sys/kernel/perf_event_paranoid", state->paranoid),
 		0644, KNOB_PARANOID, 0);
@@ -30,13 +26,26 @@ static void render_proc(struct renderer *renderer)
 		renderer_text(renderer, proc, "sys/kernel/osrelease", machine->release);
 }
 
+/* A lazy tree needs the state for as long as it lives. */
+static const struct machine_state *copy_state(const struct machine_state *state,
+					      struct arena *arena)
+{
+	struct machine_state *copy = arena_alloc(arena, 1, sizeof(*copy));
+
+	*copy = *state;
+	copy->pmus = arena_alloc(arena, state->machine->pmus.n, sizeof(*copy->pmus));
+	for (size_t i = 0; i < state->machine->pmus.n; i++)
+		copy->pmus[i] = state->pmus[i];
+	return copy;
+}
+
 static int render(const struct machine_state *state, bool is_lazy, struct tree **ret,
 		  struct error *err)
 {
 	const struct machine *machine = state->machine;
 	AUTO_TREE struct tree *tree = tree_new();
 	struct renderer renderer = { .machine = machine,
-				     .state = state,
+				     .state = copy_state(state, &tree->arena),
 				     .tree = tree,
 				     .is_lazy = is_lazy,
 				     .where.file = machine->name,

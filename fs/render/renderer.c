@@ -111,11 +111,11 @@ struct tree_node *renderer_mask(struct renderer *renderer, struct tree_node *dir
 	return renderer_file(renderer, directory, path);
 }
 
-void renderer_copy(struct renderer *renderer, struct tree_node *directory, const char *path,
-		   const struct tree_node *original)
+struct tree_node *renderer_copy(struct renderer *renderer, struct tree_node *directory,
+				const char *path, const struct tree_node *original)
 {
 	if (!original)
-		return;
+		return NULL;
 
 	struct tree_node *node = make(renderer, directory, path, TREE_FILE);
 
@@ -123,6 +123,7 @@ void renderer_copy(struct renderer *renderer, struct tree_node *directory, const
 		node->data = original->data;
 		node->size = original->size;
 	}
+	return node;
 }
 
 void renderer_link(struct renderer *renderer, struct tree_node *directory, const char *name,

@@ -48,8 +48,8 @@ struct tree_node *renderer_list(struct renderer *renderer, struct tree_node *dir
 struct tree_node *renderer_mask(struct renderer *renderer, struct tree_node *directory,
 				const char *path, const struct cpuset *set);
 /* A file that holds what @original does. Nothing is made if that is NULL. */
-void renderer_copy(struct renderer *renderer, struct tree_node *directory, const char *path,
-		   const struct tree_node *original);
+struct tree_node *renderer_copy(struct renderer *renderer, struct tree_node *directory,
+				const char *path, const struct tree_node *original);
 /* A relative link to @target. */
 void renderer_link(struct renderer *renderer, struct tree_node *directory, const char *name,
 		   const struct tree_node *target);

@@ -19,12 +19,12 @@ static struct tree_node *node_of(const struct server *server, fuse_ino_t inode)
 	return inode == FUSE_ROOT_ID ? server->top : (struct tree_node *)(uintptr_t)inode;
 }
 
-static struct tree_node *directory_of(const struct server *server, fuse_ino_t inode)
+static struct tree_node *filled_node_of(const struct server *server, fuse_ino_t inode)
 {
-	struct tree_node *directory = node_of(server, inode);
+	struct tree_node *node = node_of(server, inode);
 
-	tree_fill(server->tree, directory);
-	return directory;
+	tree_fill(server->tree, node);
+	return node;
 }
 
 static fuse_ino_t inode_of(const struct server *server, const struct tree_node *node)
@@ -41,7 +41,7 @@ static int generate(const struct server *server, const struct tree_node *node, s
 /* With the page cache, no open reaches us. Such a file is made anew at each look-up instead. */
 static struct snapshot *snapshot_of(struct server *server, const struct tree_node *node, bool renew)
 {
-	if (!server->cache || !node->generator || node->kind != TREE_FILE)
+	if (!server->cache || !node->generator || tree_is_unfilled(server->tree, node))
 		return NULL;
 
 	struct snapshot *snapshot = map_get_bytes(&server->snapshots, &node, sizeof(node));
@@ -108,12 +108,15 @@ static void on_init(void *data, struct fuse_conn_info *connection)
 static void on_lookup(fuse_req_t request, fuse_ino_t parent, const char *name)
 {
 	struct server *server = fuse_req_userdata(request);
-	const struct tree_node *node = tree_child(directory_of(server, parent), name);
+	const struct tree_node *node = tree_child(filled_node_of(server, parent), name);
 	struct fuse_entry_param entry = { .entry_timeout = forever, .attr_timeout = forever };
 
 	if (node) {
 		if (snapshot_of(server, node, true))
 			entry.entry_timeout = entry.attr_timeout = 0;
+		/* Its size is not known yet. The kernel will ask before any stat or open. */
+		if (node->kind == TREE_FILE && tree_is_unfilled(server->tree, node))
+			entry.attr_timeout = 0;
 		entry.ino = inode_of(server, node);
 		entry.attr = status_of(server, node);
 	}
@@ -123,10 +126,14 @@ static void on_lookup(fuse_req_t request, fuse_ino_t parent, const char *name)
 static void on_getattr(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info *file)
 {
 	struct server *server = fuse_req_userdata(request);
-	const struct tree_node *node = node_of(server, inode);
-	const struct stat status = status_of(server, node);
+	struct tree_node *node = node_of(server, inode);
 
 	(void)file;
+	if (node->kind == TREE_FILE)
+		tree_fill(server->tree, node);
+
+	const struct stat status = status_of(server, node);
+
 	fuse_reply_attr(request, &status, snapshot_of(server, node, false) ? 0 : forever);
 }
 
@@ -153,7 +160,7 @@ static void on_readlink(fuse_req_t request, fuse_ino_t inode)
 static void on_open(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info *file)
 {
 	const struct server *server = fuse_req_userdata(request);
-	const struct tree_node *node = node_of(server, inode);
+	const struct tree_node *node = filled_node_of(server, inode);
 	const int way = file->flags & O_ACCMODE;
 
 	/* The kernel then opens files by itself. */
@@ -300,7 +307,7 @@ static void on_readdir(fuse_req_t request, fuse_ino_t inode, size_t room, off_t 
 		       struct fuse_file_info *file)
 {
 	const struct server *server = fuse_req_userdata(request);
-	const struct tree_node *directory = directory_of(server, inode);
+	const struct tree_node *directory = filled_node_of(server, inode);
 	AUTO_VEC struct tree_nodes listing = listing_order(directory, server->shuffle);
 	AUTO_FREE char *entries = xrealloc(NULL, room, 1);
 	size_t used = 0;

@@ -111,27 +111,70 @@ static void assert_same_nodes(const struct tree_node *eager, const struct tree_n
 		assert_same_nodes(eager->children[i], lazy->children[i]);
 }
 
-TEST(a_lazy_tree_fills_up_to_the_whole_one)
+/* Gives the percentage of the nodes that the lazy tree starts with. */
+static size_t assert_fills_up(const char *text)
 {
-	const struct profile_request request = {
-		.name = "p",
-		.text = "[machine]\nsockets = 2\ncores = 4\noffline = 3\n"
-			"[cpus 1]\ntopology/core_id = 77\ncache/index0 = !remove\n"
-			"[pmu box]\ninstances = 4\n./alias = !each b{n}\n"
-			"[pmu inner]\npath = box_1/inner\n"
-			"[sys]\ndevices/box_2/power = !remove\ndevices/system/cpu/cpu2/cache/x = 1\n",
-	};
-	AUTO_MACHINE struct machine *machine = NULL;
+	const struct machine *machine = load(text);
 	AUTO_TREE struct tree *eager = NULL;
 	AUTO_TREE struct tree *lazy = NULL;
 	struct error err;
 
-	assert_int_equal(machine_load(&request, &machine, &err), 0);
 	assert_int_equal(tree_render(machine, &eager, &err), 0);
 	assert_int_equal(tree_render_lazily(machine, &lazy, &err), 0);
-	assert_true(lazy->nodes < eager->nodes * 2 / 3);
+
+	const size_t percent = 100 * lazy->nodes / eager->nodes;
+
 	tree_fill_all(lazy, lazy->root);
 	assert_same_nodes(eager->root, lazy->root);
+	return percent;
+}
+
+TEST(a_lazy_tree_fills_up_to_the_whole_one)
+{
+	const size_t percent =
+		assert_fills_up("[machine]\nsockets = 2\ncores = 32\noffline = 3-4\n"
+				"[node 0-1]\nmemory = 64G\n"
+				"[cpus 0-39]\ncpufreq/scaling_max_freq = !list 1 2 3\n"
+				"[pmu box]\ninstances = 4\nevents/a = config=1\n");
+
+	assert_in_range(percent, 1, 10);
+}
+
+TEST(a_lazy_tree_has_what_a_profile_gives_and_removes)
+{
+	assert_fills_up("[machine]\nsockets = 2\ncores = 4\noffline = 3\n"
+			"[cpus 1]\ntopology/core_id = 77\ncache/index0 = !remove\n"
+			"[pmu box]\ninstances = 4\n./alias = !each b{n}\n"
+			"[pmu inner]\npath = box_1/inner\n"
+			"[sys]\ndevices/box_2/power = !remove\n"
+			"devices/system/cpu/cpu2/cache/x = 1\n");
+	assert_fills_up("[node 0]\nmemory = 8G\nmemory1/ = !remove\n"
+			"[cpus all]\ncpufreq/x = 1\ncpufreq/scaling_driver = !remove\n");
+	assert_fills_up("[cpus all]\ncpufreq/x = 1\n"
+			"[sys]\ndevices/system/cpu/cpufreq/policy2 = !remove\n"
+			"devices/system/cpu/cpu3/cpufreq/related_cpus = 9\n");
+}
+
+static void assert_refused_lazily_too(const char *text)
+{
+	AUTO_MACHINE struct machine *machine = NULL;
+	AUTO_TREE struct tree *tree = NULL;
+	struct error err;
+
+	assert_int_equal(machine_load(&(struct profile_request){ .name = "p", .text = text },
+				      &machine, &err),
+			 0);
+	assert_true(tree_render_lazily(machine, &tree, &err) < 0);
+	assert_string_equal(err.text, refusal(text));
+}
+
+TEST(a_lazy_tree_hides_no_mistake)
+{
+	assert_refused_lazily_too("[cpuinfo]\neach = {x}\n[cpus 0-2]\ninfo.x = 1\n");
+	assert_refused_lazily_too("[cpus 2-3]\nonline/x = 1\n");
+	assert_refused_lazily_too("[pmu a]\nevents/x = config=1\nevents/x/y = 1\n");
+	assert_refused_lazily_too("[pmu a]\n./events = 1\nevents/x = config=1\n");
+	assert_refused_lazily_too("[pmu a]\n./type/x = 1\n");
 }
 
 int main(void)
@@ -144,6 +187,8 @@ int main(void)
 		cmocka_unit_test(event_directories_hold_configs_and_are_shared),
 		cmocka_unit_test(the_directories_that_hide_the_host_stay),
 		cmocka_unit_test(a_lazy_tree_fills_up_to_the_whole_one),
+		cmocka_unit_test(a_lazy_tree_has_what_a_profile_gives_and_removes),
+		cmocka_unit_test(a_lazy_tree_hides_no_mistake),
 		cmocka_unit_test(no_path_or_link_leaves_the_tree),
 	};
 
