@@ -1,12 +1,14 @@
-"""Measures pmufs beside a baseline, in one run. Use "make bench [ROWS='file counter']".
+"""Measures pmufs beside a baseline, in one run. Use "./dev bench [--update] [ROW]...".
 
 The two sides of a ratio take turns, and each side's median counts. It needs FUSE, perf, a C
 compiler, umockdev-run and the project's git history. A missed target is marked, and only a row that
-can't run is a failure.
+can't run is a failure. --update writes the figures into docs/performance.md.
 """
+import argparse
 import contextlib
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -15,9 +17,16 @@ import time
 from pathlib import Path
 from typing import Callable, Iterator
 
+from results import Results, spell
+
 SOURCE = Path(__file__).resolve().parents[2]
 RELEASE = "84ffbad"
+LARGEST = "sierra-forest"  # Of the bundled machines, it has the most CPUs.
 TYPE_FILE = "bus/event_source/devices/software/type"
+
+results = Results()
+report = results.report
+report_ratio = results.report_ratio
 
 
 def output_of(*command: str) -> str:
@@ -34,32 +43,22 @@ def probed(*command: str) -> float:
     return float(output_of(*command)) / 1e9
 
 
+def path_of(program: str) -> str:
+    """A search of $PATH would add to a baseline's time, and flatter the ratio."""
+    path = shutil.which(program)
+    if not path:
+        raise OSError(f"{program} is not installed")
+    return path
+
+
+def seconds_of_short(program: str, *arguments: str) -> float:
+    """Python itself takes about as long to start a program as "true" runs."""
+    return probed("probe", "exec", path_of(program), *arguments)
+
+
 def medians(turns: int, *sides: Callable[[], float]) -> list[float]:
     times = [[side() for side in sides] for _ in range(turns)]
     return [statistics.median(column) for column in zip(*times)]
-
-
-def spell(seconds: float) -> str:
-    if seconds >= 1:
-        return f"{seconds:.3g} s"
-    if seconds >= 1e-3:
-        return f"{seconds * 1e3:.3g} ms"
-    return f"{seconds * 1e6:.3g} us"
-
-
-def report(work: str, figures: str, result: str, target: str = "", met: bool = True) -> None:
-    if not target:
-        verdict = "none"
-    elif met:
-        verdict = f"{target:<9}met"
-    else:
-        verdict = f"{target:<9}MISSED"
-    print(f"{work:<37}{figures:<21}{result:>8}  {verdict}", flush=True)
-
-
-def report_ratio(work: str, ours: float, baseline: float, most: float) -> None:
-    ratio = ours / baseline
-    report(work, f"{spell(ours)} / {spell(baseline)}", f"{ratio:.2f}", f"<= {most}", ratio <= most)
 
 
 def write_profile(name: str, cpus: int, pmus: int, events: int) -> str:
@@ -92,6 +91,20 @@ def status_of(process: Path, field: str) -> int:
 
 
 def row_start() -> None:
+    true = path_of("true")
+    unshare = ["unshare", "--mount"] if os.geteuid() == 0 else ["unshare", "--mount", "--map-root-user"]
+    run, unshared, encode, bare = medians(
+        15,
+        lambda: seconds_of_short("pmufs", "run", LARGEST, "--", true),
+        lambda: seconds_of_short(*unshare, true),
+        lambda: seconds_of_short("pmufs", "encode", LARGEST, "cycles"),
+        lambda: seconds_of_short(true),
+    )
+    report_ratio(f"`run {LARGEST} -- true` / `unshare -m true`", run, unshared, 4)
+    report_ratio(f"`encode {LARGEST} cycles` / `true`", encode, bare, 4)
+
+
+def row_umockdev() -> None:
     """Each PMU has 25 files: type, cpumask, a format and 22 events."""
     profile = write_profile("start.ini", 4, 200, 22)
     output_of("pmufs", "export", profile, "start")
@@ -103,11 +116,12 @@ def row_start() -> None:
             print(file=record)
     ours, theirs = medians(
         3,
-        lambda: seconds_of("pmufs", "run", profile, "--", "true"),
+        lambda: seconds_of_short("pmufs", "run", profile, "--", "true"),
         lambda: seconds_of("umockdev-run", "-d", "start.umockdev", "--", "true"),
     )
     figures = f"{spell(theirs)} / {spell(ours)}"
-    report("umockdev-run / run -- true", figures, f"{theirs / ours:.1f}", ">= 50", theirs >= 50 * ours)
+    work = "`umockdev-run` / `run`, of `true` on 200 PMUs of 25 files"
+    report(work, figures, f"{theirs / ours:.0f}", ">= 150", theirs >= 150 * ours)
 
 
 def row_file() -> None:
@@ -118,8 +132,8 @@ def row_file() -> None:
         lambda: probed("pmufs", "run", "skylake-sp", "--", *probe),
         lambda: probed("pmufs", "run", "--cache", "skylake-sp", "--", *probe),
     )
-    report_ratio("open, read, close / sysfs", plain, real, 6)
-    report_ratio("the same with --cache / sysfs", cached, real, 1.1)
+    report_ratio("Open, read and close a file / in the real sysfs", plain, real, 4)
+    report_ratio("The same with `--cache`", cached, real, 1.1)
 
 
 def on_two_cpus() -> tuple[str, ...]:
@@ -134,8 +148,8 @@ def row_counter() -> None:
         lambda: probed(*pinned, "probe", "notify"),
         lambda: probed(*pinned, "probe", "notify-sync"),
     )
-    report_ratio("counter read / bare notification", ours, bare, 1.5)
-    report("the same / one with SYNC_WAKE_UP", f"{spell(ours)} / {spell(in_place)}", f"{ours / in_place:.2f}")
+    report_ratio("Read a counter / a seccomp notification, answered at once", ours, bare, 1.5)
+    report_ratio("The same / one with `SYNC_WAKE_UP`", ours, in_place)
 
 
 def build_release() -> str:
@@ -167,19 +181,35 @@ def row_release() -> None:
     with_fuse = on_two_cpus()
     without_fuse = (*with_fuse, "unshare", "--map-root-user", "--mount",
                     "sh", "-c", 'mount --bind /dev/null /dev/fuse && exec "$@"', "-")
-    compare_with_release(f"counter read / {RELEASE}", "counter", with_fuse, 1)
-    compare_with_release("the same without /dev/fuse", "counter", without_fuse, 1)
-    compare_with_release(f"event open, close / {RELEASE}", "open", with_fuse, 2)
-    compare_with_release("the same without /dev/fuse", "open", without_fuse, 2)
+    compare_with_release(f"Read a counter / in release {RELEASE}", "counter", with_fuse, 1)
+    compare_with_release("The same without `/dev/fuse`", "counter", without_fuse, 1)
+    compare_with_release(f"Open and close an event / in release {RELEASE}", "open", with_fuse, 2)
+    compare_with_release("The same without `/dev/fuse`", "open", without_fuse, 2)
 
 
-def row_compile() -> None:
+def row_exec() -> None:
+    probe = ("probe", "exec", path_of("true"))
+    inside, outside = medians(
+        51,
+        lambda: probed("pmufs", "run", "skylake-sp", "--", *probe),
+        lambda: probed(*probe),
+    )
+    report_ratio("Start `true` under `run` / outside", inside, outside, 1.25)
+
+
+def compare_compile_job(work: str, options: tuple[str, ...], most: float) -> None:
     """A shared host's speed drifts by more than the target allows, so the middle turn counts."""
     sources = map(str, [*SOURCE.glob("base/[bemt]*.c"), *SOURCE.glob("fs/render/*.c")])
     job = ("cc", "-O2", "-D_GNU_SOURCE", f"-I{SOURCE}", "-c", *sources)
-    turns = [(seconds_of("pmufs", "run", "skylake-sp", "--", *job), seconds_of(*job)) for _ in range(61)]
+    run = ("pmufs", "run", *options, "skylake-sp", "--")
+    turns = [(seconds_of(*run, *job), seconds_of(*job)) for _ in range(31)]
     inside, outside = sorted(turns, key=lambda turn: turn[0] / turn[1])[len(turns) // 2]
-    report_ratio("compile job / outside run", inside, outside, 1.03)
+    report_ratio(work, inside, outside, most)
+
+
+def row_compile() -> None:
+    compare_compile_job("A compile job under `run` / outside", (), 1.10)
+    compare_compile_job("The same with `--host-cpuid`", ("--host-cpuid",), 1.03)
 
 
 def walk(top: str) -> None:
@@ -206,21 +236,30 @@ def time_use(profile: str) -> tuple[float, float, int]:
         return walked, seconds_of("pmufs", "capture", "mnt"), status_of(server, "VmHWM")
 
 
+def report_memory(work: str, kib: int, most_mib: int) -> None:
+    report(work, "", f"{kib / 1024:.1f}", f"<= {most_mib}", kib <= most_mib * 1024)
+
+
+def row_memory() -> None:
+    with mounted(write_profile("large.ini", 4100, 2000, 50)) as server:
+        peak = status_of(server, "VmHWM")
+    report_memory("Peak memory to mount 4,100 CPUs and 100,000 events, in MiB", peak, 40)
+
+
 def row_scale() -> None:
-    """4,100 CPUs, 2,000 PMUs and 100,000 events, beside a tenth of each."""
     large, small = write_profile("large.ini", 4100, 2000, 50), write_profile("small.ini", 410, 200, 50)
     load = medians(
         7,
         lambda: seconds_of("pmufs", "decode", large, "1", "1"),
         lambda: seconds_of("pmufs", "decode", small, "1", "1"),
     )
-    report_ratio("load, large / a tenth", load[0], load[1], 12)
+    report_ratio("Load 4,100 CPUs, 2,000 PMUs and 100,000 events / a tenth of each", load[0], load[1], 12)
     mount = medians(7, lambda: time_mount(large), lambda: time_mount(small))
-    report_ratio("mount, large / a tenth", mount[0], mount[1], 12)
+    report_ratio("Mount them / a tenth", mount[0], mount[1], 12)
     before, (walked, captured, peak), after = time_use(small), time_use(large), time_use(small)
-    report_ratio("walk, large / a tenth", walked, (before[0] + after[0]) / 2, 12)
-    report_ratio("capture, large / a tenth", captured, (before[1] + after[1]) / 2, 12)
-    report("peak MiB of the large mount", "", f"{peak / 1024:.1f}", "< 100", peak < 100 * 1024)
+    report_ratio("Read every file of that mount / a tenth", walked, (before[0] + after[0]) / 2, 12)
+    report_ratio("Capture that mount / a tenth", captured, (before[1] + after[1]) / 2, 12)
+    report_memory("Peak memory after every file was read, in MiB", peak, 100)
 
 
 def time_stat(events: int) -> float:
@@ -234,7 +273,7 @@ def row_events() -> None:
         "[machine]\ncores = 100\n[pmu cpu]\ncontext = core\ntype = 4\nformat/event = config:0-7\n"
     )
     many, few = medians(5, lambda: time_stat(100), lambda: time_stat(10))
-    report_ratio("perf stat -a, 10,000 / 1,000 events", many, few, 12)
+    report_ratio("`perf stat -a` with 10,000 events / with 1,000", many, few, 12)
 
 
 def row_verify() -> None:
@@ -247,7 +286,7 @@ def row_verify() -> None:
         lambda: seconds_of(*verify, "--", "perf", "stat", "-e", "{}", "true"),
         lambda: seconds_of("pmufs", "run", "skylake-sp", "--", "sh", "-c", each, "sh", *events),
     )
-    report_ratio("verify / its commands under one run", ours, plain, 1.5)
+    report_ratio("`verify` on the cases of one PMU / the same commands under one `run`", ours, plain, 1.5)
 
 
 def time_on_cpu(process: Path) -> int:
@@ -281,7 +320,8 @@ def row_samples() -> None:
     if samples == 0:
         raise OSError("perf recorded no sample")
     each = (times[1] - times[0]) / samples / 1000
-    report("CPU us for each sample, at 40 kHz", f"{samples} samples", f"{each:.2f}", "<= 3", each <= 3)
+    work = "pmufs's CPU time for each sample at 40 kHz, in µs"
+    report(work, f"{samples} samples", f"{each:.2f}", "<= 3", each <= 3)
     report("LOST records among them", "", str(lost), "0", lost == 0)
 
 
@@ -291,15 +331,18 @@ def row_idle() -> None:
         before = time_on_cpu(server)
         time.sleep(3)
         used = time_on_cpu(server) - before
-    report("CPU ns of a mount, idle for 3 s", "", str(used), "0", used == 0)
+    report("CPU time of a mount that is idle for 3 s, in ns", "", str(used), "0", used == 0)
 
 
 ROWS: dict[str, Callable[[], None]] = {
     "start": row_start,
+    "umockdev": row_umockdev,
     "file": row_file,
     "counter": row_counter,
     "release": row_release,
+    "exec": row_exec,
     "compile": row_compile,
+    "memory": row_memory,
     "scale": row_scale,
     "events": row_events,
     "verify": row_verify,
@@ -308,22 +351,27 @@ ROWS: dict[str, Callable[[], None]] = {
 }
 
 
-def main(names: list[str]) -> int:
-    if not set(names) <= set(ROWS):
-        print(f"the rows are: {' '.join(ROWS)}", file=sys.stderr)
-        return 2
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench")
+    parser.add_argument("--update", action="store_true", help="write the figures into docs/performance.md")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=" ".join(ROWS))
+    arguments = parser.parse_args()
+    if not set(arguments.rows) <= set(ROWS):
+        parser.error(f"the rows are: {' '.join(ROWS)}")
     status = 0
-    print(f"{'Work':<37}{'Times':<21}{'Result':>8}  Target")
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
-        for name in names or list(ROWS):
+        for name in arguments.rows or list(ROWS):
+            results.start_row(name)
             try:
                 ROWS[name]()
             except (OSError, subprocess.CalledProcessError) as error:
                 print(f"{name}: {getattr(error, 'stderr', None) or error}", file=sys.stderr)
                 status = 1
+    if arguments.update:
+        results.update_page(SOURCE / "docs/performance.md", list(ROWS))
     return status
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

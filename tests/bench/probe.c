@@ -4,6 +4,8 @@
  *   probe file PATH   open, read and close a file
  *   probe counter     read a counter of cycles
  *   probe open        open and close such a counter
+ *   probe exec PATH [ARGUMENT]...
+ *                     start a program, and wait for its end
  *   probe notify      make a call that a seccomp listener answers at once
  *   probe notify-sync the same, with the listener woken on the caller's CPU
  */
@@ -13,10 +15,12 @@
 #include <linux/perf_event.h>
 #include <linux/seccomp.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/missing.h"
@@ -25,10 +29,12 @@
 
 enum {
 	BATCHES = 11,
-	BATCH_SIZE = 2000
+	CALLS_IN_BATCH = 2000,
+	PROGRAMS_IN_BATCH = 1
 };
 
 static const char *path;
+static char *const *command;
 static int counter;
 
 static void use_file(void)
@@ -38,6 +44,20 @@ static void use_file(void)
 
 	if (fd < 0 || read(fd, content, sizeof(content)) <= 0 || close(fd) < 0)
 		err(1, "%s", path);
+}
+
+static void run_command(void)
+{
+	posix_spawn_file_actions_t silence;
+	int status;
+	pid_t child;
+
+	posix_spawn_file_actions_init(&silence);
+	posix_spawn_file_actions_addopen(&silence, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+	if (posix_spawn(&child, command[0], &silence, NULL, command, environ) != 0 ||
+	    waitpid(child, &status, 0) < 0 || status != 0)
+		errx(1, "%s failed", command[0]);
+	posix_spawn_file_actions_destroy(&silence);
 }
 
 static void use_counter(void)
@@ -115,14 +135,14 @@ static int compare_times(const void *a, const void *b)
 }
 
 /* The median batch leaves out the cold start and a busy moment alike. */
-static int report(void (*operation)(void))
+static int report(void (*operation)(void), int batch_size)
 {
 	uint64_t times[BATCHES];
 
 	for (int batch = 0; batch < BATCHES; batch++) {
 		const uint64_t start = monotonic_ns();
 
-		for (int i = 0; i < BATCH_SIZE; i++)
+		for (int i = 0; i < batch_size; i++)
 			operation();
 		times[batch] = monotonic_ns() - start;
 	}
@@ -130,7 +150,7 @@ static int report(void (*operation)(void))
 
 	const uint64_t median = times[BATCHES / 2];
 
-	printf("%.1f\n", (double)median / BATCH_SIZE);
+	printf("%.1f\n", (double)median / batch_size);
 	return 0;
 }
 
@@ -138,17 +158,21 @@ int main(int argc, char **argv)
 {
 	if (argc == 3 && streq(argv[1], "file")) {
 		path = argv[2];
-		return report(use_file);
+		return report(use_file, CALLS_IN_BATCH);
+	}
+	if (argc >= 3 && streq(argv[1], "exec")) {
+		command = argv + 2;
+		return report(run_command, PROGRAMS_IN_BATCH);
 	}
 	if (argc == 2 && streq(argv[1], "counter")) {
 		open_counter();
-		return report(use_counter);
+		return report(use_counter, CALLS_IN_BATCH);
 	}
 	if (argc == 2 && streq(argv[1], "open"))
-		return report(open_and_close_counter);
+		return report(open_and_close_counter, CALLS_IN_BATCH);
 	if (argc == 2 && (streq(argv[1], "notify") || streq(argv[1], "notify-sync"))) {
 		start_listener(streq(argv[1], "notify-sync"));
-		return report(use_listener);
+		return report(use_listener, CALLS_IN_BATCH);
 	}
-	errx(2, "usage: probe file PATH | counter | open | notify | notify-sync");
+	errx(2, "usage: probe file PATH | exec PATH... | counter | open | notify | notify-sync");
 }
