@@ -25,6 +25,10 @@ follow() {
 	follow docs/concepts.md
 }
 
+@test "what run emulates" {
+	follow docs/emulation.md
+}
+
 @test "kernels and drivers" {
 	follow docs/drivers.md
 }

@@ -97,6 +97,6 @@ setup() {
 @test "the manual gives the cause of every class of known differences" {
 	local class
 	while read -r class; do
-		grep -qiF "| $class |" "$PMUFS_SOURCE/docs/trust.md" || fail "no row for $class"
+		grep -qiF "**$class.**" "$PMUFS_SOURCE/docs/trust.md" || fail "no cause for $class"
 	done < <(sed -n 's/^\[\(.*\)\]$/\1/p' "$PMUFS_SOURCE/tools/oracle/differences.txt")
 }
