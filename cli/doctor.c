@@ -13,13 +13,17 @@ enum host_check_id {
 	CHECK_NAMESPACES,
 	CHECK_SECCOMP,
 	CHECK_KCMP,
+	CHECK_SANDBOX,
 	CHECK_PARANOID,
 	CHECK_ENVIRONMENT,
 	CHECK_RUN,
+	CHECK_TRACING,
 	CHECKS
 };
 
-#define RUN_NEEDS (BIT(CHECK_NAMESPACES) | BIT(CHECK_SECCOMP) | BIT(CHECK_KCMP))
+#define RUN_NEEDS \
+	(BIT(CHECK_NAMESPACES) | BIT(CHECK_SECCOMP) | BIT(CHECK_KCMP) | BIT(CHECK_SANDBOX))
+#define TRACING_NEEDS (BIT(CHECK_SECCOMP) | BIT(CHECK_TRACING))
 
 static const struct host_check {
 	const char *name;
@@ -46,10 +50,12 @@ static const struct host_check {
 			    .run = emulation_check_seccomp,
 			    .fix = ADVICE_SECCOMP },
 	[CHECK_KCMP] = { .name = "kcmp", .run = emulation_check_kcmp, .fix = ADVICE_KCMP },
+	[CHECK_SANDBOX] = { .name = "sandbox", .run = host_check_sandbox, .fix = ADVICE_SANDBOX },
 	[CHECK_PARANOID] = { .name = "paranoid",
 			     .run = host_check_paranoid,
 			     .fix = ADVICE_PARANOID,
-			     .only_warns = true },
+			     .only_warns = true,
+			     .needs = BIT(CHECK_SANDBOX) },
 	[CHECK_ENVIRONMENT] = { .name = "environment",
 				.run = host_check_environment,
 				.fix = "unset each before 'pmufs run'",
@@ -58,17 +64,24 @@ static const struct host_check {
 			.run = host_check_run,
 			.fix = "let pmufs trace its children (sysctl kernel.yama.ptrace_scope=1; Docker: --cap-add SYS_PTRACE), or give --tree-only",
 			.needs = RUN_NEEDS },
+	[CHECK_TRACING] = { .name = "tracing",
+			    .run = host_check_traced_run,
+			    .fix = ADVICE_PTRACE,
+			    .needs = BIT(CHECK_SECCOMP) },
 };
 
 /* The commands that ask anything of the host. */
 static const struct command_needs {
 	const char *command;
 	uint64_t needs;
+	bool can_trace;   /* It falls back on tracing where namespaces fail. */
+	bool is_optional; /* The exit status doesn't depend on it. */
 } uses[] = {
 	{ .command = "mount", .needs = BIT(CHECK_MTAB) | BIT(CHECK_FUSE) },
-	{ .command = "run --tree-only", .needs = BIT(CHECK_NAMESPACES) },
-	{ .command = "run", .needs = RUN_NEEDS | BIT(CHECK_RUN) },
-	{ .command = "verify", .needs = RUN_NEEDS | BIT(CHECK_RUN) },
+	{ .command = "run --tree-only", .needs = BIT(CHECK_NAMESPACES), .can_trace = true },
+	{ .command = "run --no-namespaces", .needs = TRACING_NEEDS, .is_optional = true },
+	{ .command = "run", .needs = RUN_NEEDS | BIT(CHECK_RUN), .can_trace = true },
+	{ .command = "verify", .needs = RUN_NEEDS | BIT(CHECK_RUN), .can_trace = true },
 };
 
 static const char *const leaks[] = {
@@ -84,6 +97,22 @@ struct doctor_report {
 static bool was_skipped(const struct doctor_report *report, enum host_check_id id)
 {
 	return checks[id].needs & report->failed;
+}
+
+static bool falls_back(const struct doctor_report *report, const struct command_needs *use)
+{
+	return use->can_trace && (report->failed & BIT(CHECK_NAMESPACES)) &&
+	       !(report->failed & TRACING_NEEDS);
+}
+
+/* The failed checks that keep a command from working. */
+static uint64_t missing_for(const struct doctor_report *report, const struct command_needs *use)
+{
+	if (falls_back(report, use))
+		return 0;
+	if (use->can_trace && (report->failed & BIT(CHECK_NAMESPACES)))
+		return report->failed & (use->needs | TRACING_NEEDS);
+	return report->failed & use->needs;
 }
 
 static const char *status_of(const struct doctor_report *report, enum host_check_id id)
@@ -105,10 +134,12 @@ static void print_report(const struct doctor_report *report)
 	}
 	print("\n");
 	for (const struct command_needs *use = uses; use < uses + ARRAY_SIZE(uses); use++) {
-		const uint64_t missing = use->needs & report->failed;
+		const uint64_t missing = missing_for(report, use);
 		const char *separator = "";
 
 		print("%-21s %s", use->command, missing ? "does not work; see" : "works");
+		if (falls_back(report, use))
+			print(", as with --no-namespaces");
 		for (enum host_check_id id = 0; id < CHECKS; id++) {
 			if (missing & BIT(id)) {
 				print("%s %s", separator, checks[id].name);
@@ -138,7 +169,7 @@ static void print_report_json(const struct doctor_report *report)
 		json_object_object_add(rows, checks[id].name, row);
 	}
 	for (const struct command_needs *use = uses; use < uses + ARRAY_SIZE(uses); use++)
-		json_set_bool(commands, use->command, !(use->needs & report->failed));
+		json_set_bool(commands, use->command, !missing_for(report, use));
 	for (size_t i = 0; i < ARRAY_SIZE(leaks); i++)
 		json_object_array_add(leaked, json_text(leaks[i]));
 	json_object_object_add(all, "checks", rows);
@@ -161,7 +192,7 @@ static int run_doctor(struct arguments *arguments)
 	else
 		print_report(&report);
 	for (const struct command_needs *use = uses; use < uses + ARRAY_SIZE(uses); use++)
-		if (use->needs & report.failed)
+		if (!use->is_optional && missing_for(&report, use))
 			return EXIT_FINDING;
 	return 0;
 }

@@ -93,6 +93,7 @@ static int run_program(const struct arguments *arguments, struct error *err)
 		.cache = option_given(arguments, "cache"),
 		.unprivileged = option_given(arguments, "unprivileged"),
 		.no_fuse = option_given(arguments, "no-fuse"),
+		.no_namespaces = option_given(arguments, "no-namespaces"),
 		.tree_only = option_given(arguments, "tree-only"),
 	};
 
@@ -145,6 +146,8 @@ const struct command run_command = {
 			{ "unprivileged", 0, NULL, "Apply the machine's perf_event_paranoid" },
 			{ "cache", 0, NULL, "Trade sysfs's file sizes for speed" },
 			{ "no-fuse", 0, NULL, "Use a read-only copy of the tree instead of FUSE" },
+			{ "no-namespaces", 0, NULL,
+			  "Trace the program, as in a default container" },
 			{ "tree-only", 0, NULL,
 			  "Leave perf_event_open and CPU affinity to the host" },
 			{ 0 } },

@@ -38,7 +38,7 @@ static void relay_messages(int messages)
 static struct strings list_kept_options(struct arguments *arguments)
 {
 	static const char *const with_values[] = { "with", "set", "events", "kernel", "timeout" };
-	static const char *const switches[] = { "stdout", "no-fuse" };
+	static const char *const switches[] = { "stdout", "no-fuse", "no-namespaces" };
 	struct arena *arena = &arguments->arena;
 	struct strings words = { 0 };
 
@@ -61,6 +61,7 @@ static int read_settings(struct arguments *arguments, struct verify_settings *re
 					 .timeout = DEFAULT_TIMEOUT,
 					 .from_stdout = option_given(arguments, "stdout"),
 					 .no_fuse = option_given(arguments, "no-fuse"),
+					 .no_namespaces = option_given(arguments, "no-namespaces"),
 					 .kept_options = list_kept_options(arguments) };
 
 	const int r = option_number(arguments, "jobs", 1, MOST_JOBS, &ret->jobs, err);
@@ -273,6 +274,7 @@ static const struct command_option options[] = {
 	  .help = "Write the failures, as a file for --expect" },
 	{ .name = "junit", .argument = "FILE", .help = "Also write the results as JUnit XML" },
 	{ .name = "no-fuse", .help = "Give CMD a copy of the tree instead of a mount" },
+	{ .name = "no-namespaces", .help = "Trace CMD, as in a default container" },
 	{ .name = "cases", .help = "Print the cases and their answers, and run nothing" },
 	OPTION_JSON,
 	{ 0 }

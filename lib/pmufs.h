@@ -76,7 +76,8 @@ int pmufs_unmount(const char *dir, struct pmufs_error *error);
 enum {
 	PMUFS_RUN_UNPRIVILEGED = 1,
 	PMUFS_RUN_NO_FUSE = 2,
-	PMUFS_RUN_TREE_ONLY = 4
+	PMUFS_RUN_TREE_ONLY = 4,
+	PMUFS_RUN_NO_NAMESPACES = 8
 };
 
 /*

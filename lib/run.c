@@ -78,6 +78,7 @@ static _Noreturn void serve(const struct pmufs *machine, struct library_run *run
 		.is_ending = &run->trace.is_ending,
 		.unprivileged = run->flags & PMUFS_RUN_UNPRIVILEGED,
 		.no_fuse = run->flags & PMUFS_RUN_NO_FUSE,
+		.no_namespaces = run->flags & PMUFS_RUN_NO_NAMESPACES,
 		.tree_only = run->flags & PMUFS_RUN_TREE_ONLY,
 	};
 
@@ -130,7 +131,8 @@ static int fork_and_wait(struct pmufs *machine, struct library_run *run, struct 
 
 static int run_on(struct pmufs *machine, struct library_run *run, struct error *err)
 {
-	const unsigned int known = PMUFS_RUN_UNPRIVILEGED | PMUFS_RUN_NO_FUSE | PMUFS_RUN_TREE_ONLY;
+	const unsigned int known = PMUFS_RUN_UNPRIVILEGED | PMUFS_RUN_NO_FUSE |
+				   PMUFS_RUN_TREE_ONLY | PMUFS_RUN_NO_NAMESPACES;
 	const char *path = run->trace.path;
 	AUTO_FD int trace = -1;
 

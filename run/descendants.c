@@ -33,6 +33,10 @@ void kill_descendants(void)
 
 		VEC_EACH(child, &children)
 			kill(*child, SIGKILL);
-		waitpid(-1, NULL, 0);
+		/* By id, since the tracer's thread may reap one first. */
+		VEC_EACH(child, &children)
+			waitpid(*child, NULL, 0);
+		if (children.n == 0)
+			waitpid(-1, NULL, 0);
 	}
 }

@@ -4,14 +4,15 @@
 #include <sys/resource.h>
 
 #include "emu/trap/filter.h"
-#include "emu/trap/supervisor.h"
 #include "run/advice.h"
 
-int emulation_enter(const struct machine *machine, struct message_fds *fds, struct error *err)
+int emulation_enter(const struct machine *machine, bool is_traced, struct message_fds *fds,
+		    struct error *err)
 {
 	const int r = supervisor_check_host();
 
-	if (r < 0)
+	/* A traced run does without the events that it is needed for. */
+	if (r < 0 && !is_traced)
 		return error_set(err, r, "can't use kcmp: %s; " ADVICE_KCMP, strerror(-r));
 	supervisor_pin_self(machine);
 
@@ -36,14 +37,9 @@ static void raise_file_limit(void)
 }
 
 struct supervisor *emulation_start(const struct machine *machine, const struct message_fds *fds,
-				   bool unprivileged, struct observer observer)
+				   struct supervisor_options options)
 {
-	const struct supervisor_options options = {
-		.listener = fds->at[0],
-		.unprivileged = unprivileged,
-		.observer = observer,
-	};
-
+	options.listener = fds->at[0];
 	raise_file_limit();
 	return supervisor_start(machine, &options);
 }

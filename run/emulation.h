@@ -3,18 +3,18 @@
 
 #include "base/error.h"
 #include "base/fd_message.h"
-#include "emu/kernel/observer.h"
-#include "emu/machine/knob.h"
+#include "emu/trap/supervisor.h"
 
 /*
  * In the program's process, once it is in its namespaces: traps its calls and its descendants'.
  * Fills @fds with what emulation_start() needs.
  */
-int emulation_enter(const struct machine *machine, struct message_fds *fds, struct error *err);
+int emulation_enter(const struct machine *machine, bool is_traced, struct message_fds *fds,
+		    struct error *err);
 
 /* In pmufs: answers those calls from a thread of its own, and takes over @fds. */
 struct supervisor *emulation_start(const struct machine *machine, const struct message_fds *fds,
-				   bool unprivileged, struct observer observer);
+				   struct supervisor_options options);
 /* These two do nothing if @supervisor is NULL. */
 void emulation_turn_knob(struct supervisor *supervisor, struct knob knob, int value);
 void emulation_stop(struct supervisor *supervisor);

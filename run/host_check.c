@@ -123,6 +123,14 @@ int host_check_namespaces(struct error *found)
 	return error_set(found, 0, "this user can have a private /sys");
 }
 
+int host_check_sandbox(struct error *found)
+{
+	if (host_sandbox_refuses_events())
+		return error_set(found, -EPERM,
+				 "a seccomp filter, as in a container, refuses perf_event_open");
+	return error_set(found, 0, "perf_event_open reaches the kernel");
+}
+
 static bool host_counts(pid_t task, int cpu)
 {
 	union attr attr = {
@@ -186,9 +194,10 @@ static int count_on_trial(void *data)
 	return count == TRIAL_COUNT ? 0 : ERANGE;
 }
 
-int host_check_run(struct error *found)
+static int run_trial(bool no_namespaces, struct error *found)
 {
-	const struct session_options options = { .body = count_on_trial };
+	const struct session_options options = { .body = count_on_trial,
+						 .no_namespaces = no_namespaces };
 	AUTO_MACHINE struct machine *machine = NULL;
 	AUTO_TREE struct tree *tree = NULL;
 	const int r = load_trial(&machine, &tree, found);
@@ -204,7 +213,18 @@ int host_check_run(struct error *found)
 		return error_set(found, -EIO, "a program could not count an emulated event: %s",
 				 WIFEXITED(status) ? strerror(WEXITSTATUS(status))
 						   : strsignal(WTERMSIG(status)));
-	return error_set(found, 0, "a program counted an emulated event");
+	return error_set(found, 0, "a %sprogram counted an emulated event",
+			 no_namespaces ? "traced " : "");
+}
+
+int host_check_run(struct error *found)
+{
+	return run_trial(false, found);
+}
+
+int host_check_traced_run(struct error *found)
+{
+	return run_trial(true, found);
 }
 
 int host_check_in_child(int (*check)(struct error *found), struct error *found)

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/io.h"
 #include "run/reaper_process.h"
 
 /* All but those that tell of a crash of our own. */
@@ -34,7 +35,7 @@ static void restore_signals(const struct reaper *reaper)
 	sigprocmask(SIG_SETMASK, &reaper->old_mask, NULL);
 }
 
-int reaper_fork(struct reaper *reaper, int unwanted_fd)
+int reaper_fork(struct reaper *reaper, int unwanted_fd, const char *directory)
 {
 	const sigset_t set = passed_signals();
 	const pid_t pmufs = getpid();
@@ -77,6 +78,8 @@ int reaper_fork(struct reaper *reaper, int unwanted_fd)
 	 */
 	discard_pending_signals();
 	reaper_process_run(pmufs, program, reapers_end);
+	if (directory)
+		io_remove_tree(directory);
 	/* pmufs takes this status only if the reaper had none of the program to send. */
 	_exit(EXIT_FAILURE);
 }

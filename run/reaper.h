@@ -19,9 +19,10 @@ struct reaper {
 
 /*
  * Like fork(): gives 0 in the process that is to become the program, 1 in the caller, or a
- * negative errno. @unwanted_fd is closed in the reaper.
+ * negative errno. @unwanted_fd is closed in the reaper. If @directory is not NULL, the reaper
+ * removes it at its end, which comes even if pmufs is killed.
  */
-int reaper_fork(struct reaper *reaper, int unwanted_fd);
+int reaper_fork(struct reaper *reaper, int unwanted_fd, const char *directory);
 /*
  * Passes signals on until the last descendant is gone, and gives the program's wait status. It
  * sets *@is_ending when a signal asks for an end, or has ended the program.

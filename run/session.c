@@ -8,7 +8,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/musl.h"
 #include "emu/backing/count_file.h"
+#include "emu/backing/host.h"
 #include "fs/serve/energy.h"
 #include "fs/serve/fuse.h"
 #include "fs/serve/overlay_mount.h"
@@ -20,6 +22,7 @@
 #include "run/namespace.h"
 #include "run/proc_files.h"
 #include "run/reaper.h"
+#include "run/tracing.h"
 
 struct session {
 	const struct machine *machine;
@@ -28,18 +31,23 @@ struct session {
 	struct overlay_plan plan;
 	struct meters meters; /* For powercap's energy. */
 	struct server *server;
+	struct tracing tracing; /* It has a view only in a run without namespaces. */
+	bool namespaces_were_refused;
 	struct supervisor *_Atomic supervisor; /* A write to a knob reads it, in another thread. */
 };
 
 /* How the program's process tells pmufs of its set-up, before it becomes the program. */
+enum setup_step {
+	SETUP_FUSE,    /* With the descriptor to serve. */
+	SETUP_READY,   /* With the descriptors of the emulated kernel, if there is one. */
+	SETUP_REFUSED, /* The host allows no namespaces, or no mounts in them. */
+	SETUP_FAILED
+};
+
 struct setup_message {
-	enum {
-		SETUP_FUSE, /* With the descriptor to serve. */
-		SETUP_NO_FUSE,
-		SETUP_READY, /* With the descriptors of the emulated kernel, if there is one. */
-		SETUP_FAILED
-	} step;
-	struct error err; /* For SETUP_FAILED. */
+	enum setup_step step;
+	pid_t program;
+	struct error err; /* For the last two. */
 };
 
 /* The program's process. */
@@ -67,7 +75,6 @@ static int stage_tree(const struct session *s, int socket, struct error *err)
 			return 0;
 		}
 	}
-	send_step(socket, &(struct setup_message){ .step = SETUP_NO_FUSE }, &fds);
 	return overlay_stage_files(s->tree, err);
 }
 
@@ -91,30 +98,59 @@ static int enter_tree(const struct session *s, int socket, struct error *err)
 	return namespace_reenter_directory(working_directory, err);
 }
 
-static int enter_machine(const struct session *s, int socket, struct message_fds *fds,
-			 struct error *err)
+static bool is_traced(const struct session *s)
 {
-	const int r = enter_tree(s, socket, err);
+	return s->tracing.view != NULL;
+}
 
-	if (r == -EPERM || r == -EACCES || r == -ENOSPC)
-		error_append(err, "; " ADVICE_NAMESPACES);
-	if (r < 0 || s->options->tree_only)
-		return r;
-	return emulation_enter(s->machine, fds, err);
+/* A kernel that was built without user namespaces says EINVAL, and some sandboxes ENOSYS. */
+static bool is_refusal(int result)
+{
+	return result == -EPERM || result == -EACCES || result == -ENOSPC || result == -EINVAL ||
+	       result == -ENOSYS;
+}
+
+static enum setup_step enter_machine(const struct session *s, int socket, struct message_fds *fds,
+				     struct error *err)
+{
+	const bool with_events = !s->options->tree_only;
+
+	if (!is_traced(s)) {
+		const int r = enter_tree(s, socket, err);
+
+		if (r < 0)
+			return is_refusal(r) ? SETUP_REFUSED : SETUP_FAILED;
+	}
+	if (with_events && emulation_enter(s->machine, is_traced(s), fds, err) < 0)
+		return SETUP_FAILED;
+	if (is_traced(s)) {
+		host_registers_drop_capability();
+		if (tracing_enter(with_events, err) < 0)
+			return SETUP_FAILED;
+	}
+	return SETUP_READY;
+}
+
+static bool await_tracer(int socket)
+{
+	char go;
+
+	return TEMP_FAILURE_RETRY(recv(socket, &go, sizeof(go), 0)) == sizeof(go);
 }
 
 static int run_child(const struct session *s, int socket)
 {
-	struct setup_message message = { .step = SETUP_READY };
+	struct setup_message message = { .program = getpid() };
 	struct message_fds fds = { 0 };
 
 	/* This asks for the host's CPUs, so it comes before that call is trapped. */
 	environment_set(s->machine);
-	if (enter_machine(s, socket, &fds, &message.err) < 0)
-		message.step = SETUP_FAILED;
+	message.step = enter_machine(s, socket, &fds, &message.err);
 	/* This comes after the namespaces, since a change of credentials clears it. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (send_step(socket, &message, &fds) < 0 || message.step == SETUP_FAILED)
+	if (send_step(socket, &message, &fds) < 0 || message.step != SETUP_READY)
+		return EXIT_FAILURE;
+	if (is_traced(s) && !await_tracer(socket))
 		return EXIT_FAILURE;
 	close(socket);
 
@@ -143,7 +179,7 @@ static void warn_of_failing_files(const struct session *s, const struct tree_nod
 	AUTO_BUF struct buf path = { 0 };
 
 	if (node->error && node->is_given) {
-		tree_path(node, NULL, &path);
+		tree_path(node, s->tree->root, &path);
 		warn(s, "warning: without FUSE, /%s is empty instead of failing", buf_text(&path));
 	}
 	TREE_EACH(child, node)
@@ -178,14 +214,54 @@ static int start_server(struct session *s, int fuse, struct error *err)
 	return error_set(err, -EIO, "can't serve the tree; try --no-fuse");
 }
 
-static void start_emulation(struct session *s, const struct message_fds *fds)
+static void tell_of_losses(const struct session *s)
+{
+	const char *events = "";
+
+	if (!s->options->tree_only && supervisor_can_use_host_events())
+		events = "counters can't be mapped, samples are the host's, ";
+	else if (!s->options->tree_only)
+		events =
+			"counters can't be mapped, nothing is sampled, a whole CPU has only clocks, ";
+	warn(s,
+	     "namespaces are refused here, so pmufs traces the program as with --no-namespaces: %sthe machine's files are read-only, and debuggers and LeakSanitizer can't run",
+	     events);
+}
+
+/* The program's process is ready, and goes on by itself unless it is to be traced. */
+static int start_serving(struct session *s, int socket, pid_t program,
+			 const struct message_fds *fds, struct error *err)
 {
 	const struct session_options *options = s->options;
-	const struct observer observer = { .opened = options->opened,
-					   .notice = options->notice,
-					   .data = options->data };
+	const struct supervisor_options emulation = {
+		.unprivileged = options->unprivileged,
+		.traced = is_traced(s) ? program : 0,
+		.losses_were_told = s->namespaces_were_refused,
+		.observer = { .opened = options->opened,
+			      .notice = options->notice,
+			      .data = options->data },
+	};
 
-	s->supervisor = emulation_start(s->machine, fds, options->unprivileged, observer);
+	if (!s->server)
+		warn_of_no_fuse(s);
+	if (fds->n > 0)
+		s->supervisor = emulation_start(s->machine, fds, emulation);
+	if (!is_traced(s) && s->supervisor && host_sandbox_refuses_events())
+		warn(s,
+		     "warning: a sandbox refuses perf_event_open before pmufs can answer it; give --no-namespaces");
+	if (!is_traced(s))
+		return 0;
+	s->tracing.supervisor = s->supervisor;
+	s->tracing.observer = emulation.observer;
+
+	const int r = tracing_start(&s->tracing, program, err);
+
+	if (r < 0)
+		return r;
+	if (s->namespaces_were_refused)
+		tell_of_losses(s);
+	send(socket, "", 1, MSG_NOSIGNAL);
+	return 0;
 }
 
 /* Does this process's part of each step of the child's set-up. */
@@ -200,13 +276,12 @@ static int follow_setup(struct session *s, int socket, struct error *err)
 			if (start_server(s, fds.at[0], err) < 0)
 				return -EIO;
 			break;
-		case SETUP_NO_FUSE:
-			warn_of_no_fuse(s);
-			break;
 		case SETUP_READY:
-			if (fds.n > 0)
-				start_emulation(s, &fds);
-			return 0;
+			return start_serving(s, socket, message.program, &fds, err);
+		case SETUP_REFUSED:
+			s->namespaces_were_refused = true;
+			*err = message.err;
+			return -EPERM;
 		case SETUP_FAILED:
 			*err = message.err;
 			return -EPERM;
@@ -249,7 +324,8 @@ static int run_and_wait(struct session *s, struct error *err)
 	AUTO_FD int childs_end = ends[1];
 
 	fflush(NULL);
-	r = reaper_fork(&reaper, childs_end);
+	r = reaper_fork(&reaper, childs_end,
+			is_traced(s) ? overlay_view_directory(s->tracing.view) : NULL);
 	if (r < 0)
 		return error_set(err, r, "can't start a process: %s", strerror(-r));
 	if (r == 0) {
@@ -270,6 +346,32 @@ static int run_and_wait(struct session *s, struct error *err)
 	return status;
 }
 
+static int run_traced(struct session *s, struct error *err)
+{
+	const int r = overlay_view_new(s->tree, &s->plan, &s->tracing.view, err);
+
+	if (r < 0)
+		return r;
+	return run_and_wait(s, err);
+}
+
+/* Only a try tells whether namespaces work: Ubuntu refuses the first mount in one. */
+static int run_in_namespaces_or_traced(struct session *s, struct error *err)
+{
+	const int status = run_and_wait(s, err);
+	struct error second;
+
+	if (!s->namespaces_were_refused || (s->options->is_ending && *s->options->is_ending))
+		return status;
+	server_free(TAKE(s->server));
+
+	const int traced_status = run_traced(s, &second);
+
+	if (traced_status < 0)
+		error_append(err, "; " ADVICE_NAMESPACES ". Without namespaces: %s", second.text);
+	return traced_status;
+}
+
 int session_run(const struct machine *machine, struct tree *tree,
 		const struct session_options *options, struct error *err)
 {
@@ -280,8 +382,10 @@ int session_run(const struct machine *machine, struct tree *tree,
 
 	prepare_tree(&s);
 
-	const int status = run_and_wait(&s, err);
+	const int status =
+		options->no_namespaces ? run_traced(&s, err) : run_in_namespaces_or_traced(&s, err);
 
+	tracing_stop(&s.tracing);
 	server_free(s.server);
 	emulation_stop(s.supervisor);
 	meters_free(&s.meters);

@@ -29,6 +29,7 @@ struct session_options {
 	bool cache;
 	bool unprivileged;
 	bool no_fuse;
+	bool no_namespaces; /* Without this, it is what happens where they are refused. */
 	bool tree_only;
 };
 

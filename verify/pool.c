@@ -102,6 +102,7 @@ static _Noreturn void work(struct worker *worker)
 						 .opened = observe,
 						 .notice = pass_notice,
 						 .no_fuse = settings->no_fuse,
+						 .no_namespaces = settings->no_namespaces,
 						 .tree_only = settings->from_stdout };
 	struct worker_message message = { 0 };
 

@@ -56,7 +56,7 @@ int case_runner_check(struct case_runner *runner, struct error *err)
 			"can't see what a program opens, since pmufs may not read its children's memory; see 'pmufs doctor', " ADVICE_STDOUT);
 	return error_set(
 		err, -EPERM,
-		"can't see what a program opens, since a sandbox answers perf_event_open before pmufs can (%s); allow that call, " ADVICE_STDOUT,
+		"can't see what a program opens, since a sandbox answers perf_event_open before pmufs can (%s); give --no-namespaces, allow that call, " ADVICE_STDOUT,
 		strerror(cause));
 }
 

@@ -2,6 +2,7 @@
 
 #include "emu/backing/clock.h"
 #include "emu/backing/host_event.h"
+#include "emu/backing/usage.h"
 
 /* A clock can't follow children or act at an exec; only the host's own event can. */
 static bool clock_will_do(const struct backing_request *request)
@@ -19,6 +20,8 @@ static bool clock_will_do(const struct backing_request *request)
 
 int backing_open(struct host *host, const struct backing_request *request, struct backing **ret)
 {
+	if (host->usage && request->task != NO_TASK)
+		return usage_open(host, request, ret);
 	if (!clock_will_do(request))
 		return host_event_open(host, request, ret);
 	if (request->task != NO_TASK)

@@ -29,6 +29,16 @@ int host_open(const union attr *attr, pid_t task, int cpu, int group_fd, uint64_
 					    flags | PERF_FLAG_FD_CLOEXEC));
 }
 
+static int refuse_open(const union attr *attr, pid_t task, int cpu, int group_fd, uint64_t flags)
+{
+	(void)attr;
+	(void)task;
+	(void)cpu;
+	(void)group_fd;
+	(void)flags;
+	return -EPERM;
+}
+
 static ssize_t real_read(int fd, void *data, size_t size)
 {
 	return result_or_errno(read(fd, data, size));
@@ -101,6 +111,15 @@ struct host *host_new(void)
 	return host;
 }
 
+void host_stop_opening(struct host *host)
+{
+	struct host_ops *ops = arena_alloc(&host->arena, 1, sizeof(*ops));
+
+	*ops = *host->ops;
+	ops->open = refuse_open;
+	host->ops = ops;
+}
+
 void host_free(struct host *host)
 {
 	if (!host)
@@ -111,6 +130,12 @@ void host_free(struct host *host)
 	watcher_free(&host->watcher);
 	arena_free(&host->arena);
 	free(host);
+}
+
+/* Linux itself says EFAULT to this, or on Debian EACCES. */
+bool host_sandbox_refuses_events(void)
+{
+	return syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0) < 0 && errno == EPERM;
 }
 
 bool host_denies(int result)

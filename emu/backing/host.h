@@ -40,6 +40,8 @@ struct host {
 	struct host_cpus cpus;
 	struct notices notices;
 	uint64_t started_at;
+	/* If set, the host opens no events for us, and this stands in for them. See usage.h. */
+	struct usage *usage;
 	int epoll; /* Hears of records in our rings. Negative if nobody waits for those. */
 
 	/* These belong to the other modules of this directory. */
@@ -56,6 +58,8 @@ struct host {
 
 /* The real host. */
 struct host *host_new(void);
+/* From now on every open fails with EPERM, as in a container. */
+void host_stop_opening(struct host *host);
 /* @host may be NULL. */
 void host_free(struct host *host);
 
@@ -67,6 +71,8 @@ static inline uint64_t host_run_time(const struct host *host, uint64_t time)
 	return MAX(time, host->started_at) - host->started_at;
 }
 
+/* Whether a seccomp filter answers perf_event_open in place of the kernel. */
+bool host_sandbox_refuses_events(void);
 /* Whether that result of an open means that this user may have no such event at all. */
 bool host_denies(int result);
 /* Has host->epoll report @token when @fd has news, until @fd is closed. */

@@ -7,7 +7,8 @@
 struct notices {
 	struct map known;
 	struct strings texts;
-	size_t taken; /* How many of @texts were handed out. */
+	size_t taken;          /* How many of @texts were handed out. */
+	bool losses_were_told; /* The run began with a notice of all that a container lacks. */
 	struct arena arena;
 };
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "emu/backing/host_ring.h"
+#include "emu/backing/usage.h"
 
 /* The host gives an inherited event a ring only if it is bound to one CPU. */
 struct cpu_ring {
@@ -133,6 +134,9 @@ static int follow_on_cpu(struct task_watch *watch, pid_t task, size_t index)
 
 int task_watch_follow(struct task_watch *watch, pid_t task)
 {
+	if (watch->host->usage)
+		return usage_follows(watch->host->usage, task) ? 0 : -EPERM;
+
 	int r = open_rings(watch);
 
 	if (r < 0)
@@ -198,6 +202,10 @@ void task_watch_take(struct task_watch *watch, struct task_changes *changes)
 {
 	size_t before;
 
+	if (watch->host->usage) {
+		usage_take_changes(watch->host->usage, changes);
+		return;
+	}
 	/* A child may fork on one CPU just after we have passed the ring that has its own birth. */
 	do {
 		before = changes->n;

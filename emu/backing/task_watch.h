@@ -6,23 +6,7 @@
 #pragma once
 
 #include "emu/backing/host.h"
-
-enum task_change_kind {
-	TASK_FORKED,
-	TASK_EXECUTED,
-	TASK_EXITED,
-	TASK_CHANGES_LOST,
-};
-
-struct task_change {
-	enum task_change_kind kind;
-	pid_t task;
-	pid_t process;
-	pid_t creator; /* For a fork. */
-	uint64_t time;
-};
-
-DEFINE_VEC(task_changes, struct task_change);
+#include "emu/backing/task_change.h"
 
 /* It asks nothing of the host until a task is followed. */
 struct task_watch *task_watch_new(struct host *host);

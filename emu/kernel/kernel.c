@@ -212,10 +212,14 @@ ssize_t kernel_read(struct kernel *kernel, struct open_event *event, uint64_t *w
 	const struct event_list *members = &alone;
 
 	/* Not at the open: perf tries out CPU-wide events that it never reads. */
-	if (event->was_denied)
+	if (event->was_denied && !kernel->host->usage)
 		notice_once(
 			&kernel->host->notices,
 			"the host refuses events (kernel.perf_event_paranoid), so counts follow the wall clock, and software events other than clocks are not counted");
+	else if (event->count_mode == COUNT_UNKNOWN && !kernel->host->notices.losses_were_told)
+		notice_once(
+			&kernel->host->notices,
+			"the host opens no events here, so of a whole CPU's software events only the clocks are counted");
 	if (format & PERF_FORMAT_GROUP)
 		kernel_reap_group(kernel, event);
 	else

@@ -256,8 +256,12 @@ static bool refuse_as_host(struct kernel *kernel, const struct open_event *event
 	if (!host_denies(result))
 		return refuse(verdict, -result, "the host's kernel refuses %s",
 			      event_is_emulated(event) ? "the event that backs it" : "it");
-	refuse(verdict, EACCES,
-	       "the host refuses this event, and a clock can't stand in for it; lower the host's kernel.perf_event_paranoid, or run pmufs as root");
+	if (kernel->host->usage)
+		refuse(verdict, EACCES,
+		       "samples, tracepoints, probes and breakpoints need events of the host, which opens none here (Docker: --cap-add PERFMON --cap-add SYS_PTRACE)");
+	else
+		refuse(verdict, EACCES,
+		       "the host refuses this event, and a clock can't stand in for it; lower the host's kernel.perf_event_paranoid, or run pmufs as root");
 	notice_once(&kernel->host->notices, "%s", verdict->why);
 	return false;
 }

@@ -84,13 +84,14 @@ static void start_tracing(const struct call *call)
 /*
  * A traced thread stops before it takes a signal, so it can't return from its call between our
  * check and our write. The end of this thread lets it go without ever having had to stop it. If a
- * debugger traces it already, the check alone leaves only a very short gap.
+ * debugger or our own tracer has it already, the check alone leaves only a very short gap.
  */
 static void *write_while_tracing(void *data)
 {
 	struct memory_write *write = data;
 
-	start_tracing(write->call);
+	if (!write->call->emulator->is_traced)
+		start_tracing(write->call);
 	if (call_is_pending(write->call))
 		write_now(write);
 	return NULL;

@@ -71,7 +71,7 @@ void descriptors_prepare(struct emulator *emulator)
 {
 	struct descriptors *descriptors = emulator->descriptors;
 
-	if (!descriptors->has_tried_fuse)
+	if (!descriptors->has_tried_fuse && !emulator->is_traced)
 		start_event_fs(emulator);
 	if (!emulator->event_fs || descriptors->spare >= 0)
 		return;
@@ -128,7 +128,8 @@ static int make_socket(struct emulator *emulator, const struct open_event *event
 		return fd;
 	}
 	/* Only a program that counts itself has a use for the page. */
-	if (event->task && event->task->process == event->owner->process)
+	if (event->task && event->task->process == event->owner->process &&
+	    !emulator->host->notices.losses_were_told)
 		notice_once(
 			&emulator->host->notices,
 			"without /dev/fuse a counter is a socket: it can't be mapped, and a signal can interrupt its read");

@@ -34,7 +34,8 @@ struct emulator {
 	struct descriptors *descriptors;
 
 	struct observer observer;
-	int wake_up; /* An eventfd that ends the sleep of the thread that gives the ticks. */
+	bool is_traced; /* The run has no namespaces and no FUSE, and tracer.h has every task. */
+	int wake_up;    /* An eventfd that ends the sleep of the thread that gives the ticks. */
 	_Atomic bool is_asleep;
 };
 

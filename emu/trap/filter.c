@@ -35,6 +35,11 @@ static bool names_its_release(const struct machine *machine)
 /* A trapped call can fail with EINTR, so no call that a program makes on its own files is here. */
 static const struct trap traps[] = {
 	{ .number = SCMP_SYS(perf_event_open), .handler = call_open },
+	{ .number = DISGUISED_OPEN,
+	  .handler = call_open,
+	  .argument = DISGUISE_ARGUMENT,
+	  .mask = UINT64_MAX,
+	  .value = DISGUISE_VALUE },
 	{ .number = SCMP_SYS(ioctl),
 	  .handler = call_ioctl,
 	  .argument = 1,

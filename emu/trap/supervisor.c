@@ -11,7 +11,9 @@
 #include <unistd.h>
 
 #include "base/missing.h"
+#include "emu/backing/usage.h"
 #include "emu/kernel/affinity.h"
+#include "emu/kernel/catch_up.h"
 #include "emu/trap/descriptors.h"
 #include "emu/trap/event_fs.h"
 #include "emu/trap/event_loop.h"
@@ -83,6 +85,17 @@ int supervisor_check_host(void)
 	return syscall(SYS_kcmp, getpid(), getpid(), KCMP_VM, 0, 0) < 0 ? -errno : 0;
 }
 
+bool supervisor_can_use_host_events(void)
+{
+	const union attr attr = {
+		.perf = { .type = PERF_TYPE_SOFTWARE, .disabled = 1, .exclude_kernel = 1 }
+	};
+	AUTO_FD int event = host_open(&attr, 0, ANY_CPU, -1, 0);
+	AUTO_FD int copy = event < 0 ? event : task_copy_fd(getpid(), event);
+
+	return copy >= 0 && supervisor_check_host() == 0;
+}
+
 static void init_emulator(struct emulator *emulator, const struct machine *machine,
 			  const struct supervisor_options *options)
 {
@@ -98,6 +111,12 @@ static void init_emulator(struct emulator *emulator, const struct machine *machi
 	emulator->wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	emulator->host = host_new();
 	emulator->host->epoll = epoll_create1(EPOLL_CLOEXEC);
+	emulator->host->notices.losses_were_told = options->losses_were_told;
+	emulator->is_traced = options->traced != 0;
+	if (emulator->is_traced && !supervisor_can_use_host_events()) {
+		host_stop_opening(emulator->host);
+		emulator->host->usage = usage_new(options->traced);
+	}
 	emulator->kernel = kernel_new(machine, emulator->host, &sink);
 	emulator->kernel->applies_paranoid = options->unprivileged;
 	emulator->stand_ins = stand_ins_new();
@@ -134,6 +153,28 @@ void supervisor_turn_knob(struct supervisor *supervisor, struct knob knob, int v
 	emulator_wake(emulator);
 }
 
+void supervisor_settle_task(struct supervisor *supervisor, pid_t task)
+{
+	struct emulator *emulator = &supervisor->emulator;
+	HOLD_LOCK(emulator);
+
+	if (emulator->host->usage)
+		usage_settle_task(emulator->host->usage, task, kernel_now(emulator->kernel));
+}
+
+void supervisor_note_change(struct supervisor *supervisor, struct task_change change)
+{
+	struct emulator *emulator = &supervisor->emulator;
+	HOLD_LOCK(emulator);
+
+	if (!emulator->host->usage)
+		return;
+	change.time = kernel_now(emulator->kernel);
+	usage_note_change(emulator->host->usage, &change);
+	catch_up_on_tasks(emulator->kernel);
+	emulator_wake(emulator);
+}
+
 void supervisor_stop(struct supervisor *supervisor)
 {
 	if (!supervisor)
@@ -150,6 +191,7 @@ void supervisor_stop(struct supervisor *supervisor)
 	event_fs_free(emulator->event_fs);
 	stand_ins_free(emulator->stand_ins);
 	kernel_free(emulator->kernel);
+	usage_free(emulator->host->usage);
 	close(emulator->wake_up);
 	close(emulator->host->epoll);
 	host_free(emulator->host);

@@ -56,12 +56,38 @@ os.execvp(sys.argv[2], sys.argv[2:])' "$@"
 }
 
 # A user who is not mapped in their namespace may make no further one, and has no privilege.
-@test "without namespaces, run fails with the same advice" {
+@test "without namespaces, run works by tracing" {
 	examine 1 unshare --user
-	assert_equal "$(field '[.checks.namespaces.status, .checks.trial.status] | join(" ")')" 'failed skipped'
-	assert_equal "$(field '.commands["run --tree-only"]')" false
-	run -125 unshare --user pmufs run zen4 -- true
+	assert_equal "$(field '[.checks | .namespaces, .trial, .tracing | .status] | join(" ")')" 'failed skipped ok'
+	assert_equal "$(field '[.commands.run, .commands["run --tree-only"]] | all')" true
+	unshare --user pmufs run zen4 -- true
+}
+
+@test "a default container is told from a host that is only paranoid" {
+	examine 1 container
+	assert_equal "$(field '[.checks | .sandbox, .paranoid, .tracing | .status] | join(" ")')" 'failed skipped ok'
+	run -1 container pmufs doctor
+	assert_line --regexp '^mount +does not work'
+	assert_line --regexp '^verify +works, as with --no-namespaces$'
+}
+
+@test "in a container that allows no ptrace, run fails with the same advice" {
+	examine 1 without ptrace container
+	assert_equal "$(field '[.checks.tracing.status, .commands.run] | join(" ")')" 'failed false'
+	run -125 without ptrace container pmufs run zen4 -- true
 	assert_output --partial "$(field .checks.namespaces.fix)"
+	assert_output --partial "$(field .checks.tracing.fix)"
+}
+
+@test "where only perf_event_open is refused, it prescribes --no-namespaces, and so does run" {
+	examine 1 without perf_event_open
+	assert_equal "$(field '[.commands.run, .commands["run --no-namespaces"]] | join(" ")')" 'false true'
+	assert_regex "$(field .checks.sandbox.fix)" --no-namespaces
+	run -0 without perf_event_open pmufs run zen4 -- probe 'open a type=0'
+	assert_line 'open a: EPERM'
+	assert_line --partial 'give --no-namespaces'
+	run -0 without perf_event_open pmufs run zen4 --no-namespaces -- probe 'open a type=0'
+	assert_line 'open a: ok'
 }
 
 @test "under another seccomp listener, run fails with the same advice" {

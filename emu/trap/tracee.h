@@ -1,0 +1,56 @@
+/* A traced task, and the ways to change the call at which it has stopped. */
+#pragma once
+
+#include "emu/backing/notices.h"
+#include "emu/trap/path_view.h"
+#include "emu/trap/registers.h"
+
+/* The stop that the tracer must see next. With none, the task runs until a filter stops it. */
+enum awaited_stop {
+	AWAITS_NOTHING,
+	AWAITS_OPEN,     /* The start of a perf_event_open that is made again. */
+	AWAITS_OPEN_END, /* The end of that call. */
+	AWAITS_PAGE,     /* The end of the mmap for its page. */
+	AWAITS_END,      /* The end of a call with a changed path. */
+};
+
+struct tracee {
+	pid_t id;
+	pid_t process;
+	enum awaited_stop awaits;
+	/* As the program had them at its call. It relies on their being the same afterwards. */
+	struct registers registers;
+	/* Where its changed paths go, or 0. Its stack won't do: a goroutine's has no room to spare.
+	 */
+	uint64_t page;
+
+	/* Its first stop has come before its creator's report, which it waits for. */
+	bool is_held;
+	pid_t held_for; /* The creator's process. */
+	int held_status;
+};
+
+/* What the handlers of all tasks' calls share. */
+struct trace_context {
+	struct path_view view;
+	struct notices notices;
+	bool has_seen_chroot;
+};
+
+/* These three are for a task that stands at the start of a call. */
+
+/* The call gives @result, and is not made. */
+void tracee_answer(const struct tracee *tracee, int64_t result);
+/* The task makes the call @number with @value as its argument @index. */
+void tracee_change_call(const struct tracee *tracee, int number, int index, uint64_t value);
+/* The call gets @path as its argument @index. A task with no page first gets one. */
+void tracee_change_path(struct tracee *tracee, int index, const struct buf *path);
+
+/* At the end of a changed call: puts the program's own registers back. */
+void tracee_end_call(struct tracee *tracee);
+
+/* Appends a path from the task's memory. -EPERM where we are barred from the process. */
+int tracee_read_path(const struct tracee *tracee, uint64_t address, struct buf *out);
+/* All of it, or -EFAULT. */
+int tracee_read(const struct tracee *tracee, uint64_t address, void *data, size_t size);
+int tracee_write(const struct tracee *tracee, uint64_t address, const void *data, size_t size);
