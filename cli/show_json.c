@@ -80,6 +80,15 @@ static void add_workload(struct json_object *array, const struct timeline *timel
 	add_properties(array, &properties, PROPERTY_SETTING);
 }
 
+static void add_cpuid_leaves(struct json_object *array, const struct machine *machine)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	struct properties properties = { .arena = &arena };
+
+	properties_of_cpuid(machine, &properties);
+	add_properties(array, &properties, PROPERTY_SETTING);
+}
+
 struct json_object *machine_to_json(const struct machine *machine)
 {
 	const struct topology *topology = &machine->topology;
@@ -98,6 +107,7 @@ struct json_object *machine_to_json(const struct machine *machine)
 	add_nodes(add_array(object, "nodes"), topology);
 	add_groups(add_array(object, "cores"), &topology->levels[LEVEL_CORE], &topology->present);
 	add_caches(add_array(object, "caches"), topology);
+	add_cpuid_leaves(add_array(object, "cpuid_leaves"), machine);
 	add_workload(add_array(object, "workload"), &machine->timeline);
 
 	struct json_object *pmus = add_array(object, "pmus");

@@ -316,10 +316,11 @@ static void draw_labelled(const struct picture *p, const char *label, const char
 	draw_text(p, buf_text(&line));
 }
 
-static void draw_workload(const struct picture *p)
+static void draw_settings(const struct picture *p)
 {
 	struct properties properties = { .arena = p->arena };
 
+	properties_of_cpuid(p->machine, &properties);
 	properties_of_workload(&p->machine->timeline, &properties);
 	VEC_EACH(property, &properties)
 		draw_labelled(p, property->name, property->value);
@@ -338,7 +339,7 @@ static void draw_heading(const struct picture *p)
 		draw_labelled(p, "cpuid", p->machine->cpuid);
 	if (p->machine->kernel != LINUX_DEFAULT || p->machine->release)
 		draw_labelled(p, "kernel", machine_kernel_name(p->machine));
-	draw_workload(p);
+	draw_settings(p);
 	add_count(&counts, topology->levels[LEVEL_SOCKET].count, "socket");
 	add_count(&counts, (int)topology->nodes.n, "node");
 	add_count(&counts, topology->levels[LEVEL_CORE].count, "core");

@@ -1,6 +1,7 @@
 #include "capture/emit/emit.h"
 
 #include "capture/emit/cpu_files.h"
+#include "capture/emit/cpuid_leaves.h"
 #include "capture/emit/cpuinfo.h"
 #include "capture/emit/ini.h"
 #include "capture/emit/pmus.h"
@@ -92,6 +93,8 @@ static int write_draft(struct dump_topology *topo, const struct drivers *drivers
 	put_settings(topo->dump, base, only_cpus, &text->machine);
 	emit_cpu_files(topo, text);
 	emit_cpuinfo(topo, &only_cpus->topology, text);
+	if (base && !topo->dump->contradicts_base && topo->dump->cpuid)
+		emit_base_cpuid(base, &only_cpus->topology, text);
 	emit_pmus(topo->dump, drivers, &only_cpus->topology, text);
 	return 0;
 }

@@ -16,6 +16,7 @@ void profile_text_free(struct profile_text *text)
 	buf_free(&text->topology);
 	buf_free(&text->caches_and_nodes);
 	buf_free(&text->cpuinfo);
+	buf_free(&text->cpuid);
 	buf_free(&text->pmus);
 	buf_free(&text->sys);
 	arena_free(&text->arena);
@@ -72,6 +73,7 @@ void profile_text_print(const struct profile_text *text, struct buf *out)
 	VEC_EACH(section, &text->cpus_sections)
 		print_section((*section)->header, &(*section)->keys, out);
 	print_section("cpuinfo", &text->cpuinfo, out);
+	buf_puts(out, buf_text(&text->cpuid));
 	buf_puts(out, buf_text(&text->pmus));
 	print_section("sys", &text->sys, out);
 }

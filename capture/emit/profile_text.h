@@ -11,7 +11,8 @@ struct profile_text {
 	struct buf cpuinfo;
 	struct buf sys;
 	VEC(struct cpus_section *) cpus_sections;
-	struct buf caches_and_nodes; /* These two hold whole sections. */
+	struct buf caches_and_nodes; /* These three hold whole sections. */
+	struct buf cpuid;
 	struct buf pmus;
 
 	struct arena arena;

@@ -1,54 +1,39 @@
 #include "emu/machine/cpuid.h"
 
-#include <stdio.h>
-
-#include "base/text.h"
-
-struct identity {
-	char vendor[13];
-	unsigned int family;
-	unsigned int model;
-	unsigned int stepping;
-};
-
-static bool read_identity(const struct machine *machine, struct identity *ret)
-{
-	*ret = (struct identity){ 0 };
-	return sscanf(machine->cpuid, "%12[A-Za-z]-%u-%x-%x", ret->vendor, &ret->family,
-		      &ret->model, &ret->stepping) >= 3 &&
-	       strlen(ret->vendor) == 12;
-}
+#include "emu/machine/cpuid_flags.h"
+#include "emu/machine/cpuid_perfmon.h"
+#include "emu/machine/cpuid_topology.h"
 
 bool machine_has_cpuid(const struct machine *machine)
 {
-	struct identity identity;
-
-	return read_identity(machine, &identity);
+	return machine->cpuid_model != NULL;
 }
 
-static uint32_t signature(const struct identity *identity)
+static bool has_leaf(const struct cpuid_model *model, uint32_t leaf)
 {
-	const uint32_t base_family = MIN(identity->family, 0xfU);
-
-	return (identity->family - base_family) << 20 | (identity->model >> 4) << 16 |
-	       base_family << 8 | (identity->model & 0xf) << 4 | identity->stepping;
+	if (leaf >= LEAF_EXTENDED)
+		return leaf <= model->max_extended_leaf;
+	return leaf <= model->max_leaf;
 }
 
 void cpuid_answer(const struct machine *machine, int cpu, uint32_t leaf, uint32_t subleaf,
 		  const struct cpuid_registers *host, struct cpuid_registers *answer)
 {
-	struct identity identity;
+	const struct cpuid_model *model = machine->cpuid_model;
+	struct cpuid_registers own = { 0 };
 
-	(void)subleaf;
-	*answer = *host;
-	if (!read_identity(machine, &identity))
+	if (!model || cpuid_leaf_is_hosts(leaf)) {
+		*answer = *host;
 		return;
-	if (leaf == 0) {
-		memcpy(&answer->ebx, identity.vendor, 4);
-		memcpy(&answer->edx, identity.vendor + 4, 4);
-		memcpy(&answer->ecx, identity.vendor + 8, 4);
-	} else if (leaf == 1) {
-		answer->eax = signature(&identity);
-		answer->ebx = (host->ebx & 0xffffff) | (uint32_t)cpu << 24;
 	}
+	if (!cpuid_leaf_has_subleaves(leaf))
+		subleaf = 0;
+	if (has_leaf(model, leaf)) {
+		own = cpuid_leaves_get(&model->common, leaf, subleaf);
+		cpuid_add_topology(machine, cpu, leaf, subleaf, &own);
+		cpuid_add_perfmon(machine, cpu, leaf, subleaf, &own);
+	}
+	cpuid_sections_apply(&model->sections, cpu, leaf, subleaf, &own);
+	cpuid_flags_limit(leaf, subleaf, host, &own);
+	*answer = own;
 }

@@ -9,6 +9,7 @@
  */
 #include "emu/machine/keys.h"
 
+#include "emu/machine/cpuid_keys.h"
 #include "emu/machine/driver_keys.h"
 #include "emu/machine/generic_map.h"
 #include "emu/machine/machine.h"
@@ -188,6 +189,11 @@ static const struct key cpuinfo_keys[] = {
 	{ 0 }
 };
 
+const struct key cpuid_keys[] = {
+	{ .name = "leaf.", .type = &key_type_cpuid_leaf },
+	{ 0 }
+};
+
 const struct key quantity_keys[] = {
 	{ QUANTITY(ghz, "GHz", 100) },
 	{ QUANTITY(base_ghz, "GHz", 100) },
@@ -252,6 +258,7 @@ const struct schema profile_schema = { .sections = {
 	[SECTION_NODE] = { .groups = { node_keys, removal_keys }, .has_files = true },
 	[SECTION_CPUS] = { .groups = { cpus_keys }, .has_files = true },
 	[SECTION_CPUINFO] = { .groups = { cpuinfo_keys } },
+	[SECTION_CPUID] = { .groups = { cpuid_keys } },
 	[SECTION_SYS] = { .has_files = true },
 	[SECTION_WORKLOAD] = { .groups = { quantity_keys, noise_keys } },
 	[SECTION_PHASE] = { .groups = { quantity_keys, noise_keys, phase_keys, removal_keys } },

@@ -23,3 +23,6 @@ extern const struct key phase_keys[];
 
 /* These describe a struct cache. */
 extern const struct key cache_keys[];
+
+/* These describe a struct cpuid_section. */
+extern const struct key cpuid_keys[];

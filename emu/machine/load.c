@@ -1,5 +1,6 @@
 #include "emu/machine/load.h"
 
+#include "emu/machine/cpuid_build.h"
 #include "emu/machine/cpuinfo.h"
 #include "emu/machine/keys.h"
 #include "emu/machine/model_build.h"
@@ -82,6 +83,9 @@ static int build(const struct document *document, const struct profile_request *
 	if (r < 0)
 		return r;
 	r = read_workload(document, machine, err);
+	if (r < 0)
+		return r;
+	r = cpuid_build(document, machine, err);
 	if (r < 0)
 		return r;
 	read_matches(document, machine);

@@ -43,6 +43,7 @@ struct machine {
 	struct timeline timeline;
 	struct topology topology;
 	VEC(struct cpuinfo_line) cpuinfo;
+	const struct cpuid_model *cpuid_model; /* NULL unless it is an x86. See cpuid.h. */
 	struct files sys;
 	VEC(struct pmu_def *) defs;   /* In the order of their sections. */
 	VEC(struct pmu) pmus;         /* Likewise, which is the order of registration. */

@@ -9,6 +9,7 @@
 static const struct {
 	const char *word;
 	const char *form; /* With what follows the word, if anything does. */
+	bool may_have_name;
 } headers[SECTION_KINDS] = {
 	[SECTION_MACHINE] = { .word = "machine" },
 	[SECTION_PMU] = { .word = "pmu", .form = "pmu NAME" },
@@ -18,6 +19,7 @@ static const struct {
 	[SECTION_NODE] = { .word = "node", .form = "node LIST" },
 	[SECTION_CPUS] = { .word = "cpus", .form = "cpus LIST" },
 	[SECTION_CPUINFO] = { .word = "cpuinfo" },
+	[SECTION_CPUID] = { .word = "cpuid", .may_have_name = true },
 	[SECTION_SYS] = { .word = "sys" },
 	[SECTION_WORKLOAD] = { .word = "workload" },
 	[SECTION_PHASE] = { .word = "phase", .form = "phase NAME" },
@@ -39,7 +41,7 @@ static int parse_name(const char *text, struct arena *arena, struct section_head
 	if (form && !*text)
 		return error_set(err, -EINVAL, "[%s] lacks its%s; write [%s]", word,
 				 form + strlen(word), form);
-	if (!form && *text)
+	if (!form && *text && !headers[header->kind].may_have_name)
 		return error_set(err, -EINVAL, "[%s] takes no name", word);
 	if (*text == '"')
 		return value_unquote_name(text, arena, &header->name, err);
