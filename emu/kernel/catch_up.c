@@ -126,7 +126,7 @@ static void catch_up_on_workload(struct kernel *kernel, uint64_t now)
 	}
 }
 
-void catch_up_on_tick(struct kernel *kernel)
+void catch_up_on_schedules(struct kernel *kernel)
 {
 	const struct context_list *busy = contexts_busy(kernel->contexts);
 	const uint64_t now = kernel_now(kernel);
@@ -135,7 +135,11 @@ void catch_up_on_tick(struct kernel *kernel)
 	for (size_t i = 0; i < busy->n; i++)
 		if (context_is_due(busy->at[i], now))
 			kernel_refresh(kernel, busy->at[i], NULL);
-	catch_up_on_workload(kernel, now);
+}
+
+void catch_up_on_tick(struct kernel *kernel)
+{
+	catch_up_on_workload(kernel, kernel_now(kernel));
 	contexts_tidy(kernel->contexts);
 	tasks_tick(kernel->tasks);
 }

@@ -8,6 +8,8 @@ void catch_up_on_tasks(struct kernel *kernel);
 /* The same, and passes on the records that are waiting. It may close events. */
 void catch_up_on_records(struct kernel *kernel);
 
-/* What is left to do when no program asks: schedules that are due, closes, and tidying. */
+/* Looks for closed events of the host, and then makes the schedules that are due. */
+void catch_up_on_schedules(struct kernel *kernel);
+/* What else is left to do when no program asks: the workload's phases, and tidying. */
 void catch_up_on_tick(struct kernel *kernel);
 bool catch_up_needs_ticks(const struct kernel *kernel);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <linux/fuse.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -58,6 +59,7 @@ struct event_fs {
 	const struct event_file_ops *ops;
 	void *data;
 	_Atomic pid_t mapper;
+	_Atomic unsigned int closes_in_progress;
 	bool has_rings;
 };
 
@@ -203,16 +205,18 @@ static void serve_ioctl(const struct event_fs *fs, const struct fuse_job *job)
 		reply(fs, job, &out, sizeof(out.status) + MIN(in->out_size, sizeof(out.result)));
 }
 
-static void serve_release(const struct event_fs *fs, const struct fuse_job *job)
+static void serve_release(struct event_fs *fs, const struct fuse_job *job)
 {
+	fs->closes_in_progress++;
 	reply(fs, job, NULL, 0);
 	if (job->in.release.fh == HANDLE_OF_PROGRAM)
 		fs->ops->release(fs->data, (uint32_t)job->header.nodeid);
+	fs->closes_in_progress--;
 }
 
 static void serve(void *data, void *request)
 {
-	const struct event_fs *fs = data;
+	struct event_fs *fs = data;
 	struct fuse_job *job = request;
 
 	fs->ops->begin_request(fs->data);
@@ -320,6 +324,13 @@ void event_fs_free(struct event_fs *fs)
 bool event_fs_has_rings(const struct event_fs *fs)
 {
 	return fs->has_rings;
+}
+
+bool event_fs_may_hold_closes(const struct event_fs *fs)
+{
+	struct pollfd requests = { .fd = fs->mount.device, .events = POLLIN };
+
+	return poll(&requests, 1, 0) > 0 || fs->closes_in_progress > 0;
 }
 
 const struct event_mount *event_fs_mount(const struct event_fs *fs)

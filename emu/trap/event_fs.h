@@ -38,6 +38,8 @@ void event_fs_free(struct event_fs *fs);
 
 /* Whether a file can be mapped at any length, which needs Linux 6.6. Else only its first page. */
 bool event_fs_has_rings(const struct event_fs *fs);
+/* A close returns before it is served, so some may still be waiting. */
+bool event_fs_may_hold_closes(const struct event_fs *fs);
 const struct event_mount *event_fs_mount(const struct event_fs *fs);
 struct workers *event_fs_workers(const struct event_fs *fs);
 

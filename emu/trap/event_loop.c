@@ -58,6 +58,9 @@ static void tick(struct event_loop *loop)
 	loop->is_active = workers_watch(loop->receivers);
 	if (emulator->event_fs && workers_watch(event_fs_workers(emulator->event_fs)))
 		loop->is_active = true;
+	/* Otherwise a new event would compete with those that were closed before it was opened. */
+	if (!emulator->event_fs || !event_fs_may_hold_closes(emulator->event_fs))
+		catch_up_on_schedules(emulator->kernel);
 	catch_up_on_tick(emulator->kernel);
 }
 

@@ -89,7 +89,8 @@ cycles='type=0 config=0 read_format=3'
 
 @test "a socket's CPUs share its uncore counters" {
 	local ticks='pmu=box config=1 read_format=3 pid=-1'
-	on_small -- "open a $ticks cpu=0" "open b $ticks cpu=1" "open c $ticks cpu=3" \
+	# The one that is read comes last, so that it never has the counters to itself.
+	on_small -- "open b $ticks cpu=1" "open c $ticks cpu=3" "open a $ticks cpu=0" \
 		"open other $ticks cpu=4" 'sleep 500' 'read a' 'share other'
 	assert_near "$(value a 3)" "$(value a 2) * 2 / 3" 10
 	assert_line 'share other: always'
