@@ -89,6 +89,7 @@ static int run_program(const struct arguments *arguments, struct error *err)
 		.data = &run,
 		.opened = on_open,
 		.notice = on_notice,
+		.explain = run.trace.explain ? on_notice : NULL,
 		.is_ending = &run.trace.is_ending,
 		.cache = option_given(arguments, "cache"),
 		.unprivileged = option_given(arguments, "unprivileged"),
@@ -99,6 +100,7 @@ static int run_program(const struct arguments *arguments, struct error *err)
 
 	if (loaded < 0)
 		return loaded;
+	machine->has_host_cpuid = option_given(arguments, "host-cpuid");
 	if (options.tree_only && (run.trace.path || run.trace.explain || options.unprivileged))
 		return error_set(
 			err, -EINVAL,
@@ -142,12 +144,14 @@ const struct command run_command = {
 	.options =
 		(const struct command_option[]){
 			{ "trace", 0, "FILE", "Write a JSON line for each perf_event_open" },
-			{ "explain", 0, NULL, "Say on standard error why an open is refused" },
+			{ "explain", 0, NULL, "Say why an open is refused or a CPUID is left" },
 			{ "unprivileged", 0, NULL, "Apply the machine's perf_event_paranoid" },
 			{ "cache", 0, NULL, "Trade sysfs's file sizes for speed" },
 			{ "no-fuse", 0, NULL, "Use a read-only copy of the tree instead of FUSE" },
 			{ "no-namespaces", 0, NULL,
 			  "Trace the program, as in a default container" },
+			{ "host-cpuid", 0, NULL,
+			  "Leave the CPUID and RDPMC instructions to the host" },
 			{ "tree-only", 0, NULL,
 			  "Leave perf_event_open and CPU affinity to the host" },
 			{ 0 } },

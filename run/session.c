@@ -239,6 +239,7 @@ static int start_serving(struct session *s, int socket, pid_t program,
 		.losses_were_told = s->namespaces_were_refused,
 		.observer = { .opened = options->opened,
 			      .notice = options->notice,
+			      .explain = options->explain,
 			      .data = options->data },
 	};
 

@@ -19,9 +19,11 @@ struct session_options {
 	void (*opened)(void *data, const struct open_record *record);
 	/* Told of each warning for the user, from any thread of this process. May be NULL. */
 	void (*notice)(void *data, const char *text);
+	/* Likewise, of each CPUID or RDPMC in the program that stays the host's. */
+	void (*explain)(void *data, const char *text);
 
 	/*
-	 * If not NULL, it is set when the run is asked to end. From then on, the two callbacks
+	 * If not NULL, it is set when the run is asked to end. From then on, the callbacks
 	 * above must not wait for long, since the run can't end before they return.
 	 */
 	atomic_bool *is_ending;

@@ -19,9 +19,10 @@ struct open_record {
 	bool is_synthetic; /* Its count is made from another event's. */
 };
 
-/* All three may be NULL. They are called from the supervisor's thread. */
+/* They may all be NULL. They are called from the supervisor's thread. */
 struct observer {
 	void (*opened)(void *data, const struct open_record *record);
 	void (*notice)(void *data, const char *text);
+	void (*explain)(void *data, const char *text); /* What only "--explain" shows. */
 	void *data;
 };

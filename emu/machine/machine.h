@@ -32,6 +32,7 @@ struct machine {
 	const char *libpfm;
 	int kernel;          /* LINUX_6_1, LINUX_6_12 or LINUX_7_3: whose tree and rules it has. */
 	const char *release; /* What "uname -r" shows, or NULL for the host's. */
+	bool has_host_cpuid; /* A run leaves the code of its programs alone. */
 	int attr_size;
 	enum layout layout;
 	int shuffle;

@@ -12,6 +12,7 @@ struct call {
 	pid_t thread;
 	int number;
 	uint64_t args[6];
+	uint64_t return_address;
 
 	int listener;
 	uint64_t id;

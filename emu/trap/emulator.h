@@ -33,6 +33,7 @@ struct emulator {
 	struct rings *rings;
 	struct descriptors *descriptors;
 
+	struct patcher *patcher; /* It has locks of its own. */
 	struct observer observer;
 	bool is_traced; /* The run has no namespaces and no FUSE, and tracer.h has every task. */
 	int wake_up;    /* An eventfd that ends the sleep of the thread that gives the ticks. */

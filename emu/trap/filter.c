@@ -9,7 +9,10 @@
 #include <unistd.h>
 
 #include "base/missing.h"
+#include "emu/cpu/patcher.h"
+#include "emu/cpu/routines.h"
 #include "emu/trap/call_bpf.h"
+#include "emu/trap/call_cpu.h"
 #include "emu/trap/call_ioctl.h"
 #include "emu/trap/call_open.h"
 #include "emu/trap/call_task.h"
@@ -64,6 +67,16 @@ static const struct trap traps[] = {
 	  .mask = UINT32_MAX,
 	  .value = BPF_LINK_CREATE },
 	{ .number = SCMP_SYS(uname), .handler = call_uname, .is_needed = names_its_release },
+	{ .number = SCMP_SYS(arch_prctl),
+	  .handler = call_set_thread_pointer,
+	  .mask = UINT32_MAX,
+	  .value = X86_SET_THREAD_POINTER,
+	  .is_needed = patcher_is_needed },
+	{ .number = SCMP_SYS(getpid),
+	  .handler = call_marked,
+	  .mask = MARK_MASK,
+	  .value = MARK_CPUID & MARK_MASK,
+	  .is_needed = patcher_is_needed },
 };
 
 int64_t filter_handle(const struct call *call)

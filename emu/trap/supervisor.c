@@ -12,6 +12,7 @@
 
 #include "base/missing.h"
 #include "emu/backing/usage.h"
+#include "emu/cpu/patcher.h"
 #include "emu/kernel/affinity.h"
 #include "emu/kernel/catch_up.h"
 #include "emu/trap/descriptors.h"
@@ -50,6 +51,7 @@ static void serve_call(void *data, void *job)
 	struct call call = { .emulator = &supervisor->emulator,
 			     .thread = (pid_t)request->pid,
 			     .number = request->data.nr,
+			     .return_address = request->data.instruction_pointer,
 			     .listener = supervisor->listener,
 			     .id = request->id,
 			     .can_be_interrupted = supervisor->calls_can_be_interrupted };
@@ -108,6 +110,7 @@ static void init_emulator(struct emulator *emulator, const struct machine *machi
 	pthread_mutex_init(&emulator->lock, NULL);
 	pthread_mutex_init(&emulator->open_lock, NULL);
 	emulator->observer = options->observer;
+	emulator->patcher = patcher_new(options->observer);
 	emulator->wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	emulator->host = host_new();
 	emulator->host->epoll = epoll_create1(EPOLL_CLOEXEC);
@@ -192,6 +195,7 @@ void supervisor_stop(struct supervisor *supervisor)
 	stand_ins_free(emulator->stand_ins);
 	kernel_free(emulator->kernel);
 	usage_free(emulator->host->usage);
+	patcher_free(emulator->patcher);
 	close(emulator->wake_up);
 	close(emulator->host->epoll);
 	host_free(emulator->host);

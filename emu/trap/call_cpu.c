@@ -1,0 +1,59 @@
+#include "emu/trap/call_cpu.h"
+
+#include "emu/cpu/patcher.h"
+#include "emu/cpu/routines.h"
+#include "emu/kernel/catch_up.h"
+#include "emu/machine/cpuid.h"
+
+int64_t call_set_thread_pointer(const struct call *call)
+{
+	patcher_start_program(call->emulator->patcher, call->thread, call->return_address);
+	return REPLY_CONTINUE;
+}
+
+static int cpu_of_caller(const struct call *call)
+{
+	struct emulator *emulator = call->emulator;
+	struct cpuset usable;
+	HOLD_LOCK(emulator);
+
+	catch_up_on_tasks(emulator->kernel);
+	tasks_usable_cpus_of(emulator->kernel->tasks, call->thread, &usable);
+	return cpuset_next(&usable, 0);
+}
+
+static int64_t answer_cpuid(const struct call *call)
+{
+	const struct cpuid_registers host = { .eax = (uint32_t)call->args[3],
+					      .ebx = (uint32_t)(call->args[3] >> 32),
+					      .ecx = (uint32_t)call->args[4],
+					      .edx = (uint32_t)(call->args[4] >> 32) };
+	struct cpuid_registers answer;
+
+	cpuid_answer(call->emulator->kernel->state.machine, cpu_of_caller(call),
+		     (uint32_t)call->args[2], (uint32_t)call->args[5], &host, &answer);
+	return call_write_memory(call, call->args[1], &answer, sizeof(answer));
+}
+
+static int64_t add_library(const struct call *call)
+{
+	const struct mapped_library library = { .address = call->args[1],
+						.area = call->args[2],
+						.size = call->args[3],
+						.fd = (int)call->args[4],
+						.offset = call->args[5] };
+
+	return patcher_add_library(call->emulator->patcher, call->thread, &library);
+}
+
+int64_t call_marked(const struct call *call)
+{
+	switch (call->args[0]) {
+	case MARK_CPUID:
+		return answer_cpuid(call);
+	case MARK_LIBRARY:
+		return add_library(call);
+	default:
+		return REPLY_CONTINUE;
+	}
+}
