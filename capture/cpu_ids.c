@@ -92,26 +92,24 @@ static const struct named_id arm_cores[] = { { .name = "Cortex-A7", .id = 0x410f
 					     { 0 } };
 
 /* Each id is the implementer, then the part. */
-static const struct named_id other_arm_pmus[] = {
-	{ .name = "armv7_cortex_a7", .id = 0x41c07 },
-	{ .name = "armv7_cortex_a8", .id = 0x41c08 },
-	{ .name = "armv7_cortex_a9", .id = 0x41c09 },
-	{ .name = "armv7_cortex_a15", .id = 0x41c0f },
-	{ .name = "armv7_cortex_a17", .id = 0x41c0e },
-	{ .name = "apple_icestorm_pmu", .id = 0x61022 },
-	{ .name = "apple_icestorm_pmu", .id = 0x61024 },
-	{ .name = "apple_icestorm_pmu", .id = 0x61028 },
-	{ .name = "apple_firestorm_pmu", .id = 0x61023 },
-	{ .name = "apple_firestorm_pmu", .id = 0x61025 },
-	{ .name = "apple_firestorm_pmu", .id = 0x61029 },
-	{ .name = "apple_blizzard_pmu", .id = 0x61032 },
-	{ .name = "apple_blizzard_pmu", .id = 0x61034 },
-	{ .name = "apple_blizzard_pmu", .id = 0x61038 },
-	{ .name = "apple_avalanche_pmu", .id = 0x61033 },
-	{ .name = "apple_avalanche_pmu", .id = 0x61035 },
-	{ .name = "apple_avalanche_pmu", .id = 0x61039 },
-	{ 0 }
-};
+static const struct named_id other_arm_pmus[] = { { .name = "armv7_cortex_a7", .id = 0x41c07 },
+						  { .name = "armv7_cortex_a8", .id = 0x41c08 },
+						  { .name = "armv7_cortex_a9", .id = 0x41c09 },
+						  { .name = "armv7_cortex_a15", .id = 0x41c0f },
+						  { .name = "armv7_cortex_a17", .id = 0x41c0e },
+						  { .name = "apple_icestorm_pmu", .id = 0x61022 },
+						  { .name = "apple_icestorm_pmu", .id = 0x61024 },
+						  { .name = "apple_icestorm_pmu", .id = 0x61028 },
+						  { .name = "apple_firestorm_pmu", .id = 0x61023 },
+						  { .name = "apple_firestorm_pmu", .id = 0x61025 },
+						  { .name = "apple_firestorm_pmu", .id = 0x61029 },
+						  { .name = "apple_blizzard_pmu", .id = 0x61032 },
+						  { .name = "apple_blizzard_pmu", .id = 0x61034 },
+						  { .name = "apple_blizzard_pmu", .id = 0x61038 },
+						  { .name = "apple_avalanche_pmu", .id = 0x61033 },
+						  { .name = "apple_avalanche_pmu", .id = 0x61035 },
+						  { .name = "apple_avalanche_pmu", .id = 0x61039 },
+						  { 0 } };
 
 static uint32_t find_id(const struct named_id *table, const char *name)
 {

@@ -20,8 +20,8 @@ struct dump_pmu {
 	struct tree_node *listed;
 	int counters; /* These are 0 unless the kernel's log gives them. */
 	int fixed_counters;
-	bool has_fixed_counters;             /* It gives that number, which may be 0. */
-	int all_counters;                    /* For a driver that logs only the sum of the two. */
+	bool has_fixed_counters; /* It gives that number, which may be 0. */
+	int all_counters;        /* For a driver that logs only the sum of the two. */
 	bool cannot_sample;
 	const struct pmu_def *base;          /* Its namesake in the base profile, or NULL. */
 	const struct driver_files *template; /* The one that gave it files, or NULL. */
@@ -37,7 +37,11 @@ struct dump {
 	bool lists_all_pmus;
 	bool lists_top_pmus;   /* All that lie directly in /sys/devices. */
 	bool lists_all_events; /* So a PMU that it lacks has none. */
-	bool has_core_pmu;     /* A source says one of these two outright. */
+	/* The generic and cache events that "perf list" shows. Only their ids are known. */
+	struct mappings listed_generics;
+	bool lists_all_hardware_events;
+	bool lists_all_cache_events;
+	bool has_core_pmu; /* A source says one of these two outright. */
 	bool lacks_core_pmu;
 	struct strings absent_pmus; /* Patterns of the names that an error shows to be missing. */
 	/* The levels, caches and nodes that it lacks are unknown, not absent. */

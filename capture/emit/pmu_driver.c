@@ -1,6 +1,7 @@
 #include "capture/emit/pmu_driver.h"
 
 #include "capture/emit/ini.h"
+#include "capture/emit/pmu_generic.h"
 
 /* The base's rates; and its rules, unless the dump's own PMU has a known driver. */
 static const char *find_base_keys(const struct pmu_family *family, struct dump *dump,
@@ -100,6 +101,7 @@ void family_choose_driver(struct pmu_family *family, struct dump *dump,
 
 	family->base_keys = "";
 	family->counter_keys = "";
+	family->generic_keys = "";
 	family->scope = LEVEL_SOCKET;
 	if (family->members.at->is_builtin)
 		return;
@@ -118,6 +120,7 @@ void family_choose_driver(struct pmu_family *family, struct dump *dump,
 		family->base_keys = find_base_keys(family, dump, drivers, match);
 	if (pmu->counters || pmu->all_counters)
 		family->counter_keys = find_counter_keys(family, dump, drivers, match);
+	family->generic_keys = family_find_generic_keys(family, dump, drivers, match);
 	if (pmu->cannot_sample)
 		family->counter_keys = arena_printf(&dump->tree->arena, "%ssampling = EOPNOTSUPP\n",
 						    family->counter_keys);

@@ -22,6 +22,7 @@ struct pmu_family {
 	const char *driver;       /* A template, or NULL. */
 	const char *base_keys;    /* What the base profile adds to that. */
 	const char *counter_keys; /* From the kernel's log. */
+	const char *generic_keys; /* From "perf list". */
 	bool is_core;
 	bool has_cpumask; /* These two are what its driver gives. */
 	enum level scope;

@@ -182,6 +182,7 @@ static void put_section(struct pmu_writer *w, const struct pmu_family *family, c
 	put_type(w, family, name, &keys);
 	put_cpus(w, family, &keys);
 	buf_puts(&keys, family->counter_keys);
+	buf_puts(&keys, family->generic_keys);
 	family_put_varying_files(family, w->drivers, &keys);
 	buf_puts(&keys, share_files(w, family, name, &like));
 	put_base_keys(w, family, name, &like);

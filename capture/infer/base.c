@@ -263,7 +263,9 @@ int infer_from_base(struct dump *dump, const struct machine *base, const struct 
 			dump,
 			"the base has another CPU, so its identity and its name in libpfm are left out");
 	else if (!dump->cpuid && dump_find(dump, CPUINFO_PATH))
-		dump_note(dump, "guessed: the CPU is the base's model, in libpfm too; its numbers in /proc/cpuinfo would tell");
+		dump_note(
+			dump,
+			"guessed: the CPU is the base's model, in libpfm too; its numbers in /proc/cpuinfo would tell");
 	fill_cpus(&f);
 	complete_pmus(&f);
 	add_pmus(&f);

@@ -22,5 +22,7 @@ void resolve_cpu_conflict(struct dump *dump)
 					  !differs(dump, "model", SUMMARY_MODEL))))
 		return;
 	dump_forget_summary(dump);
-	dump_note(dump, "skipped what lscpu or dmesg says of the CPU: another source names a different one");
+	dump_note(
+		dump,
+		"skipped what lscpu or dmesg says of the CPU: another source names a different one");
 }

@@ -205,7 +205,8 @@ static bool is_guest(struct dump *dump)
 
 static bool lists_core_pmus(struct dump *dump)
 {
-	return dump->lists_all_pmus || (dump->lists_top_pmus && dump_architecture(dump) == ARCH_X86);
+	return dump->lists_all_pmus ||
+	       (dump->lists_top_pmus && dump_architecture(dump) == ARCH_X86);
 }
 
 void infer_lack_of_core_pmu(struct dump *dump)
@@ -216,11 +217,12 @@ void infer_lack_of_core_pmu(struct dump *dump)
 	    lists_core_pmus(dump))
 		return;
 	/* Somebody may have shortened the list. */
-	if (!has_word(flags, "hypervisor") || has_word(flags, "arch_perfmon") || strstr(flags, "..") ||
-	    !startswith(text_or_empty(dump->cpuid), "GenuineIntel"))
+	if (!has_word(flags, "hypervisor") || has_word(flags, "arch_perfmon") ||
+	    strstr(flags, "..") || !startswith(text_or_empty(dump->cpuid), "GenuineIntel"))
 		return;
 	dump->lacks_core_pmu = true;
-	dump_note(dump, "inferred: no core PMU, since this guest's CPU lacks the flag arch_perfmon");
+	dump_note(dump,
+		  "inferred: no core PMU, since this guest's CPU lacks the flag arch_perfmon");
 }
 
 static void note_doubts(struct dump *dump)
@@ -228,9 +230,12 @@ static void note_doubts(struct dump *dump)
 	if (dump_architecture(dump) != ARCH_X86)
 		return;
 	if (!dump->cpuid && names_cpu(dump))
-		dump_note(dump, "guessed: the CPU has its vendor's usual core PMU; its family and model numbers would tell");
+		dump_note(
+			dump,
+			"guessed: the CPU has its vendor's usual core PMU; its family and model numbers would tell");
 	if (is_guest(dump) && !has_word(dump_cpuinfo_value(dump, "flags"), "arch_perfmon"))
-		dump_note(dump, "guessed: this guest has a core PMU; 'ls /" BUS_PATH "' would tell");
+		dump_note(dump,
+			  "guessed: this guest has a core PMU; 'ls /" BUS_PATH "' would tell");
 }
 
 void infer_model_pmus(struct dump *dump, struct drivers *drivers)

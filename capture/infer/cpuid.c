@@ -94,6 +94,8 @@ static const char *find_likely_cpuid(struct dump *dump)
 		return "GenuineIntel-6-0-0";
 	if (streq(vendor, "AuthenticAMD"))
 		return "AuthenticAMD-23-0-0";
+	if (dump_architecture(dump) == ARCH_X86)
+		return "x86";
 	return NULL;
 }
 

@@ -118,8 +118,9 @@ static bool maps_generic_events(const struct driver *driver)
 static void list_usual_events(struct dump *dump, const struct drivers *drivers,
 			      struct dump_pmu *pmu)
 {
-	if (!is_core_pmu_name(pmu->name) || pmu->base || pmu->template ||
-	    dump_is_whole(dump, pmu->files))
+	if (!is_core_pmu_name(pmu->name) || pmu->base || dump_is_whole(dump, pmu->files))
+		return;
+	if (pmu->template && tree_child(pmu->template->directory, "events"))
 		return;
 
 	const struct driver_match *match = drivers_match(drivers, dump, pmu);

@@ -7,7 +7,8 @@ static const char pmu_names[] =
 	"software tracepoint breakpoint kprobe uprobe cpu cpu_* cpum_* *pmu* uncore* msr power power_* "
 	"cstate_* intel_pt intel_bts i915* xe_* dmar[0-9]* ibs_* amd_* amdgpu_* armv[6-9]_* arm_* cs_etm "
 	"hisi_* smmuv3_* hv_24x7 hv_gpci *_imc pai_* vpa_* nvidia_* cxl_* dwc_* imx[0-9]_ddr*";
-static const char other_devices[] = "system virtual platform pci* pnp* LNXSYSTM* isa faux soc* css* vio";
+static const char other_devices[] =
+	"system virtual platform pci* pnp* LNXSYSTM* isa faux soc* css* vio";
 
 static void put(struct dump *dump, struct tree_node *directory, const char *path,
 		const struct shown_file *file)

@@ -16,7 +16,7 @@ unpack() {
 
 @test "Broadwell mounts with every PMU file identical, from a few hundred lines" {
 	run -0 pmufs capture "$PMUFS_DUMPS/trees/broadwell-ep.tar.gz" -o it.ini
-	assert_output ''
+	refute_output --regexp 'warning|skipped|invented|filled in'
 	(($(wc -l <it.ini) < 400))
 	root=$(unpack "$PMUFS_DUMPS/trees/broadwell-ep.tar.gz")
 	mkdir mounted

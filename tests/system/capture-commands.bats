@@ -15,13 +15,17 @@ round_trip() {
 	report "$@" >first
 	pmufs capture first -o it.ini 2>notes
 	report it.ini "${@:2}" >second
+	# If lscpu can't parse a machine's cpuinfo, it prints no cores or caches, so these are guessed.
+	if grep -q 'guessed: /proc/cpuinfo' notes && grep -q '^CPU(s)' first; then
+		sed -i -E '/^(Model name|(Thread|Core|Socket)\(s\).*|L[1-3][di]? cache):/d' second
+	fi
 	diff -b <(sort first) <(sort second) || fail "on $1, with these notes: $(<notes)"
 }
 
 @test "each bundled machine comes back from the commands that reporters run" {
 	for machine in $(machines); do
 		round_trip "$machine" lscpu 'numactl -H' 'ls /sys/bus/event_source/devices' \
-			'perf list --no-desc hw pmu'
+			'perf list --no-desc hw cache pmu'
 	done
 }
 

@@ -130,6 +130,71 @@ load pasting
 	grep '^libpfm' it.ini
 }
 
+@test "a core PMU's name alone brings the fields that it has on every model" {
+	echo $BUS/cpu_core/cpus:0-3 | capture
+	assert_file $BUS/cpu_core/events/slots event=0x00,umask=0x4
+	assert_file $BUS/cpu_atom/format/umask config:8-15
+	echo 'breakpoint  cpu  msr  software  tracepoint' | capture
+	assert_file $BUS/cpu/format/cmask config:24-31
+}
+
+@test "a CPU's name without its numbers gives a core PMU, which is said to be a guess" {
+	echo 'model name : Intel(R) Xeon(R) Example' | capture
+	assert_file $BUS/cpu/events/cpu-cycles event=0x3c
+	assert_note 'its family and model numbers would tell'
+	echo 'model name : Intel(R) Xeon(R) Example' | capture --base skylake-sp
+	assert_note "guessed: the CPU is the base's model, in libpfm too"
+}
+
+@test "Apple's cores get Apple's PMUs, with the small cores first" {
+	printf 'processor : %s\nCPU implementer : 0x61\nCPU part : %s\n' 0 0x022 1 0x022 2 0x023 | capture
+	assert_pmus apple_firestorm_pmu apple_icestorm_pmu
+	assert_file $BUS/apple_icestorm_pmu/cpus 0-1
+}
+
+@test "two machines in one text are not mixed" {
+	{
+		arm_stanza 0 0xd0c
+		x86_summary GenuineIntel 6 85 64 2 16 2
+	} | capture
+	assert_note 'another source names a different one'
+	run -1 grep -i intel root/proc/cpuinfo
+}
+
+@test "an error that names a missing PMU keeps it out, whatever the CPU or the base has" {
+	{
+		stanza 0 AuthenticAMD 25 17
+		echo "cat: $BUS/cpu/type: No such file or directory"
+	} | capture
+	[[ -e root$BUS/ibs_op && ! -e root$BUS/cpu ]]
+	echo "ls: cannot access '/sys/devices/amd_*': No such file or directory" | capture --base zen4
+	[[ -e root$BUS/cpu && ! -e root$BUS/amd_l3 ]]
+}
+
+@test "the types of all PMUs are a whole list of them" {
+	printf '%s\n' "\$ grep . $BUS/*/type" "$BUS/"{breakpoint/type:5,software/type:1,tracepoint/type:2} |
+		capture --base zen4
+	assert_pmus
+}
+
+@test "the CPUs below those of a second core PMU get a first one" {
+	echo $BUS/armv8_pmuv3_1/cpus:4-7 >report
+	capture <report
+	assert_file $BUS/armv8_pmuv3_0/cpus 0-3
+	capture --base neoverse-n1 <report
+	assert_file $BUS/armv8_pmuv3_0/cpus 0-3
+}
+
+@test "other signs that there is no core PMU win over the base too" {
+	echo 'hw perfevents: no PMU device registered' | capture --base rk3399
+	assert_pmus kprobe uprobe
+	printf '%s\n' 'CPU family: 6' 'Model: 85' 'Vendor ID: GenuineIntel' 'Flags: lm hypervisor' |
+		capture --base skylake-sp
+	[[ ! -e root$BUS/cpu ]]
+	echo 'Performance Events: Fam15h core perfctr, AMD PMU driver.' | capture --base zen4
+	run -1 grep -E '^(libpfm|cpuid)' it.ini
+}
+
 @test "a base of another vendor gives none of its hardware" {
 	arm_stanza 0 0xd0c | capture --base skylake-sp
 	assert_pmus armv8_pmuv3_0 kprobe uprobe

@@ -8,10 +8,11 @@ enum {
 	MAX_COMMANDS_ON_A_LINE = 32,
 };
 
-static const char *const tools[] = { "adb",  "bat",  "cat",     "cd",   "dmesg", "egrep", "eza",
-				     "find", "for",  "grep",    "head", "journalctl", "less", "ll",
-				     "ls",   "lscpu", "more", "numactl", "perf", "pwd", "rg", "sudo",
-				     "sysctl", "tail", "tree", "uname" };
+static const char *const tools[] = { "adb",  "bat",  "cat", "cd",    "dmesg",  "egrep",
+				     "eza",  "find", "for", "grep",  "head",   "journalctl",
+				     "less", "ll",   "ls",  "lscpu", "more",   "numactl",
+				     "perf", "pwd",  "rg",  "sudo",  "sysctl", "tail",
+				     "tree", "uname" };
 
 /* Programs whose output is read like that of another. */
 static const struct {
@@ -159,7 +160,8 @@ struct typed_command *command_line_parse(struct paste *paste, const char *typed,
 		if (streq(command->tool, "cd")) {
 			const char *target = command->operands.n ? command->operands.at[0] : "/";
 
-			shell->directory = shown_files_locate(&paste->shown, shell->directory, target);
+			shell->directory =
+				shown_files_locate(&paste->shown, shell->directory, target);
 		}
 		command->directory = shell->directory;
 		*end = command;

@@ -34,7 +34,8 @@ static bool read_arm_driver(struct kernel_log *log)
 /* "hw perfevents: no PMU device registered", or "... failed to probe PMU!" */
 static bool read_arm_failure(struct kernel_log *log)
 {
-	if (!startswith(log->rest, "no PMU device") && !startswith(log->rest, "failed to probe PMU") &&
+	if (!startswith(log->rest, "no PMU device") &&
+	    !startswith(log->rest, "failed to probe PMU") &&
 	    !startswith(log->rest, "failed to register PMU"))
 		return false;
 	/* Of a machine's several PMUs, one may fail alone. */

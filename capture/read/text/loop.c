@@ -18,8 +18,7 @@ static const char *find_file(struct paste *paste, const struct typed_command *bo
 		if (body->is_filtered)
 			return NULL;
 		VEC_EACH(word, &body->operands) {
-			const char *rest =
-				**word == '$' ? startswith(*word + 1, variable) : NULL;
+			const char *rest = **word == '$' ? startswith(*word + 1, variable) : NULL;
 
 			if (!rest || *rest != '/')
 				continue;

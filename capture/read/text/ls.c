@@ -18,7 +18,8 @@ static bool is_technical(const char *name)
 {
 	return strpbrk(name, DIGITS "_-") ||
 	       fits_any("software tracepoint breakpoint cpu msr power [ku]probe type format events "
-			"event umask edge inv cmask caps cpus cpumask uevent subsystem", name);
+			"event umask edge inv cmask caps cpus cpumask uevent subsystem",
+			name);
 }
 
 /* Cuts the line into names, and says whether all of them can be a file's in sysfs. */

@@ -167,8 +167,7 @@ static const char *split_line(const char *line, char label[MAX_LABEL])
 
 	while (length && start[length - 1] == ' ')
 		length--;
-	if (!*value || length >= MAX_LABEL ||
-	    (isascii(*start) && !isupper((unsigned char)*start)))
+	if (!*value || length >= MAX_LABEL || (isascii(*start) && !isupper((unsigned char)*start)))
 		return NULL;
 	memcpy(label, start, length);
 	label[length] = '\0';

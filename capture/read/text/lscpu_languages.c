@@ -34,14 +34,16 @@ static const struct {
 		      "Núcleo(s)?por?soquete Ядер?на?сокет Núcleo(s)?por?«socket»" },
 	{ .english = "Socket(s)",
 	  .patterns = "座 Sockel ソケット数 Soquete(s) Сокетов «Socket(s)»" },
-	{ .english = "Flags", .patterns = "标记 Drapeaux Markierungen フラグ Opções Флаги Indicadores" },
+	{ .english = "Flags",
+	  .patterns = "标记 Drapeaux Markierungen フラグ Opções Флаги Indicadores" },
 };
 
 bool lscpu_translate(char *label, size_t size)
 {
 	const char *digits = strpbrk(label, DIGITS);
 
-	if (digits && strstr(label, "NUMA") && (strstr(label, "CPU") || strstr(label, "processeur")) &&
+	if (digits && strstr(label, "NUMA") &&
+	    (strstr(label, "CPU") || strstr(label, "processeur")) &&
 	    !startswith(label, "NUMA node")) {
 		snprintf(label, size, "NUMA node%lu CPU(s)", strtoul(digits, NULL, 10));
 		return true;

@@ -220,7 +220,8 @@ void markup_split_lines(struct paste *paste, char *text)
 		line.had_number = start != indented;
 		line.indent = (uint16_t)MIN((unquoted - raw) + (indented - unstamped), UINT16_MAX);
 		start = text_trim(start);
-		is_setting = is_step_setting(start, indented > unstamped, is_setting);
+		is_setting =
+			is_step_setting(start, indented > unstamped || *raw == ' ', is_setting);
 		if (!is_setting)
 			add_fenced(paste, line, start);
 	}

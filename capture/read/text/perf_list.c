@@ -10,6 +10,9 @@ struct event_listing {
 	bool has_all_kinds;
 	bool has_hardware;
 	bool has_software;
+	bool is_uncut;   /* No pipe and no elision has dropped a line. */
+	bool *open_kind; /* The dump's flag for the generic events that are being listed, or NULL.
+			  */
 };
 
 static void list_event(struct event_listing *listing, struct dump_pmu *pmu, const char *path,
@@ -82,6 +85,30 @@ static bool read_cache_event(struct event_listing *listing, const char *line)
 	return true;
 }
 
+/* A reporter may stop pasting anywhere, so a kind of event is whole only once another follows. */
+static void start_kind(struct event_listing *listing, bool *is_whole)
+{
+	if (listing->is_uncut && listing->open_kind && listing->open_kind != is_whole)
+		*listing->open_kind = true;
+	listing->open_kind = is_whole;
+}
+
+/* "cpu-cycles OR cycles" or "LLC-loads" */
+static void add_generic_event(struct event_listing *listing, const char *line)
+{
+	struct dump *dump = listing->paste->dump;
+	AUTO_FREE char *name = xstrndup(line, strcspn(line, " \t["));
+	struct mapping listed = { 0 };
+
+	listing->has_hardware = true;
+	if (!generic_by_name(name, &listed.id))
+		return;
+	start_kind(listing, listed.id.type == PERF_TYPE_HARDWARE ? &dump->lists_all_hardware_events
+								 : &dump->lists_all_cache_events);
+	if (!mappings_find(&dump->listed_generics, listed.id))
+		ARENA_PUSH(&dump->tree->arena, &dump->listed_generics, listed);
+}
+
 /* Says whether the line is one of "perf list". */
 static bool read_line(struct event_listing *listing, size_t index, const char *line)
 {
@@ -99,10 +126,14 @@ static bool read_line(struct event_listing *listing, size_t index, const char *l
 	}
 	if (!kind)
 		return read_cache_event(listing, line);
+	if (startswith(kind, "[Hardware event]") || startswith(kind, "[Hardware cache event]")) {
+		add_generic_event(listing, line);
+		return true;
+	}
+	if (endswith(kind, " event]"))
+		start_kind(listing, NULL);
 	if (startswith(kind, PMU_EVENT))
 		add_event(listing, line, (size_t)(kind - line));
-	else if (startswith(kind, "[Hardware event]") || startswith(kind, "[Hardware cache event]"))
-		listing->has_hardware = true;
 	else if (startswith(kind, "[Software event]"))
 		listing->has_software = true;
 	else
@@ -176,7 +207,11 @@ static struct event_listing start_listing(struct paste *paste, const struct type
 
 	if (perf && !perf->is_filtered) {
 		listing.has_all_kinds = perf->operands.n == 1;
-		listing.is_whole = listing.has_all_kinds || streq(perf->operands.at[1], "pmu");
+		listing.is_whole = listing.has_all_kinds;
+		VEC_EACH(kind, &perf->operands)
+			listing.is_whole |= streq(*kind, "pmu");
+		/* Any word but a kind is a pattern, which picks some of the events. */
+		listing.is_uncut = listing.is_whole;
 	}
 	return listing;
 }
@@ -195,6 +230,7 @@ void read_perf_list(struct paste *paste)
 			is_listing = false;
 		} else if (paste_is(paste, i, LINE_ELISION)) {
 			listing.has_all_kinds = false;
+			listing.is_uncut = false;
 		} else if (line && read_line(&listing, i, line)) {
 			paste_take(paste, i, "perf list");
 			is_listing = true;

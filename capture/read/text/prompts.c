@@ -209,7 +209,8 @@ static void add_text(struct prompt_finder *finder, struct paste_line line)
 		finder->has_output = true;
 	}
 	if (is_first && streq(finder->current->tool, "pwd") && *line.text == '/') {
-		finder->shell.directory = shown_files_locate(&finder->paste->shown, NULL, line.text);
+		finder->shell.directory =
+			shown_files_locate(&finder->paste->shown, NULL, line.text);
 		line.read_as = "the working directory";
 	}
 	add_line(finder, line);

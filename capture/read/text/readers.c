@@ -26,9 +26,10 @@
 
 /* Those that know their lines for sure come first, and those that go by context last. */
 static void (*const readers[])(struct paste *paste) = {
-	read_lscpu_json, read_cpuinfo, read_lscpu, read_lscpu_table,  read_numactl,
-	read_dmesg,      read_sysctl,  read_uname, read_tree_drawing, read_loop, read_grep,
-	read_titles,     read_ls,      read_find,  read_cat, read_missing,
+	read_lscpu_json,   read_cpuinfo, read_lscpu,  read_lscpu_table,
+	read_numactl,      read_dmesg,   read_sysctl, read_uname,
+	read_tree_drawing, read_loop,    read_grep,   read_titles,
+	read_ls,           read_find,    read_cat,    read_missing,
 };
 
 /* A line is not read if the dump had no use for any of the files that it shows. */

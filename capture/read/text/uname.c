@@ -68,12 +68,15 @@ static const char *after_label(const char *line)
 /* A tracker's form puts its label, such as "### Kernel version", above the answer. */
 static bool is_below_label(const struct paste *paste, size_t index)
 {
-	while (index && (paste_is(paste, index - 1, LINE_BLANK) || paste_is(paste, index - 1, LINE_FENCE)))
+	while (index &&
+	       (paste_is(paste, index - 1, LINE_BLANK) || paste_is(paste, index - 1, LINE_FENCE)))
 		index--;
 
 	const char *label = index ? paste_text(paste, index - 1) : NULL;
 
-	return label && fits_any("*[Kk]ernel *[Kk]ernel: *[Kk]ernel?[Vv]ersion *[Kk]ernel?[Vv]ersion:", label) &&
+	return label &&
+	       fits_any("*[Kk]ernel *[Kk]ernel: *[Kk]ernel?[Vv]ersion *[Kk]ernel?[Vv]ersion:",
+			label) &&
 	       text_count(label, strlen(label), ' ') <= 3;
 }
 

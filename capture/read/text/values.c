@@ -44,7 +44,8 @@ static bool is_prose(const char *text)
 
 bool value_is_possible(const char *path, const char *text)
 {
-	if (!*text || is_complaint(text) || is_chat(text) || startswith(text, "==> ") || *text == '/')
+	if (!*text || is_complaint(text) || is_chat(text) || startswith(text, "==> ") ||
+	    *text == '/')
 		return false;
 	if (endswith(path, "/meminfo"))
 		return strstr(text, "MemTotal");
@@ -103,7 +104,8 @@ bool value_shows_directory(const struct paste *paste, size_t index, const char *
 	return false;
 }
 
-/* Every kernel has tracepoint, which comes late in the alphabet: so the output was not cut short. */
+/* Every kernel has tracepoint, which comes late in the alphabet: so the output was not cut short.
+ */
 static bool ends_list_of_pmus(struct paste *paste, size_t index, const char *path)
 {
 	if (!streq(path, BUS_PATH "/tracepoint/type"))
