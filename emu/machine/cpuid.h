@@ -1,14 +1,8 @@
 /* What the CPUID instruction answers on a machine's CPUs. */
 #pragma once
 
+#include "emu/machine/cpuid_leaf.h"
 #include "emu/machine/machine.h"
-
-struct cpuid_registers {
-	uint32_t eax;
-	uint32_t ebx;
-	uint32_t ecx;
-	uint32_t edx;
-};
 
 /* Whether the machine is an x86 whose profile says enough of its CPU to answer for it. */
 bool machine_has_cpuid(const struct machine *machine);

@@ -2,6 +2,7 @@
 #include "emu/machine/cpuid_build.h"
 
 #include "base/text.h"
+#include "emu/machine/cpuid.h"
 #include "emu/machine/cpuid_flags.h"
 #include "emu/machine/cpuid_perfmon.h"
 #include "emu/machine/cpuinfo.h"

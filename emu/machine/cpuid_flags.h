@@ -1,6 +1,7 @@
 /* CPUID's feature bits, and their names in the "flags" line of /proc/cpuinfo. */
 #pragma once
 
+#include "base/buf.h"
 #include "emu/machine/cpuid_leaf.h"
 
 /* Sets the bits that @flags names, and those that follow from them. It skips other words. */

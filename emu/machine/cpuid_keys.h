@@ -2,6 +2,8 @@
 #pragma once
 
 #include "emu/machine/cpuid_leaf.h"
+#include "emu/machine/topology.h"
+#include "emu/profile/key.h"
 
 /* One "leaf." line. */
 struct given_leaf {

@@ -1,7 +1,7 @@
 /* The leaves and registers of CPUID, by the names that Intel's and AMD's manuals give them. */
 #pragma once
 
-#include "emu/machine/cpuid.h"
+#include "base/mem.h"
 
 #define LEAF_VENDOR 0x0U
 #define LEAF_SIGNATURE 0x1U
@@ -52,6 +52,13 @@ enum {
 	TOPOLOGY_THREAD = 1,
 	TOPOLOGY_CORE = 2,
 	TOPOLOGY_DIE = 5,
+};
+
+struct cpuid_registers {
+	uint32_t eax;
+	uint32_t ebx;
+	uint32_t ecx;
+	uint32_t edx;
 };
 
 enum cpuid_register {

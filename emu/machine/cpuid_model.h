@@ -3,6 +3,7 @@
 
 #include "emu/machine/apic.h"
 #include "emu/machine/cpuid_keys.h"
+#include "emu/machine/machine.h"
 
 struct cpuid_model {
 	bool is_like_amd;
