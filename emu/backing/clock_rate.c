@@ -24,6 +24,9 @@ static double kernel_share(const struct model *model, size_t state, enum rate_or
 
 static double counted_share(const union attr *attr, double of_kernel)
 {
+	/* No program runs a virtual machine. */
+	if (attr->perf.exclude_host)
+		return 0;
 	if (attr->perf.exclude_user && attr->perf.exclude_kernel)
 		return 0;
 	if (attr->perf.exclude_user)

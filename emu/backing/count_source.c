@@ -78,6 +78,20 @@ struct count_source count_source_default(const struct config *config, bool of_ta
 	return source;
 }
 
+struct count_source count_source_on_clock(const struct pmu *pmu, const struct config *config,
+					  bool of_task)
+{
+	double factor;
+
+	if (!event_mean_rate(pmu->def, config, &factor))
+		return count_source_default(config, of_task);
+
+	struct count_source source = clock_source(of_task, factor);
+
+	source.origin = RATE_FROM_WORKLOAD;
+	return source;
+}
+
 bool count_source_is_clock(const struct count_source *source)
 {
 	return source->type == PERF_TYPE_SOFTWARE &&
@@ -142,17 +156,11 @@ int count_source_find(struct host *host, const struct pmu *pmu, const struct con
 	const struct driver *driver = &pmu->def->driver;
 	const struct rate *rate = event_own_count(pmu->def, config);
 	struct generic_id id;
-	double factor;
 
 	if (driver->host)
 		return find_same_event(host, driver->host, config, ret, err);
-	if (!rate && event_mean_rate(pmu->def, config, &factor)) {
-		*ret = clock_source(of_task, factor);
-		ret->origin = RATE_FROM_WORKLOAD;
-		return 0;
-	}
 	if (!rate) {
-		*ret = count_source_default(config, of_task);
+		*ret = count_source_on_clock(pmu, config, of_task);
 		return 0;
 	}
 	if (!rate->host_event) {

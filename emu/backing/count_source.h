@@ -28,6 +28,9 @@ struct count_source {
 
 /* A steady rate on the clock, different for each config. */
 struct count_source count_source_default(const struct config *config, bool of_task);
+/* The rate that the workload gives the event or, where the PMU has none, that steady one. */
+struct count_source count_source_on_clock(const struct pmu *pmu, const struct config *config,
+					  bool of_task);
 /* The source that the profile gives the event. Fails where the host has no such event. */
 int count_source_find(struct host *host, const struct pmu *pmu, const struct config *config,
 		      bool of_task, struct count_source *ret, struct error *err);

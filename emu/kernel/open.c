@@ -148,7 +148,7 @@ static bool find_targets(struct kernel *kernel, const struct open_call *call,
 
 static struct count_source default_source(const struct open_event *event)
 {
-	return count_source_default(&event->spec.config, event->task != NULL);
+	return count_source_on_clock(event->spec.pmu, &event->spec.config, event->task != NULL);
 }
 
 static bool find_source(struct kernel *kernel, struct open_event *event, struct verdict *verdict)
@@ -222,7 +222,7 @@ static int ask_host_for_clock(struct kernel *kernel, struct open_event *event, i
 	if (r == 0)
 		notice_once(
 			&kernel->host->notices,
-			"the host refuses a count. key's event (%s), so that count follows a clock instead",
+			"the host refuses an event that the profile counts from (%s), so that count is synthetic: it follows a clock instead",
 			errno_name(-refusal));
 	return r;
 }
