@@ -29,6 +29,10 @@ follow() {
 	follow docs/emulation.md
 }
 
+@test "workloads" {
+	follow docs/workloads.md
+}
+
 @test "kernels and drivers" {
 	follow docs/drivers.md
 }
