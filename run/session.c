@@ -189,7 +189,7 @@ static void warn_of_failing_files(const struct session *s, const struct tree_nod
 static void warn_of_no_fuse(const struct session *s)
 {
 	warn_of_failing_files(s, s->tree->root);
-	if (s->machine->shuffle)
+	if (s->machine->shuffle && !is_traced(s))
 		warn(s, "warning: without FUSE, listings are not shuffled");
 }
 
@@ -219,10 +219,9 @@ static void tell_of_losses(const struct session *s)
 	const char *events = "";
 
 	if (!s->options->tree_only && supervisor_can_use_host_events())
-		events = "counters can't be mapped, samples are the host's, ";
+		events = "samples are the host's, ";
 	else if (!s->options->tree_only)
-		events =
-			"counters can't be mapped, nothing is sampled, a whole CPU has only clocks, ";
+		events = "nothing is sampled, a whole CPU has only clocks, ";
 	warn(s,
 	     "namespaces are refused here, so pmufs traces the program as with --no-namespaces: %sthe machine's files are read-only, and debuggers and LeakSanitizer can't run",
 	     events);
@@ -349,7 +348,8 @@ static int run_and_wait(struct session *s, struct error *err)
 
 static int run_traced(struct session *s, struct error *err)
 {
-	const int r = overlay_view_new(s->tree, &s->plan, &s->tracing.view, err);
+	const int r =
+		overlay_view_new(s->tree, &s->plan, s->machine->shuffle, &s->tracing.view, err);
 
 	if (r < 0)
 		return r;

@@ -38,6 +38,13 @@ static void pass_change(void *data, struct task_change change)
 		supervisor_note_change(tracing->supervisor, change);
 }
 
+static bool is_counter(void *data, pid_t task, int fd)
+{
+	const struct tracing *tracing = data;
+
+	return tracing->supervisor && supervisor_is_counter(tracing->supervisor, task, fd);
+}
+
 static void pass_notice(void *data, const char *text)
 {
 	const struct tracing *tracing = data;
@@ -52,6 +59,7 @@ int tracing_start(struct tracing *tracing, pid_t program, struct error *err)
 						.view = overlay_view_paths(tracing->view),
 						.task_ending = pass_ending,
 						.task_changed = pass_change,
+						.is_counter = is_counter,
 						.notice = pass_notice,
 						.data = tracing };
 	const int r = tracer_start(&options, &tracing->tracer);

@@ -127,9 +127,9 @@ static int make_socket(struct emulator *emulator, const struct open_event *event
 		stand_ins_remove(emulator->stand_ins, stand_in);
 		return fd;
 	}
-	/* Only a program that counts itself has a use for the page. */
-	if (event->task && event->task->process == event->owner->process &&
-	    !emulator->host->notices.losses_were_told)
+	/* Only a program that counts itself has a use for the page. The tracer makes up for both.
+	 */
+	if (event->task && event->task->process == event->owner->process && !emulator->is_traced)
 		notice_once(
 			&emulator->host->notices,
 			"without /dev/fuse a counter is a socket: it can't be mapped, and a signal can interrupt its read");

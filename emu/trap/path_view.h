@@ -18,10 +18,20 @@ enum {
 	PATH_MOVED, /* It needs the other one. */
 };
 
+struct directory_entry {
+	const char *name;
+	uint64_t number;
+	uint8_t type; /* As in struct dirent. */
+};
+
+DEFINE_VEC(directory_entries, struct directory_entry);
+
 struct path_view {
 	/* Appends the host's path of the file. Gives one of the above, or a negative errno. */
 	int (*find)(void *data, const struct path_request *request, struct buf *out);
 	/* The program's name for a host's path, as a part of it; NULL if they are the same. */
 	const char *(*shown_name)(void *data, const char *path);
+	/* If the host's @path is a directory of the machine, appends its entries on the heap. */
+	bool (*list)(void *data, const char *path, struct directory_entries *entries);
 	void *data;
 };

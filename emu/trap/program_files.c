@@ -21,7 +21,8 @@ void program_fd_link(pid_t task, int fd, char link[FD_LINK_SIZE])
 	link[MAX(size, 0)] = '\0';
 }
 
-bool program_fd_closes_on_exec(pid_t task, int fd)
+/* The number after @label in the descriptor's fdinfo, or 0. */
+static uint64_t read_fd_info(pid_t task, int fd, const char *label, int base)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%d/fdinfo/%d", task, fd);
 	AUTO_BUF struct buf info = { 0 };
@@ -29,9 +30,19 @@ bool program_fd_closes_on_exec(pid_t task, int fd)
 
 	io_read_file(path, MAX_FILE_SIZE, &info, &ignored);
 
-	const char *flags = strstr(buf_text(&info), "flags:");
+	const char *line = strstr(buf_text(&info), label);
 
-	return flags && (strtoul(flags + strlen("flags:"), NULL, 8) & O_CLOEXEC);
+	return line ? strtoull(line + strlen(label), NULL, base) : 0;
+}
+
+bool program_fd_closes_on_exec(pid_t task, int fd)
+{
+	return read_fd_info(task, fd, "flags:", 8) & O_CLOEXEC;
+}
+
+uint64_t program_fd_position(pid_t task, int fd)
+{
+	return read_fd_info(task, fd, "pos:", 10);
 }
 
 /* A line is "START-END rw-s OFFSET DEVICE INODE /NAME". */

@@ -12,6 +12,7 @@ enum {
 /* What /proc/TASK/fd/FD points at; "" if that can't be told. */
 void program_fd_link(pid_t task, int fd, char link[FD_LINK_SIZE]);
 bool program_fd_closes_on_exec(pid_t task, int fd);
+uint64_t program_fd_position(pid_t task, int fd);
 
 /* A mapping of one of the event mount's files. */
 struct file_mapping {

@@ -15,6 +15,7 @@
 #include "emu/cpu/patcher.h"
 #include "emu/kernel/affinity.h"
 #include "emu/kernel/catch_up.h"
+#include "emu/kernel/host_request.h"
 #include "emu/trap/descriptors.h"
 #include "emu/trap/event_fs.h"
 #include "emu/trap/event_loop.h"
@@ -176,6 +177,16 @@ void supervisor_note_change(struct supervisor *supervisor, struct task_change ch
 	usage_note_change(emulator->host->usage, &change);
 	catch_up_on_tasks(emulator->kernel);
 	emulator_wake(emulator);
+}
+
+bool supervisor_is_counter(struct supervisor *supervisor, pid_t task, int fd)
+{
+	struct emulator *emulator = &supervisor->emulator;
+	HOLD_LOCK(emulator);
+	const struct open_event *event = descriptors_identify(emulator, task, fd);
+
+	return event && stand_ins_of_event(emulator->stand_ins, event->id) &&
+	       !attr_writes_records(&event->spec.attr);
 }
 
 void supervisor_stop(struct supervisor *supervisor)

@@ -28,5 +28,7 @@ void supervisor_turn_knob(struct supervisor *supervisor, struct knob knob, int v
 /* These two take what the tracer tells. They do nothing where the host's events tell the same. */
 void supervisor_settle_task(struct supervisor *supervisor, pid_t task);
 void supervisor_note_change(struct supervisor *supervisor, struct task_change change);
+/* Whether @task has, as @fd, the stand-in of an event that writes no records. */
+bool supervisor_is_counter(struct supervisor *supervisor, pid_t task, int fd);
 /* @supervisor may be NULL. */
 void supervisor_stop(struct supervisor *supervisor);

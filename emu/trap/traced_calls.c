@@ -4,8 +4,8 @@
 #include <limits.h>
 #include <seccomp.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/inotify.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,6 +13,7 @@
 #include "base/missing.h"
 #include "base/text.h"
 #include "emu/trap/filter.h"
+#include "emu/trap/traced_files.h"
 
 enum {
 	/* si_code of a SIGSYS that a filter has sent. */
@@ -38,14 +39,11 @@ struct traced_call {
 	bool takes_directory; /* As its first argument. */
 	int path;             /* Which argument that is, and likewise the flags. */
 	int flags;
-	bool serves_as_fstat; /* With AT_EMPTY_PATH. That is frequent, and needs no stop. */
+	/* With a mask, the task stops only if the flags have this value under it. */
+	uint64_t mask;
+	uint64_t value;
 	void (*handler)(struct trace_context *context, struct tracee *tracee);
 };
-
-static uint64_t argument(const struct tracee *tracee, int index)
-{
-	return registers_argument(&tracee->registers, index);
-}
 
 static bool read_link(const char *path, char target[PATH_MAX])
 {
@@ -53,35 +51,6 @@ static bool read_link(const char *path, char target[PATH_MAX])
 
 	target[MAX(length, 0)] = '\0';
 	return length > 0;
-}
-
-static bool read_task_link(const struct tracee *tracee, const char *name, char target[PATH_MAX])
-{
-	AUTO_FREE char *path = xasprintf("/proc/%d/%s", tracee->id, name);
-
-	return read_link(path, target) && *target == '/';
-}
-
-static void answer_getcwd(struct trace_context *context, struct tracee *tracee)
-{
-	char directory[PATH_MAX];
-
-	if (!read_task_link(tracee, "cwd", directory))
-		return;
-
-	const char *name = context->view.shown_name(context->view.data, directory);
-
-	if (!name)
-		return;
-
-	const size_t size = strlen(name) + 1;
-
-	if (argument(tracee, 1) < size)
-		tracee_answer(tracee, -ERANGE);
-	else if (tracee_write(tracee, argument(tracee, 0), name, size) < 0)
-		tracee_answer(tracee, -EFAULT);
-	else
-		tracee_answer(tracee, (int64_t)size);
 }
 
 static void note_chroot(struct trace_context *context, struct tracee *tracee)
@@ -127,7 +96,8 @@ static const struct traced_call traced_calls[] = {
 	  .takes_directory = true,
 	  .path = 1,
 	  .flags = 3,
-	  .serves_as_fstat = true },
+	  /* With this flag it is fstat, which is frequent and names no path. */
+	  .mask = AT_EMPTY_PATH },
 	{ .number = SCMP_SYS(statx),
 	  .use = USE_AT_FLAGS,
 	  .takes_directory = true,
@@ -143,7 +113,14 @@ static const struct traced_call traced_calls[] = {
 	  .use = USE_READ_LINK,
 	  .takes_directory = true,
 	  .path = 1 },
-	{ .number = SCMP_SYS(getcwd), .handler = answer_getcwd },
+	{ .number = SCMP_SYS(getcwd), .handler = traced_getcwd },
+	{ .number = SCMP_SYS(getdents), .handler = traced_getdents },
+	{ .number = SCMP_SYS(getdents64), .handler = traced_getdents },
+	{ .number = SCMP_SYS(mmap),
+	  .handler = traced_mmap,
+	  .flags = 3,
+	  .mask = MAP_SHARED | MAP_ANONYMOUS,
+	  .value = MAP_SHARED },
 	{ .number = SCMP_SYS(chroot), .handler = note_chroot },
 	{ .number = SCMP_SYS(ptrace), .handler = warn_of_ptrace },
 };
@@ -155,15 +132,15 @@ static void release_filter(scmp_filter_ctx *filter)
 
 static int add_rule(scmp_filter_ctx filter, const struct traced_call *call)
 {
-	const struct scmp_arg_cmp has_path = { .arg = (unsigned int)call->flags,
-					       .op = SCMP_CMP_MASKED_EQ,
-					       .datum_a = AT_EMPTY_PATH,
-					       .datum_b = 0 };
+	const struct scmp_arg_cmp condition = { .arg = (unsigned int)call->flags,
+						.op = SCMP_CMP_MASKED_EQ,
+						.datum_a = call->mask,
+						.datum_b = call->value };
 
 	if (call->number < 0)
 		return 0;
-	return seccomp_rule_add_array(filter, SCMP_ACT_TRACE(0), call->number,
-				      call->serves_as_fstat ? 1 : 0, &has_path);
+	return seccomp_rule_add_array(filter, SCMP_ACT_TRACE(0), call->number, call->mask ? 1 : 0,
+				      &condition);
 }
 
 int traced_calls_install(bool with_events)
@@ -231,10 +208,13 @@ static void describe_use(const struct traced_call *call, uint64_t flags,
 
 static bool has_own_root(const struct trace_context *context, const struct tracee *tracee)
 {
+	if (!context->has_seen_chroot)
+		return false;
+
+	AUTO_FREE char *link = xasprintf("/proc/%d/root", tracee->id);
 	char root[PATH_MAX];
 
-	return context->has_seen_chroot && read_task_link(tracee, "root", root) &&
-	       !streq(root, "/");
+	return read_link(link, root) && !streq(root, "/");
 }
 
 /* Appends the call's path, made absolute. False if the call is best left to the host's kernel. */
@@ -242,7 +222,7 @@ static bool fetch_path(struct trace_context *context, const struct tracee *trace
 		       const struct traced_call *call, struct buf *out)
 {
 	AUTO_BUF struct buf path = { 0 };
-	const int r = tracee_read_path(tracee, argument(tracee, call->path), &path);
+	const int r = tracee_read_path(tracee, tracee_argument(tracee, call->path), &path);
 
 	if (r == -EPERM)
 		notice_once(
@@ -251,12 +231,10 @@ static bool fetch_path(struct trace_context *context, const struct tracee *trace
 	if (r < 0 || path.size == 0 || has_own_root(context, tracee))
 		return false;
 	if (*path.data != '/') {
-		char name[sizeof("fd/-2147483648")] = "cwd";
+		const int fd = call->takes_directory ? (int)tracee_argument(tracee, 0) : AT_FDCWD;
 		char directory[PATH_MAX];
 
-		if (call->takes_directory && (int)argument(tracee, 0) != AT_FDCWD)
-			snprintf(name, sizeof(name), "fd/%d", (int)argument(tracee, 0));
-		if (!read_task_link(tracee, name, directory))
+		if (!tracee_find_file(tracee, fd, directory))
 			return false;
 		buf_printf(out, "%s/", directory);
 	}
@@ -268,7 +246,7 @@ static bool fetch_path(struct trace_context *context, const struct tracee *trace
 static bool answer_read_link(const struct trace_context *context, const struct tracee *tracee,
 			     const struct traced_call *call, const char *link)
 {
-	const int room = (int)argument(tracee, call->path + 2);
+	const int room = (int)tracee_argument(tracee, call->path + 2);
 	char target[PATH_MAX];
 
 	if (!startswith(link, "/proc/") || room <= 0 || !read_link(link, target))
@@ -280,7 +258,7 @@ static bool answer_read_link(const struct trace_context *context, const struct t
 		return false;
 
 	const size_t size = MIN(strlen(name), (size_t)room);
-	const int r = tracee_write(tracee, argument(tracee, call->path + 1), name, size);
+	const int r = tracee_write(tracee, tracee_argument(tracee, call->path + 1), name, size);
 
 	tracee_answer(tracee, r < 0 ? r : (int64_t)size);
 	return true;
@@ -289,14 +267,14 @@ static bool answer_read_link(const struct trace_context *context, const struct t
 static void redirect(struct trace_context *context, struct tracee *tracee,
 		     const struct traced_call *call)
 {
-	struct open_wishes wishes = { .flags = argument(tracee, call->flags) };
+	struct open_wishes wishes = { .flags = tracee_argument(tracee, call->flags) };
 	AUTO_BUF struct buf path = { 0 };
 	AUTO_BUF struct buf found = { 0 };
 
 	if (!fetch_path(context, tracee, call, &path))
 		return;
 	if (call->use == USE_OPEN_HOW &&
-	    tracee_read(tracee, argument(tracee, call->flags), &wishes, sizeof(wishes)) < 0)
+	    tracee_read(tracee, tracee_argument(tracee, call->flags), &wishes, sizeof(wishes)) < 0)
 		return;
 
 	struct path_request request = { .task = tracee->id, .path = path.data };

@@ -1,18 +1,29 @@
 #include "emu/trap/tracee.h"
 
 #include <errno.h>
-#include <limits.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <unistd.h>
+
+#include "emu/kernel/ring_buffer.h"
 
 enum {
-	LARGEST_ERRNO = 4095,
-	/* The kernel's own results for a call that a signal has interrupted. */
-	RESTART_IF_HANDLER_ALLOWS = -512,
-	RESTART_ALWAYS = -513,
+	LARGEST_ERRNO = 4095
 };
+
+bool tracee_find_file(const struct tracee *tracee, int fd, char path[PATH_MAX])
+{
+	AUTO_FREE char *link = fd == AT_FDCWD ? xasprintf("/proc/%d/cwd", tracee->id)
+					      : xasprintf("/proc/%d/fd/%d", tracee->id, fd);
+	const ssize_t length = readlink(link, path, PATH_MAX - 1);
+
+	path[MAX(length, 0)] = '\0';
+	return *path == '/';
+}
 
 int tracee_read(const struct tracee *tracee, uint64_t address, void *data, size_t size)
 {
@@ -56,6 +67,11 @@ int tracee_read_path(const struct tracee *tracee, uint64_t address, struct buf *
 	return out->size < PATH_MAX ? 0 : -ENAMETOOLONG;
 }
 
+uint64_t tracee_argument(const struct tracee *tracee, int index)
+{
+	return registers_argument(&tracee->registers, index);
+}
+
 void tracee_answer(const struct tracee *tracee, int64_t result)
 {
 	struct registers registers = tracee->registers;
@@ -72,18 +88,24 @@ void tracee_change_call(const struct tracee *tracee, int number, int index, uint
 	registers_write_with_number(tracee->id, &registers, number);
 }
 
+void tracee_replace_call(struct tracee *tracee, int number,
+			 const uint64_t arguments[CALL_ARGUMENTS], enum awaited_stop end)
+{
+	struct registers registers = tracee->registers;
+
+	for (int i = 0; i < CALL_ARGUMENTS; i++)
+		registers_set_argument(&registers, i, arguments[i]);
+	registers_write_with_number(tracee->id, &registers, number);
+	tracee->awaits = end;
+}
+
 /* The task maps its page in place of its call, and then makes that call again. */
 static void ask_for_page(struct tracee *tracee)
 {
-	const uint64_t arguments[] = {
-		0, PATH_MAX, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, UINT64_MAX, 0
-	};
-	struct registers registers = tracee->registers;
+	const uint64_t arguments[CALL_ARGUMENTS] = { 0, PATH_MAX, PROT_READ | PROT_WRITE,
+						     MAP_PRIVATE | MAP_ANONYMOUS, UINT64_MAX };
 
-	for (size_t i = 0; i < ARRAY_SIZE(arguments); i++)
-		registers_set_argument(&registers, (int)i, arguments[i]);
-	registers_write_with_number(tracee->id, &registers, SYS_mmap);
-	tracee->awaits = AWAITS_PAGE;
+	tracee_replace_call(tracee, SYS_mmap, arguments, AWAITS_PAGE);
 }
 
 void tracee_change_path(struct tracee *tracee, int index, const struct buf *path)
@@ -104,6 +126,21 @@ void tracee_change_path(struct tracee *tracee, int index, const struct buf *path
 	tracee->awaits = AWAITS_END;
 }
 
+/* Only ptrace can write to it if the program has mapped it read-only. */
+static void fill_first_page(const struct tracee *tracee, uint64_t address, uint64_t ring_size)
+{
+	union {
+		struct perf_event_mmap_page page;
+		long words[sizeof(struct perf_event_mmap_page) / sizeof(long)];
+	} content = { .words = { 0 } };
+
+	ring_page_init(&content.page, ring_size);
+	for (size_t i = 0; i < ARRAY_SIZE(content.words); i++)
+		if (content.words[i] != 0)
+			ptrace(PTRACE_POKEDATA, tracee->id, (uintptr_t)(address + i * sizeof(long)),
+			       content.words[i]);
+}
+
 void tracee_end_call(struct tracee *tracee)
 {
 	const enum awaited_stop stop = tracee->awaits;
@@ -114,11 +151,16 @@ void tracee_end_call(struct tracee *tracee)
 		return;
 
 	int64_t result = registers_result(&after);
+	const bool has_failed = result < 0 && result >= -LARGEST_ERRNO;
 
 	/* Linux's perf_event_open never fails with EINTR. */
 	if (stop == AWAITS_OPEN_END && result == RESTART_IF_HANDLER_ALLOWS)
 		result = RESTART_ALWAYS;
-	if (stop == AWAITS_PAGE && (result > 0 || result < -LARGEST_ERRNO)) {
+	if (stop == AWAITS_SEEK && !has_failed)
+		result = tracee->answer;
+	if (stop == AWAITS_MAPPING && !has_failed)
+		fill_first_page(tracee, (uint64_t)result, (uint64_t)tracee->answer);
+	if (stop == AWAITS_PAGE && !has_failed) {
 		tracee->page = (uint64_t)result;
 		registers_repeat_call(&tracee->registers);
 	} else {

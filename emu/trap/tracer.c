@@ -7,6 +7,7 @@
 
 #include "emu/backing/process.h"
 #include "emu/trap/traced_calls.h"
+#include "emu/trap/traced_files.h"
 #include "emu/trap/workers.h"
 
 #define TRACE_OPTIONS                                                         \
@@ -203,7 +204,7 @@ static void enter_exit(struct tracer *tracer, struct tracee *tracee)
 }
 
 /* Gives the signal that the task is to take. */
-static int handle_signal(struct tracee *tracee, int signal)
+static int handle_signal(const struct tracer *tracer, struct tracee *tracee, int signal)
 {
 	if (signal == CALL_STOP) {
 		traced_calls_step(tracee);
@@ -211,6 +212,7 @@ static int handle_signal(struct tracee *tracee, int signal)
 	}
 	if (signal == SIGSYS && traced_calls_take_signal(tracee))
 		return 0;
+	traced_keep_reading(&tracer->context, tracee);
 	return signal;
 }
 
@@ -235,7 +237,7 @@ static void handle_stop(struct tracer *tracer, struct tracee *tracee, int status
 		enter_exec(tracer, tracee);
 		break;
 	default:
-		signal = handle_signal(tracee, WSTOPSIG(status));
+		signal = handle_signal(tracer, tracee, WSTOPSIG(status));
 		break;
 	}
 	for (const char *text; (text = notices_take(&tracer->context.notices));)
@@ -302,7 +304,9 @@ int tracer_start(const struct tracer_options *options, struct tracer **ret)
 	struct tracer *tracer = xcalloc(1, sizeof(*tracer));
 
 	tracer->options = *options;
-	tracer->context.view = options->view;
+	tracer->context = (struct trace_context){ .view = options->view,
+						  .is_counter = options->is_counter,
+						  .data = options->data };
 	sem_init(&tracer->has_started, 0, 0);
 	sigaction(SIGCHLD, &quiet, NULL);
 

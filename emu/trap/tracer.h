@@ -19,6 +19,8 @@ struct tracer_options {
 	void (*task_ending)(void *data, pid_t task);
 	/* For an exec, the creator is the id that the thread had before. There is no time. */
 	void (*task_changed)(void *data, struct task_change change);
+	/* Whether the descriptor is the socket of an event that writes no records. */
+	bool (*is_counter)(void *data, pid_t task, int fd);
 	void (*notice)(void *data, const char *text);
 	void *data;
 };

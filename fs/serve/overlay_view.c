@@ -1,9 +1,11 @@
 #include "fs/serve/overlay_view.h"
 
+#include <dirent.h>
 #include <limits.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "fs/serve/listing.h"
 #include "fs/serve/tree_copy.h"
 
 enum {
@@ -13,6 +15,7 @@ enum {
 
 struct overlay_view {
 	const struct tree *tree;
+	int shuffle;
 	struct tree_copy copy;
 	/* The plan's lists: two by a node's number, and the patches by their path. */
 	struct map covers;
@@ -201,8 +204,8 @@ static int find_our_file(const struct path_walk *walk, struct buf *out)
 
 	int r = tree_copy_find(copy, node, out);
 
-	if (r == 0 && walk->request->opens)
-		r = tree_copy_prepare_open(copy, node);
+	if (r == 0 && walk->request->opens && node->kind == TREE_FILE && node->generator)
+		r = tree_copy_regenerate(copy, node);
 	return r < 0 ? r : PATH_MOVED;
 }
 
@@ -232,9 +235,42 @@ static int find(void *data, const struct path_request *request, struct buf *out)
 	return walk.differs_from_host ? PATH_MOVED : PATH_KEPT;
 }
 
+static void add_entry(struct directory_entries *entries, const char *name,
+		      const struct tree_node *node)
+{
+	static const uint8_t types[] = {
+		[TREE_DIRECTORY] = DT_DIR, [TREE_FILE] = DT_REG, [TREE_LINK] = DT_LNK
+	};
+
+	VEC_PUSH(entries, (struct directory_entry){ .name = name,
+						    .number = node->number,
+						    .type = types[node->kind] });
+}
+
+static bool list(void *data, const char *path, struct directory_entries *entries)
+{
+	const struct overlay_view *view = data;
+	const char *name = shown_name(data, path);
+	struct tree_node *directory = name ? tree_find(view->tree->root, name + 1) : NULL;
+
+	if (!directory || directory->kind != TREE_DIRECTORY)
+		return false;
+	tree_fill(view->tree, directory);
+
+	AUTO_VEC struct tree_nodes children = listing_order(directory, view->shuffle);
+
+	add_entry(entries, ".", directory);
+	add_entry(entries, "..", directory->parent);
+	VEC_EACH(child, &children)
+		add_entry(entries, (*child)->name, *child);
+	return true;
+}
+
 struct path_view overlay_view_paths(struct overlay_view *view)
 {
-	return (struct path_view){ .find = find, .shown_name = shown_name, .data = view };
+	return (struct path_view){
+		.find = find, .shown_name = shown_name, .list = list, .data = view
+	};
 }
 
 static void add_nodes(struct map *set, const struct tree_nodes *nodes)
@@ -243,7 +279,7 @@ static void add_nodes(struct map *set, const struct tree_nodes *nodes)
 		map_put_bytes(set, &(*node)->number, sizeof((*node)->number), *node);
 }
 
-int overlay_view_new(const struct tree *tree, const struct overlay_plan *plan,
+int overlay_view_new(const struct tree *tree, const struct overlay_plan *plan, int shuffle,
 		     struct overlay_view **ret, struct error *err)
 {
 	struct overlay_view *view = xcalloc(1, sizeof(*view));
@@ -254,6 +290,7 @@ int overlay_view_new(const struct tree *tree, const struct overlay_plan *plan,
 		return r;
 	}
 	view->tree = tree;
+	view->shuffle = shuffle;
 	add_nodes(&view->covers, &plan->covers);
 	add_nodes(&view->mount_points, &plan->mount_points);
 	VEC_EACH(patch, &plan->patches)

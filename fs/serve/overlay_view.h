@@ -10,8 +10,8 @@
 
 struct overlay_view;
 
-/* @tree and @plan must outlive it. */
-int overlay_view_new(const struct tree *tree, const struct overlay_plan *plan,
+/* @tree and @plan must outlive it. @shuffle is the seed of listing_order(). */
+int overlay_view_new(const struct tree *tree, const struct overlay_plan *plan, int shuffle,
 		     struct overlay_view **ret, struct error *err);
 /* Removes the copy. @view may be NULL. */
 void overlay_view_free(struct overlay_view *view);

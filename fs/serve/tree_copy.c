@@ -45,17 +45,6 @@ void tree_copy_end(struct tree_copy *copy)
 	io_remove_tree(copy->directory);
 	free(TAKE(copy->directory));
 	map_free(&copy->written);
-	map_free(&copy->listed);
-}
-
-static bool has_node(const struct map *set, const struct tree_node *node)
-{
-	return map_get_bytes(set, &node->number, sizeof(node->number)) != NULL;
-}
-
-static void add_node(struct map *set, struct tree_node *node)
-{
-	map_put_bytes(set, &node->number, sizeof(node->number), node);
 }
 
 static int write_file(const struct tree_copy *copy, const char *path, mode_t mode, const void *data,
@@ -86,15 +75,19 @@ static int create(const struct tree_copy *copy, const struct tree_node *node)
 
 static int write_node(struct tree_copy *copy, struct tree_node *node)
 {
-	if (node == copy->tree->root || has_node(&copy->written, node))
+	if (node == copy->tree->root ||
+	    map_get_bytes(&copy->written, &node->number, sizeof(node->number)))
 		return 0;
+
+	if (node->kind == TREE_FILE)
+		tree_fill(copy->tree, node);
 
 	int r = write_node(copy, node->parent);
 
 	if (r == 0)
 		r = create(copy, node);
 	if (r == 0)
-		add_node(&copy->written, node);
+		map_put_bytes(&copy->written, &node->number, sizeof(node->number), node);
 	return r;
 }
 
@@ -105,23 +98,8 @@ int tree_copy_find(struct tree_copy *copy, struct tree_node *node, struct buf *o
 	return write_node(copy, node);
 }
 
-static int write_entries(struct tree_copy *copy, struct tree_node *directory)
-{
-	if (has_node(&copy->listed, directory))
-		return 0;
-	tree_fill(copy->tree, directory);
-	TREE_EACH(child, directory) {
-		const int r = write_node(copy, child);
-
-		if (r < 0)
-			return r;
-	}
-	add_node(&copy->listed, directory);
-	return 0;
-}
-
 /* A new file takes the old one's place, since another task may be reading that. */
-static int write_anew(const struct tree_copy *copy, const struct tree_node *file)
+int tree_copy_regenerate(const struct tree_copy *copy, const struct tree_node *file)
 {
 	AUTO_BUF struct buf content = { 0 };
 	AUTO_BUF struct buf path = { 0 };
@@ -135,14 +113,5 @@ static int write_anew(const struct tree_copy *copy, const struct tree_node *file
 	tree_path(file, copy->tree->root, &path);
 	if (renameat(copy->fd, NEW_CONTENT, copy->fd, path.data) < 0)
 		return -errno;
-	return 0;
-}
-
-int tree_copy_prepare_open(struct tree_copy *copy, struct tree_node *node)
-{
-	if (node->kind == TREE_DIRECTORY)
-		return write_entries(copy, node);
-	if (node->kind == TREE_FILE && node->generator)
-		return write_anew(copy, node);
 	return 0;
 }

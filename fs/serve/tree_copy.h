@@ -11,8 +11,7 @@ struct tree_copy {
 	const struct tree *tree;
 	char *directory; /* It has no link in it. */
 	int fd;
-	struct map written; /* Both by a node's number. */
-	struct map listed;
+	struct map written; /* By a node's number. */
 };
 
 /* Makes the empty directory, in $TMPDIR or /tmp. */
@@ -22,5 +21,5 @@ void tree_copy_end(struct tree_copy *copy);
 
 /* Sees that @node is in the copy, and appends its path there. */
 int tree_copy_find(struct tree_copy *copy, struct tree_node *node, struct buf *out);
-/* @node is about to be opened: a directory gets its entries, and a generated file new content. */
-int tree_copy_prepare_open(struct tree_copy *copy, struct tree_node *node);
+/* Gives a file that is in the copy, and has a generator, what it holds now. */
+int tree_copy_regenerate(const struct tree_copy *copy, const struct tree_node *file);

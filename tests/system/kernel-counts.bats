@@ -116,6 +116,7 @@ load ../conformance/helpers
 	assert_line 'peek b: 24 + + +'
 }
 
+# bats test_tags=not_in_container
 @test "a file's read fails with the profile's errno" {
 	[ -w /dev/fuse ] || skip "/dev/fuse can't be opened"
 	run -1 pmufs run "$SMALL" --set 'cpu:events/tied=!error EIO' -- \

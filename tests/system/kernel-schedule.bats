@@ -79,6 +79,7 @@ cycles='type=0 config=0 read_format=3'
 	assert_line 'share a: never'
 }
 
+# bats test_tags=not_in_container
 @test "turning the watchdog off gives its counter back" {
 	[ -w /dev/fuse ] || skip "/dev/fuse can't be opened"
 	on_small --set machine:nmi_watchdog=1 -- "open a $cycles disabled" 'repeat 4' \

@@ -16,16 +16,19 @@ in_pid_namespace=(unshare --user --map-root-user --pid --fork)
 	assert_output 'orphan: 5'
 }
 
+# bats test_tags=not_in_container
 @test "a program in a PID namespace names its tasks by the ids that it sees" {
 	run -0 pmufs run "$SMALL" -- "${in_pid_namespace[@]}" scenario ids
 	assert_output $'thread: 3\nprocess: 2\npthread_getattr_np: 0'
 }
 
+# bats test_tags=not_in_container
 @test "perf counts a child in a PID namespace" {
 	run -0 pmufs run "$SMALL" -- "${in_pid_namespace[@]}" perf stat -x ';' -e cpu/million/ true
 	assert_equal "$(stat_field cpu/million/ 1)" 1000000
 }
 
+# bats test_tags=not_in_container
 @test "a task gets nothing from an earlier one with its id" {
 	run -0 --separate-stderr "${in_pid_namespace[@]}" --mount-proc pmufs run "$SMALL" -- scenario reused-id
 	assert_output $'same id, counted\nsecond: 0 1 2 3 4 5 6 7'
@@ -55,6 +58,7 @@ in_pid_namespace=(unshare --user --map-root-user --pid --fork)
 	assert_near "$(value five 1)" 4000 10
 }
 
+# bats test_tags=not_in_container
 @test "an event waits for the exec, though its task comes to its CPU" {
 	for host in env without_fuse; do
 		run -0 $host pmufs run "$SMALL" -- probe \
@@ -76,6 +80,7 @@ in_pid_namespace=(unshare --user --map-root-user --pid --fork)
 	assert_equal "$(grep peek <<<"$output")" $'peek a: 8 0\npeek a: 8 +'
 }
 
+# bats test_tags=not_in_container
 @test "on such a host a child's mask is guessed, and pmufs says so once" {
 	run -0 lacking host-events pmufs run "$SMALL" -- probe 'affinity 6' fork 'sleep 100' affinity end \
 		'affinity 3' wait fork affinity end wait
