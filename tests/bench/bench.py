@@ -289,6 +289,18 @@ def row_verify() -> None:
     report_ratio("`verify` on the cases of one PMU / the same commands under one `run`", ours, plain, 1.5)
 
 
+def row_container() -> None:
+    """A small parser shows pmufs's own cost best, and perf is a real one."""
+    parsers = {
+        "a small parser": ("--", "event-parser", "correct", "{}"),
+        "perf": ("--filter", " msr/", "--", "perf", "stat", "-e", "{}", "true"),
+    }
+    for name, arguments in parsers.items():
+        verify = ("pmufs", "verify", "skylake-sp", *arguments)
+        inside, outside = medians(5, lambda: seconds_of("container", *verify), lambda: seconds_of(*verify))
+        report_ratio(f"`verify` of {name} in a container / outside it", inside, outside, 2)
+
+
 def time_on_cpu(process: Path) -> int:
     return sum(int((task / "schedstat").read_text().split()[0]) for task in process.glob("task/*"))
 
@@ -346,6 +358,7 @@ ROWS: dict[str, Callable[[], None]] = {
     "scale": row_scale,
     "events": row_events,
     "verify": row_verify,
+    "container": row_container,
     "samples": row_samples,
     "idle": row_idle,
 }
