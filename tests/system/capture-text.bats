@@ -196,7 +196,7 @@ BOX=/sys/bus/event_source/devices/box
 }
 
 @test "the report in the manual is reproduced as the manual shows" {
-	page=$PMUFS_SOURCE/docs/reproducing-a-report.md
+	page=$PMUFS_SOURCE/docs/capture.md
 	sed -n '/^#!/,/^printf/p' "$page" >evcode
 	chmod +x evcode
 	sed -n '/^```text/,/^```$/{/^```/!p}' "$page" >report.md
