@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "emu/machine/load.h"
+#include "emu/profile/kernel_version.h"
 #include "emu/profile/search_path.h"
 #include "fs/render/render.h"
 
@@ -116,11 +117,23 @@ static bool fits(const char *pattern, const char *text)
 	return text && fnmatch(pattern, text, 0) == 0;
 }
 
-/* @condition is FILE, FILE=PATTERN or cpuid=PATTERN. */
+/* An enterprise distribution gives its old kernel the drivers of newer ones. */
+static bool names_kernel_until(const struct dump *dump, const char *version)
+{
+	struct error ignored;
+	int last;
+
+	return dump->kernel && !dump->has_backports &&
+	       kernel_version_parse(version, &last, &ignored) == 0 && dump->kernel <= last;
+}
+
+/* @condition is FILE, FILE=PATTERN, cpuid=PATTERN or until=VERSION. */
 static bool holds(struct dump *dump, const struct dump_pmu *pmu, char *condition)
 {
 	const char *path = strsep(&condition, "=");
 
+	if (condition && streq(path, "until"))
+		return names_kernel_until(dump, condition);
 	if (condition && streq(path, "cpuid"))
 		return fits(condition, dump->cpuid ? dump->cpuid : dump->likely_cpuid);
 	if (condition)
@@ -169,6 +182,14 @@ const struct driver_match *drivers_match(const struct drivers *drivers, struct d
 		}
 	}
 	return best;
+}
+
+bool drivers_predate_model(const struct drivers *drivers, struct dump *dump)
+{
+	const struct dump_pmu unseen = { .name = "cpu" };
+	const struct driver_match *match = drivers_match(drivers, dump, &unseen);
+
+	return match && strstr(match->text, " until=");
 }
 
 struct strings drivers_pmus_of_model(const struct drivers *drivers, struct dump *dump,

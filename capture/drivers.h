@@ -31,6 +31,8 @@ const struct tree_node *drivers_default_files(const struct drivers *drivers, con
 /* The best of the "match" lines that hold for the PMU, or NULL. */
 const struct driver_match *drivers_match(const struct drivers *drivers, struct dump *dump,
 					 const struct dump_pmu *pmu);
+/* Whether the dump names a kernel that is too old to know its CPU's model. */
+bool drivers_predate_model(const struct drivers *drivers, struct dump *dump);
 /* The PMUs that the templates give to a CPU of the dump's model. They live in @arena. */
 struct strings drivers_pmus_of_model(const struct drivers *drivers, struct dump *dump,
 				     struct arena *arena);

@@ -231,6 +231,7 @@ bool dump_set_kernel(struct dump *dump, const char *release)
 		dump_note(dump, "two kernels are named; the later one, %.*s, is used",
 			  (int)strspn(release, DIGITS "."), release);
 	dump->kernel = version;
+	dump->has_backports = fits_any("*.el[0-9]* *-1[56]0[0-9][0-9][0-9].*", release);
 	return true;
 }
 

@@ -247,6 +247,11 @@ void infer_model_pmus(struct dump *dump, struct drivers *drivers)
 
 	if (lists_core_pmus(dump) || dump->lacks_core_pmu)
 		return;
+	if (!dump_has_core_pmu(dump) && drivers_predate_model(drivers, dump) &&
+	    add(dump, "cpu", &added))
+		dump_note(
+			dump,
+			"inferred: Linux's generic core PMU, since the kernel is older than the CPU");
 	add_cores(dump, &of_model, &added);
 	if (added.n && !is_shown)
 		note_doubts(dump);

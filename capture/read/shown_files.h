@@ -11,6 +11,7 @@ struct shown_file {
 	bool is_exact;        /* Else @data is text that lacks its final newline. */
 	bool shows_directory; /* Its directory was shown whole. */
 	bool is_sorted;       /* It came in the order in which a shell expands a glob. */
+	bool may_be_prose;    /* So it replaces no value that is known. */
 	uint32_t line;        /* In the text. */
 	bool is_stored;       /* The dump had a use for it. */
 };

@@ -15,6 +15,12 @@ static void put(struct dump *dump, struct tree_node *directory, const char *path
 {
 	struct tree_node *node;
 
+	if (file->may_be_prose && tree_find(directory, path)) {
+		if (!streq(text_or_empty(dump_line(dump, directory, path)), file->data))
+			dump_note(dump, "skipped a later value of %.200s, which may be prose",
+				  file->path);
+		return;
+	}
 	if (file->is_exact)
 		node = dump_put(dump, directory, path, file->kind, file->data, file->size);
 	else

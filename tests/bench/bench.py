@@ -262,6 +262,24 @@ def row_scale() -> None:
     report_memory("Peak memory after every file was read, in MiB", peak, 100)
 
 
+def write_log(name: str, megabytes: int) -> str:
+    """A build's log, with one line that capture can use."""
+    line = "2026-01-31T12:00:00Z [ 42%] Building C object src/thing.c.o: ok\n"
+    with open(name, "w") as log:
+        log.write(line * (megabytes * 1_000_000 // len(line)) + "/sys/devices/box/type:9\n")
+    return name
+
+
+def row_paste() -> None:
+    large, small = write_log("large.log", 100), write_log("small.log", 10)
+    times = medians(
+        3,
+        lambda: seconds_of("pmufs", "capture", large),
+        lambda: seconds_of("pmufs", "capture", small),
+    )
+    report_ratio("Capture a log of 100 MB with one useful line / a tenth", times[0], times[1], 12)
+
+
 def time_stat(events: int) -> float:
     """Each event is opened on 100 CPUs."""
     names = ",".join(f"cpu/config={config + 1}/" for config in range(events))
@@ -356,6 +374,7 @@ ROWS: dict[str, Callable[[], None]] = {
     "compile": row_compile,
     "memory": row_memory,
     "scale": row_scale,
+    "paste": row_paste,
     "events": row_events,
     "verify": row_verify,
     "container": row_container,

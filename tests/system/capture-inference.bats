@@ -88,6 +88,17 @@ load pasting
 	[[ ! -s 6.1.0 && -s 7.3.1 ]]
 }
 
+@test "a kernel that is older than the CPU gives it the generic core PMU, unless it is Red Hat's" {
+	x86_summary GenuineIntel 6 170 22 2 16 1 >meteor-lake
+	echo 'Kernel: 6.1.0-18-amd64' | cat meteor-lake - | capture
+	assert_pmus cpu
+	assert_file $BUS/cpu/caps/pmu_name generic_arch_v5+
+	for release in 6.8.0-45-generic 5.14.0-427.el9.x86_64; do
+		echo "Kernel: $release" | cat meteor-lake - | capture
+		assert_pmus cpu_atom cpu_core
+	done
+}
+
 @test "a tree that names no kernel gets the one whose drivers have its files" {
 	printf 'Linux box 7.3.0 #1\n%s\n' "$(x86_summary AuthenticAMD 25 17 2 2 1 1)" | capture
 	rm -f root/proc/sys/kernel/osrelease

@@ -60,6 +60,20 @@ like() {
 		"##[group]Run cat $BOX/type\ncat $BOX/type\ncat $BOX/cpumask\nshell: /usr/bin/bash -e {0}\nenv:\n  CC: gcc\n##[endgroup]\n12\n3"
 }
 
+@test "one command may go on for several lines, and one line may hold several" {
+	like "$BOX/type:12\n$BOX/cpumask:3" \
+		"\$ cat $BOX/type \\\\\n>   $BOX/cpumask\n12\n3" \
+		"\$ cat $BOX/type && echo --- && cat $BOX/cpumask\n12\n---\n3"
+}
+
+@test "what follows a request to run a command again replaces no value" {
+	for reply in '$ cat FILE\n\n42' '    $ cat FILE\n7'; do
+		printf '%b\n' "$BOX/cpumask:0\nCould you run this?\n${reply/FILE/$BOX/cpumask}" | capture
+		assert_file $BOX/cpumask 0
+		assert_note 'which may be prose'
+	done
+}
+
 @test "a loop or a glob over the PMUs gives a file of each" {
 	like "\$ grep . $BUS/*/type\n$BUS/box/type:12\n$BUS/breakpoint/type:5\n$BUS/software/type:1\n$BUS/tracepoint/type:2" \
 		"\$ for d in $BUS/*; do echo \$(basename \$d) \$(cat \$d/type); done\nbox 12\nbreakpoint 5\nsoftware 1\ntracepoint 2" \
@@ -100,6 +114,10 @@ like() {
 	like "$(x86_summary GenuineIntel 6 94 8 2 4 1)" \
 		'架构： x86_64\nCPU: 8\n厂商 ID： GenuineIntel\n型号名称： Example CPU\nCPU 系列： 6\n型号： 94\n每个核的线程数： 2\n每个座的核数： 4\n座： 1' \
 		'Architektur: x86_64\nByte-Reihenfolge: Little Endian\nCPU(s): 8\nAnbieterkennung: GenuineIntel\nModellname: Example CPU\nProzessorfamilie: 6\nModell: 94\nThread(s) pro Kern: 2\nKern(e) pro Sockel: 4\nSockel: 1'
+}
+
+@test "lscpu's labels may be in bold, or in a comment" {
+	like 'CPU(s): 6\nVendor ID: ARM' '**CPU(s):** 6\n**Vendor ID**: ARM' '# CPU(s): 6\n# Vendor ID: ARM'
 }
 
 @test "words in the place of lines end no cpuinfo" {

@@ -75,7 +75,8 @@ static bool find_paths(struct cat_reader *reader, const struct typed_command *co
 	for (; command; command = command->next) {
 		const bool is_cat = streq(command->tool, "cat");
 
-		if (fits_any("cd ", command->tool))
+		/* What echo prints in between is mostly blank, or a rule. */
+		if (fits_any("cd  echo", command->tool))
 			continue;
 		if (command->is_filtered || (!is_cat && !fits_any("head tail grep", command->tool)))
 			break;
@@ -124,6 +125,10 @@ static void take_values(struct paste *paste, const struct strings *paths, size_t
 	const bool is_apart = paste_stands_apart(paste, command_index, index);
 
 	VEC_EACH(path, paths) {
+		if (paste_is(paste, index, LINE_BLANK) &&
+		    paste_command(paste, command_index, "echo"))
+			index++;
+
 		const char *text = paste_text(paste, index);
 
 		if (text && is_complaint(text)) {
@@ -132,6 +137,7 @@ static void take_values(struct paste *paste, const struct strings *paths, size_t
 		} else if (text && (is_apart ? value_is_usual(*path, text)
 					     : value_is_possible(*path, text))) {
 			value_add(paste, index++, *path, text, "files");
+			paste->shown.all.at[paste->shown.all.n - 1].may_be_prose = is_apart;
 		} else if (paste_is(paste, index, LINE_BLANK) && paths->n > 1) {
 			/* An empty list of CPUs, such as "offline", is a blank line. */
 			index++;

@@ -161,8 +161,8 @@ bool lscpu_add(struct dump *dump, const char *label, const char *value)
 /* Cuts a line at its colon, or a Markdown table's row at its bars. Gives the value, or NULL. */
 static const char *split_line(const char *line, char label[MAX_LABEL])
 {
-	const char *start = line + strspn(line, "| ");
-	size_t length = strcspn(start, start == line ? ":" : ":|");
+	const char *start = line + strspn(line, "|# ");
+	size_t length = strcspn(start, *line == '|' ? ":|" : ":");
 	const char *value = start + length;
 
 	while (length && start[length - 1] == ' ')

@@ -118,6 +118,17 @@ static char *unwrap(char *text, const char *marks)
 	return text_trim(text + length);
 }
 
+/* A line, or the label that starts it, may be in bold. */
+static char *drop_bold(char *text)
+{
+	char *end = startswith(text, "**") ? strstr(text + 2, "**") : NULL;
+
+	if (!end)
+		return text;
+	memmove(end, end + 2, strlen(end + 2) + 1);
+	return text_trim(text + 2);
+}
+
 /* "...", "[snip]", "(7 more like this)" and the like. */
 static bool is_elision(const char *text)
 {
@@ -159,7 +170,7 @@ static void add_text(struct paste *paste, struct paste_line line, char *text)
 {
 	if (startswith(text, "- ") || startswith(text, "* "))
 		text = text_trim(text + 2);
-	text = unwrap(unwrap(text, "**"), "`");
+	text = unwrap(drop_bold(text), "`");
 	if (!*text || is_rule(text))
 		add_line(paste, line, LINE_BLANK, "");
 	else

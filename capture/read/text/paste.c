@@ -30,6 +30,8 @@ bool paste_stands_apart(const struct paste *paste, size_t command, size_t index)
 {
 	if (index >= paste->lines.n || index > command + 1)
 		return true;
+	if (paste->lines.at[index].indent < paste->lines.at[command].indent)
+		return true;
 	return paste->lines.at[command].is_in_prose || paste->lines.at[index].is_in_prose;
 }
 

@@ -216,15 +216,37 @@ static void add_text(struct prompt_finder *finder, struct paste_line line)
 	add_line(finder, line);
 }
 
+/* Joins to the command at *@index the lines that its backslashes lead on to. */
+static void join_continued(struct paste *paste, struct paste_lines *lines, size_t *index)
+{
+	struct paste_line *first = &lines->at[*index];
+	AUTO_BUF struct buf joined = { 0 };
+
+	buf_puts(&joined, first->text);
+	while (endswith(lines->at[*index].text, " \\") && *index + 1 < lines->n &&
+	       lines->at[*index + 1].kind == LINE_TEXT) {
+		buf_cut(&joined, joined.size - 1);
+		buf_puts(&joined, lines->at[++*index].text);
+	}
+	first->text = arena_strdup(&paste->arena, joined.data);
+}
+
 void prompts_find_commands(struct paste *paste)
 {
 	struct prompt_finder finder = { .paste = paste };
 	AUTO_VEC struct paste_lines lines = paste->lines;
 
 	paste->lines = (struct paste_lines){ 0 };
-	VEC_EACH(line, &lines) {
+	for (size_t i = 0; i < lines.n; i++) {
+		const struct paste_line *line = &lines.at[i];
 		const char *typed = line->kind == LINE_TEXT ? find_typed(line->text) : NULL;
 
+		if (typed && endswith(typed, " \\")) {
+			const size_t prompt_length = (size_t)(typed - line->text);
+
+			join_continued(paste, &lines, &i);
+			typed = line->text + prompt_length;
+		}
 		if (typed) {
 			add_command(&finder, *line, typed);
 			continue;

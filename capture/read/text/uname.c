@@ -88,7 +88,7 @@ static const char *find_release(const struct paste *paste, size_t index, const c
 
 	if (rest)
 		return rest;
-	if (version && strchr(version, '('))
+	if (version && strchr(version, '(') && strpbrk(version, "@#"))
 		return version;
 	rest = after_label(line);
 	if (rest)
