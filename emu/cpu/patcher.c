@@ -156,7 +156,7 @@ static bool check_scan(struct patcher *patcher, const struct code_file *file, co
 		tell_once(patcher, patcher->observer.notice,
 			  "programs see the host's CPUID: %s; install Zydis, or use --host-cpuid",
 			  err.text);
-	return file != NULL;
+	return file && !file->lacks_decoder;
 }
 
 /* Patching one segment. */
@@ -329,13 +329,14 @@ static bool holds_code_of_file(const struct memory_mapping *mapping)
 
 /*
  * Appends a job for each segment that has sites. Most programs never load a library themselves, and
- * start sooner if their loader is left alone.
+ * start sooner if their loader is left alone. Says whether every file could be scanned.
  */
-static void list_jobs(struct patcher *patcher, struct address_space *space, struct patch_jobs *jobs)
+static bool list_jobs(struct patcher *patcher, struct address_space *space, struct patch_jobs *jobs)
 {
 	struct patch_job loader = { 0 };
 	bool has_glibc = false;
 	bool calls_dlopen = false;
+	bool knows_all = true;
 
 	VEC_EACH(mapping, &space->mappings) {
 		if (!holds_code_of_file(mapping))
@@ -344,8 +345,10 @@ static void list_jobs(struct patcher *patcher, struct address_space *space, stru
 		const struct code_file *file =
 			code_files_of_mapping(patcher->files, space->thread, mapping);
 
-		if (!check_scan(patcher, file, mapping->path))
+		if (!check_scan(patcher, file, mapping->path)) {
+			knows_all = false;
 			continue;
+		}
 
 		const struct patch_job job = { patcher, space, mapping->path,
 					       place(file, mapping->range.start,
@@ -362,6 +365,7 @@ static void list_jobs(struct patcher *patcher, struct address_space *space, stru
 	/* musl's loader, and glibc's under LD_AUDIT, has yet to map the libraries. */
 	if (loader.placed.segment && (calls_dlopen || !has_glibc))
 		VEC_PUSH(jobs, loader);
+	return knows_all;
 }
 
 void patcher_start_program(struct patcher *patcher, pid_t thread, uint64_t return_address)
@@ -468,4 +472,65 @@ int64_t patcher_add_library(struct patcher *patcher, pid_t thread,
 	else
 		give_up(&job);
 	return 0;
+}
+
+/* RDPMC. */
+
+/* The loader's site counts too, since a later library may hold an RDPMC. */
+static bool job_covers_rdpmc(const struct patch_job *job)
+{
+	VEC_EACH(site, &job->placed.segment->left)
+		if (site->kind != INSTRUCTION_CPUID)
+			return false;
+	VEC_EACH(detour, &job->placed.segment->detours)
+		if (detour->kind != INSTRUCTION_CPUID &&
+		    stubs_site_state(job->space, job->placed, detour) != SITE_PATCHED)
+			return false;
+	return true;
+}
+
+static bool may_be_generated_code(const struct address_space *space,
+				  const struct memory_mapping *mapping)
+{
+	struct area_header header;
+
+	if (!mapping->is_executable || streq(mapping->path, "[vdso]") ||
+	    streq(mapping->path, "[vsyscall]") || streq(mapping->path, "[stack]") ||
+	    streq(mapping->path, "[uprobes]"))
+		return false;
+	if (holds_code_of_file(mapping))
+		return false;
+	return !may_hold_areas(mapping) ||
+	       address_space_read(space, mapping->range.start, &header, sizeof(header)) < 0 ||
+	       header.magic != AREA_MAGIC;
+}
+
+/* NULL if there is none. */
+static const char *find_doubtful_code(struct patcher *patcher, struct address_space *space)
+{
+	AUTO_VEC struct patch_jobs jobs = { 0 };
+
+	if (address_space_list(space) < 0 || address_space_open_memory(space) < 0 ||
+	    !list_jobs(patcher, space, &jobs))
+		return "a file that pmufs can't read";
+	VEC_EACH(job, &jobs)
+		if (!job_covers_rdpmc(job))
+			return job->path;
+	VEC_EACH(mapping, &space->mappings)
+		if (may_be_generated_code(space, mapping))
+			return "code that it generates";
+	return NULL;
+}
+
+bool patcher_covers_rdpmc(struct patcher *patcher, pid_t thread)
+{
+	AUTO_ADDRESS_SPACE struct address_space space = ADDRESS_SPACE_OF(thread);
+	const char *doubtful = find_doubtful_code(patcher, &space);
+
+	if (doubtful)
+		tell_once(
+			patcher, patcher->observer.explain,
+			"a program is not offered RDPMC, since it could run one that is not patched, in %s",
+			doubtful);
+	return !doubtful;
 }

@@ -34,3 +34,6 @@ void patcher_start_program(struct patcher *patcher, pid_t thread, uint64_t retur
 /* Gives the answer to MARK_LIBRARY. */
 int64_t patcher_add_library(struct patcher *patcher, pid_t thread,
 			    const struct mapped_library *library);
+
+/* Whether each RDPMC that @thread's process could run asks pmufs. Any other would kill it. */
+bool patcher_covers_rdpmc(struct patcher *patcher, pid_t thread);

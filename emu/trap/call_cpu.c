@@ -4,6 +4,7 @@
 #include "emu/cpu/routines.h"
 #include "emu/kernel/catch_up.h"
 #include "emu/machine/cpuid.h"
+#include "emu/trap/counter_pages.h"
 
 int64_t call_set_thread_pointer(const struct call *call)
 {
@@ -35,6 +36,22 @@ static int64_t answer_cpuid(const struct call *call)
 	return call_write_memory(call, call->args[1], &answer, sizeof(answer));
 }
 
+static int64_t answer_rdpmc(const struct call *call)
+{
+	const int cpu = cpu_of_caller(call);
+	uint64_t value;
+
+	emulator_lock(call->emulator);
+
+	const int r = counter_pages_read(call->emulator, call->thread, cpu, (uint32_t)call->args[2],
+					 &value);
+
+	emulator_unlock(call->emulator);
+	if (r < 0)
+		return r;
+	return call_write_memory(call, call->args[1], &value, sizeof(value));
+}
+
 static int64_t add_library(const struct call *call)
 {
 	const struct mapped_library library = { .address = call->args[1],
@@ -51,6 +68,8 @@ int64_t call_marked(const struct call *call)
 	switch (call->args[0]) {
 	case MARK_CPUID:
 		return answer_cpuid(call);
+	case MARK_RDPMC:
+		return answer_rdpmc(call);
 	case MARK_LIBRARY:
 		return add_library(call);
 	default:

@@ -10,6 +10,7 @@
 #include "emu/kernel/control.h"
 #include "emu/kernel/count.h"
 #include "emu/kernel/output.h"
+#include "emu/trap/counter_pages.h"
 #include "emu/trap/descriptors.h"
 #include "emu/trap/event_fs.h"
 #include "emu/trap/rings.h"
@@ -303,6 +304,7 @@ int64_t call_ioctl(const struct call *call)
 
 	if (event && !wants_id)
 		result = argument.error < 0 ? argument.error : apply(call, event, &argument);
+	counter_pages_update(emulator);
 	emulator_unlock(emulator);
 	if (wants_id)
 		return call_write_memory(call, call->args[2], &id, sizeof(id));

@@ -8,6 +8,7 @@
 #include "emu/kernel/affinity.h"
 #include "emu/kernel/catch_up.h"
 #include "emu/kernel/control.h"
+#include "emu/trap/counter_pages.h"
 #include "emu/trap/rings.h"
 
 enum {
@@ -82,7 +83,11 @@ int64_t call_set_affinity(const struct call *call)
 
 	/* The records so far belong to the CPU where the task was. */
 	rings_pass_on(call->emulator);
-	return affinity_set(call->emulator->kernel, task, &mask);
+
+	const int result = affinity_set(call->emulator->kernel, task, &mask);
+
+	counter_pages_update(call->emulator);
+	return result;
 }
 
 int64_t call_prctl(const struct call *call)
@@ -92,6 +97,7 @@ int64_t call_prctl(const struct call *call)
 	rings_sync(call->emulator);
 	control_switch_owned(call->emulator->kernel, call->thread,
 			     (int)call->args[0] == PR_TASK_PERF_EVENTS_ENABLE);
+	counter_pages_update(call->emulator);
 	return 0;
 }
 

@@ -31,6 +31,7 @@ struct emulator {
 	struct stand_ins *stand_ins;
 	struct event_fs *event_fs; /* NULL until the first open, and without FUSE. */
 	struct rings *rings;
+	struct counter_pages *counter_pages;
 	struct descriptors *descriptors;
 
 	struct patcher *patcher; /* It has locks of its own. */

@@ -15,7 +15,8 @@ enum {
 struct ring_writer {
 	int root;
 	pid_t server;
-	VEC(struct ring_buffer) rings; /* By the file's number. */
+	VEC(struct ring_buffer) rings;                    /* By the file's number. */
+	VEC(struct perf_event_mmap_page *) counter_pages; /* Likewise. */
 	VEC(struct ring_report) reports;
 };
 
@@ -33,20 +34,29 @@ static void unmap_ring(struct ring_buffer *ring)
 	*ring = (struct ring_buffer){ 0 };
 }
 
+/* NULL if it fails. */
+static void *map_file(const struct ring_writer *writer, uint32_t file, size_t size)
+{
+	char name[EVENT_FILE_NAME_SIZE];
+
+	event_file_name(writer->server, file, name);
+
+	AUTO_FD int fd = openat(writer->root, name, O_RDWR);
+	void *address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	return address == MAP_FAILED ? NULL : address;
+}
+
 static void map_ring(struct ring_writer *writer, const struct ring_order *order)
 {
 	const size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
 	struct ring_buffer *ring = ring_of(writer, order->file);
-	char name[EVENT_FILE_NAME_SIZE];
 
 	unmap_ring(ring);
-	event_file_name(writer->server, order->file, name);
 
-	AUTO_FD int fd = openat(writer->root, name, O_RDWR);
-	char *address = mmap(NULL, page_size + order->shape.size, PROT_READ | PROT_WRITE,
-			     MAP_SHARED, fd, 0);
+	char *address = map_file(writer, order->file, page_size + order->shape.size);
 
-	if (address == MAP_FAILED)
+	if (!address)
 		return;
 	*ring = (struct ring_buffer){ .page = (void *)address,
 				      .data = address + page_size,
@@ -55,6 +65,32 @@ static void map_ring(struct ring_writer *writer, const struct ring_order *order)
 				      .overwrites = order->shape.overwrites,
 				      .is_backward = order->shape.is_backward };
 	ring_page_init(ring->page, ring->size);
+}
+
+static struct perf_event_mmap_page **counter_page_of(struct ring_writer *writer, uint32_t file)
+{
+	while (writer->counter_pages.n <= file)
+		VEC_PUSH(&writer->counter_pages, NULL);
+	return &writer->counter_pages.at[file];
+}
+
+static void show_counter(struct ring_writer *writer, const struct ring_order *order)
+{
+	struct perf_event_mmap_page **page = counter_page_of(writer, order->file);
+
+	if (!*page)
+		*page = map_file(writer, order->file, sizeof(**page));
+	if (*page)
+		counter_view_write(&order->counter, *page);
+}
+
+static void drop_counter(struct ring_writer *writer, uint32_t file)
+{
+	struct perf_event_mmap_page **page = counter_page_of(writer, file);
+
+	if (*page)
+		munmap(*page, sizeof(**page));
+	*page = NULL;
 }
 
 static void add_report(struct ring_writer *writer, struct ring_report report)
@@ -134,6 +170,12 @@ static void obey(struct ring_writer *writer, const struct ring_order *order)
 		break;
 	case RING_SIGNAL:
 		send_signal(&order->signal);
+		break;
+	case RING_SHOW_COUNTER:
+		show_counter(writer, order);
+		break;
+	case RING_DROP_COUNTER:
+		drop_counter(writer, order->file);
 		break;
 	case RING_SYNC:
 		add_report(writer,

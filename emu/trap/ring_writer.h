@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 
+#include "emu/kernel/counter_view.h"
 #include "emu/kernel/ring_buffer.h"
 
 enum ring_order_kind {
@@ -15,6 +16,8 @@ enum ring_order_kind {
 	RING_WRITE, /* The record follows. */
 	RING_SIGNAL,
 	RING_SYNC,
+	RING_SHOW_COUNTER, /* In the first page, which needs no ring. */
+	RING_DROP_COUNTER,
 };
 
 /* How a program has asked, with fcntl(), to be told of overflows. */
@@ -42,6 +45,7 @@ struct ring_order {
 		struct ring_author author;
 		struct overflow_signal signal;
 		uint64_t sync;
+		struct counter_view counter;
 	};
 };
 

@@ -350,6 +350,12 @@ void rings_sync(struct emulator *emulator)
 		continue;
 }
 
+void rings_give_order(struct emulator *emulator, struct ring_order order)
+{
+	give_order(emulator->rings, order);
+	flush(emulator);
+}
+
 void rings_pause(struct emulator *emulator, const struct stand_in *stand_in, bool is_paused)
 {
 	give_order(emulator->rings, (struct ring_order){ .kind = RING_PAUSE,

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "emu/trap/emulator.h"
+#include "emu/trap/ring_writer.h"
 #include "emu/trap/stand_in.h"
 
 struct rings *rings_new(void);
@@ -31,6 +32,8 @@ void rings_sync(struct emulator *emulator);
 /* Acts on what the ring writer has reported. */
 void rings_take_reports(struct emulator *emulator);
 
+/* Sends any other order to the ring writer. rings_sync() waits for it too. */
+void rings_give_order(struct emulator *emulator, struct ring_order order);
 void rings_pause(struct emulator *emulator, const struct stand_in *stand_in, bool is_paused);
 /* The program may have changed where its overflow signals go. */
 void rings_forget_signal(struct stand_in *stand_in);

@@ -10,6 +10,7 @@
 #include "emu/kernel/count.h"
 #include "emu/kernel/output.h"
 #include "emu/kernel/ring_buffer.h"
+#include "emu/trap/counter_pages.h"
 #include "emu/trap/rings.h"
 #include "emu/trap/workers.h"
 
@@ -40,6 +41,7 @@ void stand_in_close(struct emulator *emulator, struct stand_in *stand_in)
 {
 	struct open_event *event = kernel_find_event(emulator->kernel, stand_in->event_id);
 
+	counter_pages_release(emulator, stand_in->number);
 	rings_release(emulator, stand_in);
 	stand_ins_remove(emulator->stand_ins, stand_in);
 	if (event)
@@ -99,6 +101,8 @@ static ssize_t read_pages(void *data, uint32_t number, pid_t task, uint64_t offs
 		return 0;
 	if (event && !event->has_ring)
 		rings_look_for(emulator, task);
+	if (offset == 0)
+		counter_pages_offer(emulator, number);
 
 	struct stand_in *stand_in = stand_ins_at(emulator->stand_ins, number);
 
@@ -109,6 +113,8 @@ static ssize_t read_pages(void *data, uint32_t number, pid_t task, uint64_t offs
 	if (offset == 0)
 		ring_page_init(buffer, ring_data_size(stand_in));
 	page_store_read(&stand_in->pages, offset, buffer, size);
+	if (offset == 0)
+		counter_pages_fill(emulator, number, buffer);
 	return (ssize_t)size;
 }
 

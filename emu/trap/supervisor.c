@@ -16,6 +16,7 @@
 #include "emu/kernel/affinity.h"
 #include "emu/kernel/catch_up.h"
 #include "emu/kernel/host_request.h"
+#include "emu/trap/counter_pages.h"
 #include "emu/trap/descriptors.h"
 #include "emu/trap/event_fs.h"
 #include "emu/trap/event_loop.h"
@@ -125,6 +126,7 @@ static void init_emulator(struct emulator *emulator, const struct machine *machi
 	emulator->kernel->applies_paranoid = options->unprivileged;
 	emulator->stand_ins = stand_ins_new();
 	emulator->rings = rings_new();
+	emulator->counter_pages = counter_pages_new();
 	emulator->descriptors = descriptors_new();
 }
 
@@ -155,6 +157,7 @@ void supervisor_turn_knob(struct supervisor *supervisor, struct knob knob, int v
 	rings_pass_on(emulator);
 	affinity_turn_knob(emulator->kernel, knob, value);
 	emulator_wake(emulator);
+	counter_pages_update(emulator);
 }
 
 void supervisor_settle_task(struct supervisor *supervisor, pid_t task)
@@ -201,6 +204,7 @@ void supervisor_stop(struct supervisor *supervisor)
 	close(supervisor->listener);
 	event_fs_stop(emulator->event_fs);
 	descriptors_free(emulator);
+	counter_pages_free(emulator->counter_pages);
 	rings_free(emulator->rings);
 	event_fs_free(emulator->event_fs);
 	stand_ins_free(emulator->stand_ins);

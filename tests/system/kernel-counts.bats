@@ -69,11 +69,6 @@ load ../conformance/helpers
 	assert_equal "$(stat_field box/thousand/ 1)" 2000
 }
 
-@test "the mmap page never offers RDPMC" {
-	run -0 pmufs run skylake-sp -- probe 'open a type=0 config=0' 'spin 2' 'mmap a 1'
-	assert_line 'mmap a: ok index=0 rdpmc=0'
-}
-
 @test "thousands of events open and close without a leak" {
 	on_small -- 'repeat 3000' 'try pmu=cpu config=4' end 'open a pmu=cpu config=4 read_format=3' \
 		'spin 5' 'share a'
