@@ -6,10 +6,12 @@ load helpers
 
 # Only pmufs goes into the container, since the tests compare it with the host's own events.
 assert_passes_in_container() {
+	local program
+	program=$(command -v pmufs)
 	cat >pmufs <<-END
 		#!/bin/sh
 		if [ "\$1" = run ]; then shift; set -- run --no-namespaces "\$@"; fi
-		exec container '$(command -v pmufs)' "\$@"
+		exec container '$program' "\$@"
 	END
 	chmod +x pmufs
 	PATH=$PWD:$PATH run -0 "$BATS_ROOT/bin/bats" --tap --print-output-on-failure \

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # run and verify under the limits of a default container.
-# shellcheck disable=SC2016,SC2154 # Inner shells expand their own words, and bats sets $stderr.
+# Inner shells expand their own words, and bats sets $stderr.
+# shellcheck disable=SC2016,SC2154
 load helpers
 load waiting
 load hosts
@@ -159,6 +160,7 @@ threading.Thread(target=os.execvp, args=('sh', ['sh', '-c', 'probe \"touch 20000
 			"cat $PMUS/cpu/type; sleep 60 & echo \$PPID \$! >new; mv new ids; wait" 3>&- &
 		pmufs=$!
 		wait_until test -e ids
+		# shellcheck disable=SC2034 # It is read by its name below.
 		read -r reaper child <ids
 		kill -KILL "${!victim}"
 		wait "$pmufs" || true
