@@ -252,6 +252,7 @@ static int start_serving(struct session *s, int socket, pid_t program,
 	if (!is_traced(s))
 		return 0;
 	s->tracing.supervisor = s->supervisor;
+	s->tracing.lost_sight = options->lost_sight;
 	s->tracing.observer = emulation.observer;
 
 	const int r = tracing_start(&s->tracing, program, err);

@@ -17,6 +17,8 @@ struct session_options {
 	 * before it has returned; but the supervisor answers no later call until it has.
 	 */
 	void (*opened)(void *data, const struct open_record *record);
+	/* Told when a process that pmufs can't reach sees the host's files. May be NULL. */
+	void (*lost_sight)(void *data);
 	/* Told of each warning for the user, from any thread of this process. May be NULL. */
 	void (*notice)(void *data, const char *text);
 	/* Likewise, of each CPUID or RDPMC in the program that stays the host's. */

@@ -45,6 +45,14 @@ static bool is_counter(void *data, pid_t task, int fd)
 	return tracing->supervisor && supervisor_is_counter(tracing->supervisor, task, fd);
 }
 
+static void pass_lost_sight(void *data)
+{
+	const struct tracing *tracing = data;
+
+	if (tracing->lost_sight)
+		tracing->lost_sight(tracing->observer.data);
+}
+
 static void pass_notice(void *data, const char *text)
 {
 	const struct tracing *tracing = data;
@@ -60,6 +68,7 @@ int tracing_start(struct tracing *tracing, pid_t program, struct error *err)
 						.task_ending = pass_ending,
 						.task_changed = pass_change,
 						.is_counter = is_counter,
+						.lost_sight = pass_lost_sight,
 						.notice = pass_notice,
 						.data = tracing };
 	const int r = tracer_start(&options, &tracing->tracer);

@@ -10,6 +10,7 @@ struct tracing {
 	struct overlay_view *view;
 	struct supervisor *supervisor; /* NULL if there is no emulated kernel. */
 	struct observer observer;
+	void (*lost_sight)(void *data); /* As in session.h. It gets the observer's data. */
 	struct tracer *tracer;
 };
 

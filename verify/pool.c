@@ -87,6 +87,11 @@ static void observe(void *data, const struct open_record *record)
 	case_runner_observe(&((struct worker *)data)->runner, record);
 }
 
+static void note_lost_sight(void *data)
+{
+	((struct worker *)data)->runner.observed->saw_host_files = true;
+}
+
 static void pass_notice(void *data, const char *text)
 {
 	const struct worker *worker = data;
@@ -100,6 +105,7 @@ static _Noreturn void work(struct worker *worker)
 	const struct session_options options = { .body = run_cases,
 						 .data = worker,
 						 .opened = observe,
+						 .lost_sight = note_lost_sight,
 						 .notice = pass_notice,
 						 .no_fuse = settings->no_fuse,
 						 .no_namespaces = settings->no_namespaces,

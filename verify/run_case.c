@@ -77,6 +77,11 @@ static int observe_run(struct case_runner *runner, const struct test_case *test,
 	else
 		await_observer();
 	seen_copy(seen, runner->observed);
+	if (seen->saw_host_files)
+		return error_set(
+			err, -EPERM,
+			"can't show the machine to '%s' without namespaces; test a 64-bit program that keeps its user and stays dumpable",
+			settings->program[0]);
 	if (seen->has_hidden_attr)
 		return error_set(
 			err, -EPERM,

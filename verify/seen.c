@@ -7,6 +7,7 @@ void seen_clear(struct seen *seen)
 	seen->attr_count = 0;
 	seen->open_count = 0;
 	seen->has_hidden_attr = false;
+	seen->saw_host_files = false;
 }
 
 void seen_copy(struct seen *to, const struct seen *from)
@@ -14,6 +15,7 @@ void seen_copy(struct seen *to, const struct seen *from)
 	to->attr_count = from->attr_count;
 	to->open_count = from->open_count;
 	to->has_hidden_attr = from->has_hidden_attr;
+	to->saw_host_files = from->saw_host_files;
 	memcpy(to->attrs, from->attrs, to->attr_count * sizeof(*to->attrs));
 	memcpy(to->opens, from->opens, to->open_count * sizeof(*to->opens));
 }

@@ -28,6 +28,7 @@ struct seen {
 	size_t attr_count;
 	size_t open_count;
 	bool has_hidden_attr; /* pmufs was not allowed to read the attr of some call. */
+	bool saw_host_files;  /* pmufs could not lead some process's paths to the machine. */
 	struct seen_attr attrs[MOST_SEEN_ATTRS]; /* Each different one, in order. */
 	struct seen_open opens[MOST_SEEN_OPENS];
 };

@@ -262,7 +262,8 @@ static bool refuse_as_host(struct kernel *kernel, const struct open_event *event
 	else
 		refuse(verdict, EACCES,
 		       "the host refuses this event, and a clock can't stand in for it; lower the host's kernel.perf_event_paranoid, or run pmufs as root");
-	notice_once(&kernel->host->notices, "%s", verdict->why);
+	if (!kernel->host->usage || !kernel->host->notices.losses_were_told)
+		notice_once(&kernel->host->notices, "%s", verdict->why);
 	return false;
 }
 

@@ -96,6 +96,9 @@ enum record_path record_path_choose(struct kernel *kernel, const struct open_eve
 {
 	const enum record_path path = choose(kernel, event);
 
+	/* Where the host opens no events, the open is about to be refused. */
+	if (kernel->host->usage)
+		return path;
 	if (path != RECORDS_BY_HOST || !event_is_emulated(event) ||
 	    !attr_is_sampling(&event->spec.attr))
 		return path;

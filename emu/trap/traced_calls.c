@@ -224,10 +224,12 @@ static bool fetch_path(struct trace_context *context, const struct tracee *trace
 	AUTO_BUF struct buf path = { 0 };
 	const int r = tracee_read_path(tracee, tracee_argument(tracee, call->path), &path);
 
-	if (r == -EPERM)
+	if (r == -EPERM) {
+		context->has_lost_sight = true;
 		notice_once(
 			&context->notices,
 			"can't reach the memory of a process (it is not dumpable, or has changed its user), so it sees the host's /sys; start pmufs as that user");
+	}
 	if (r < 0 || path.size == 0 || has_own_root(context, tracee))
 		return false;
 	if (*path.data != '/') {

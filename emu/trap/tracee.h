@@ -48,6 +48,7 @@ struct trace_context {
 	void *data;
 	struct notices notices;
 	bool has_seen_chroot;
+	bool has_lost_sight; /* Of the task at hand, whose paths it can't lead to the machine. */
 };
 
 /* These five are for a task that stands at the start of a call. */

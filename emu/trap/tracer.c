@@ -182,10 +182,12 @@ static void enter_exec(struct tracer *tracer, struct tracee *first)
 	first->page = 0;
 	forget_program(tracer, first->process);
 	tell(tracer, TASK_EXECUTED, first, former_id);
-	if (registers_read(first->id, &first->registers) == -ENOEXEC)
+	if (registers_read(first->id, &first->registers) == -ENOEXEC) {
+		tracer->context.has_lost_sight = true;
 		notice_once(
 			&tracer->context.notices,
 			"without namespaces a 32-bit program sees the host's /sys, and not the machine's");
+	}
 }
 
 static void enter_exit(struct tracer *tracer, struct tracee *tracee)
@@ -216,6 +218,15 @@ static int handle_signal(const struct tracer *tracer, struct tracee *tracee, int
 	return signal;
 }
 
+static void pass_on_news(struct tracer *tracer)
+{
+	for (const char *text; (text = notices_take(&tracer->context.notices));)
+		tracer->options.notice(tracer->options.data, text);
+	if (tracer->context.has_lost_sight)
+		tracer->options.lost_sight(tracer->options.data);
+	tracer->context.has_lost_sight = false;
+}
+
 static void handle_stop(struct tracer *tracer, struct tracee *tracee, int status)
 {
 	const int event = status >> 16;
@@ -240,8 +251,7 @@ static void handle_stop(struct tracer *tracer, struct tracee *tracee, int status
 		signal = handle_signal(tracer, tracee, WSTOPSIG(status));
 		break;
 	}
-	for (const char *text; (text = notices_take(&tracer->context.notices));)
-		tracer->options.notice(tracer->options.data, text);
+	pass_on_news(tracer);
 	resume(tracee, signal);
 }
 

@@ -21,6 +21,8 @@ struct tracer_options {
 	void (*task_changed)(void *data, struct task_change change);
 	/* Whether the descriptor is the socket of an event that writes no records. */
 	bool (*is_counter)(void *data, pid_t task, int fd);
+	/* A task sees the host's files in place of the machine's. A notice has said why. */
+	void (*lost_sight)(void *data);
 	void (*notice)(void *data, const char *text);
 	void *data;
 };

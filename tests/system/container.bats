@@ -21,7 +21,8 @@ inside() {
 
 @test "where namespaces are refused, run goes on and says once what is lost" {
 	run -0 --separate-stderr container pmufs run skylake-sp -- sh -c \
-		'lscpu; perf stat -a -x, --log-fd 1 -e uncore_imc/cas_count_read/,page-faults sleep 0.1'
+		'lscpu; perf stat -a -x, --log-fd 1 -e uncore_imc/cas_count_read/,page-faults sleep 0.1
+		probe "open a type=0 sample_period=1000"'
 	assert_line --regexp '^(Socket|Cluster)\(s\): +2$'
 	assert_line --regexp '^[0-9.]*[1-9][0-9.]*,MiB,uncore_imc'
 	assert_line --regexp '^<not counted>,,page-faults'
@@ -36,6 +37,7 @@ inside() {
 		'put /proc/sys/kernel/nmi_watchdog 0' end
 	assert_line 'open a: EACCES'
 	assert_line 'put /proc/sys/kernel/nmi_watchdog: EROFS'
+	assert_equal "$(grep -c '^pmufs: ' <<<"$output")" 2
 	assert_equal "$(grep -c '^pmufs: samples.*need events of the host' <<<"$output")" 1
 	assert_equal "$(grep -c '^pmufs: .*read-only' <<<"$output")" 1
 }
@@ -183,6 +185,14 @@ threading.Thread(target=os.execvp, args=('sh', ['sh', '-c', 'probe \"touch 20000
 	local outside=$output
 	run -1 --separate-stderr container pmufs verify "${cases[@]}" first-range {}
 	assert_equal "$(jq "$summary" <<<"$output")" "$(jq "$summary" <<<"$outside")"
+}
+
+@test "a parser that pmufs can't reach is not blamed" {
+	local hidden='import ctypes; ctypes.CDLL(None).prctl(4, 0); open("/sys/devices/cpu/type")'
+	run -2 container pmufs verify zen4 -- python3 -c "$hidden" {}
+	assert_line --partial "can't reach the memory of a process"
+	assert_line --partial "can't show the machine to 'python3'"
+	refute_line --partial 'not ok'
 }
 
 @test "verify passes perf on a hybrid machine" {
