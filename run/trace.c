@@ -89,6 +89,31 @@ static void describe(const struct trace *trace, const struct open_record *record
 		ret->pmu = record->pmu->source;
 }
 
+/* The names are those of PERF_SAMPLE_*. */
+static struct json_object *fields_json(uint64_t fields)
+{
+	static const struct {
+		uint64_t bit;
+		const char *name;
+	} names[] = {
+		{ PERF_SAMPLE_ADDR, "addr" },
+		{ PERF_SAMPLE_RAW, "raw" },
+		{ PERF_SAMPLE_BRANCH_STACK, "branch_stack" },
+		{ PERF_SAMPLE_WEIGHT, "weight" },
+		{ PERF_SAMPLE_DATA_SRC, "data_src" },
+		{ PERF_SAMPLE_REGS_INTR, "regs_intr" },
+		{ PERF_SAMPLE_PHYS_ADDR, "phys_addr" },
+		{ PERF_SAMPLE_DATA_PAGE_SIZE, "data_page_size" },
+		{ PERF_SAMPLE_WEIGHT_STRUCT, "weight_struct" },
+	};
+	struct json_object *array = json_object_new_array();
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (fields & names[i].bit)
+			json_object_array_add(array, json_object_new_string(names[i].name));
+	return array;
+}
+
 static void write_line(struct trace *trace, const struct open_record *record)
 {
 	AUTO_JSON struct json_object *object = json_object_new_object();
@@ -109,6 +134,7 @@ static void write_line(struct trace *trace, const struct open_record *record)
 	json_object_object_add(object, "fd", opened ? json_object_new_int(record->result) : NULL);
 	json_set_text(object, "why", opened ? NULL : record->why);
 	json_set_bool(object, "synthetic", record->is_synthetic);
+	json_object_object_add(object, "synthetic_fields", fields_json(record->synthetic_fields));
 
 	AUTO_FREE char *line = xasprintf("%s\n", json_line(object));
 	const int r = write_text(trace, line);
@@ -126,8 +152,13 @@ void trace_open(struct trace *trace, const struct open_record *record)
 		write_line(trace, record);
 	if (trace->explain && record->result < 0)
 		trace_notice(trace, "%s: %s", errno_name(-record->result), record->why);
-	if (trace->warn_synthetic && record->is_synthetic) {
+	if (trace->warn_synthetic && record->is_synthetic && !trace->has_warned_of_counts) {
 		trace_notice(trace, "the counts of %s are synthetic", trace->machine->name);
-		trace->warn_synthetic = false;
+		trace->has_warned_of_counts = true;
+	}
+	if (trace->warn_synthetic && record->synthetic_fields && !trace->has_warned_of_fields) {
+		trace_notice(trace,
+			     "the branches, data addresses and weights in samples are synthetic");
+		trace->has_warned_of_fields = true;
 	}
 }

@@ -15,6 +15,8 @@ struct trace {
 	int notice_fd;                    /* ...to this descriptor. */
 	bool explain;
 	bool warn_synthetic; /* Say once that counts are not real. */
+	bool has_warned_of_counts;
+	bool has_warned_of_fields;
 
 	/* For session_options. Once it is set, output that nobody reads is dropped. */
 	atomic_bool is_ending;

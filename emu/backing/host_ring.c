@@ -58,11 +58,17 @@ static void copy_from_tail(const struct host_ring *ring, void *to, size_t size)
 
 bool host_ring_next(struct host_ring *ring, union record_space *ret)
 {
+	/* Only now is the host told that the record before is done with. */
+	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
 	if (ring->tail == ring->head)
 		return false;
 	copy_from_tail(ring, ret, sizeof(ret->header));
 	copy_from_tail(ring, ret, ret->header.size);
 	ring->tail += ret->header.size;
-	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
 	return true;
+}
+
+void host_ring_put_back(struct host_ring *ring, const union record_space *record)
+{
+	ring->tail -= record->header.size;
 }

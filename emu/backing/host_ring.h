@@ -18,3 +18,5 @@ void host_ring_free(struct host_ring *ring);
 void host_ring_mark(struct host_ring *ring);
 /* Takes the oldest record out, and says whether there was one. */
 bool host_ring_next(struct host_ring *ring, union record_space *ret);
+/* Undoes the last host_ring_next(), which gave @record. */
+void host_ring_put_back(struct host_ring *ring, const union record_space *record);

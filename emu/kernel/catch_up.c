@@ -33,6 +33,7 @@ static void enter_change(struct kernel *kernel, const struct task_change *change
 		enter_fork(kernel, change, now);
 		break;
 	case TASK_EXECUTED:
+		samplers_note_exec(kernel->samplers, change->process);
 		task = tasks_find_executed(kernel->tasks, change);
 		if (task)
 			control_exec(task, change->time);
@@ -86,12 +87,17 @@ void catch_up_on_tasks(struct kernel *kernel)
 
 void catch_up_on_records(struct kernel *kernel)
 {
-	AUTO_VEC struct event_ids exhausted = { 0 };
-
 	/* In this order, the birth of each record's task is known when the record is routed. */
 	samplers_mark(kernel->samplers);
 	catch_up_on_tasks(kernel);
-	samplers_drain(kernel->samplers, &exhausted);
+	catch_up_on_marked_records(kernel, true);
+}
+
+void catch_up_on_marked_records(struct kernel *kernel, bool may_wait)
+{
+	AUTO_VEC struct event_ids exhausted = { 0 };
+
+	samplers_drain(kernel->samplers, may_wait, &exhausted);
 	/* By id, since switching one event may close another. */
 	VEC_EACH(id, &exhausted) {
 		struct open_event *event = kernel_find_event(kernel, *id);

@@ -7,6 +7,8 @@
 void catch_up_on_tasks(struct kernel *kernel);
 /* The same, and passes on the records that are waiting. It may close events. */
 void catch_up_on_records(struct kernel *kernel);
+/* Goes on with the records that it had to leave. See struct map_wish. */
+void catch_up_on_marked_records(struct kernel *kernel, bool may_wait);
 
 /* Looks for closed events of the host, and then makes the schedules that are due. */
 void catch_up_on_schedules(struct kernel *kernel);

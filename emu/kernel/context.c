@@ -24,6 +24,7 @@ struct pmu_context {
 	struct event_list leaders;
 	uint64_t changed_at; /* 0 while its shares are up to date. */
 	uint64_t rotating_since;
+	uint64_t version; /* It changes whenever a share may. No two contexts ever have the same. */
 	bool is_contended;
 	bool is_listed_busy;
 };
@@ -34,6 +35,7 @@ struct contexts {
 	struct context_list of_cpus;
 	struct context_list of_tasks;
 	struct context_list busy;
+	uint64_t last_version;
 };
 
 /* The groups that want a PMU on one CPU. */
@@ -110,6 +112,7 @@ static void list_as_busy(struct pmu_context *context)
 static void mark_changed(struct pmu_context *context, uint64_t now)
 {
 	context->changed_at = now;
+	context->version = ++context->contexts->last_version;
 	list_as_busy(context);
 }
 
@@ -266,6 +269,28 @@ static void schedule_on(struct pmu_context *context, int cpu, uint64_t now,
 		if (round.own.at[i]->spec.attr.perf.pinned)
 			VEC_PUSH(starved, round.own.at[i]);
 	}
+}
+
+double context_share_on(struct open_event *leader, int cpu, uint64_t now)
+{
+	const struct pmu_context *context = leader->context;
+	const int64_t rotations = rotations_so_far(context, now);
+	struct known_share *known = &leader->known_share;
+	AUTO(round_free) struct round round = { 0 };
+
+	if (known->version == context->version && known->cpu == cpu &&
+	    known->rotations == rotations)
+		return known->share;
+	*known = (struct known_share){
+		.version = context->version, .cpu = cpu, .rotations = rotations, .share = 1
+	};
+	gather(context, cpu, &round);
+	schedule(&context->pmu->def->driver, round.contenders.at, round.contenders.n, rotations);
+	for (size_t i = 0; i < round.own.n; i++)
+		if (round.own.at[i] == leader)
+			known->share =
+				round.contenders.at[round.contenders.n - round.own.n + i].share;
+	return known->share;
 }
 
 static void fail_group(struct open_event *leader, uint64_t now)

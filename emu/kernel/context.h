@@ -27,6 +27,8 @@ void contexts_touch_all(struct contexts *contexts, uint64_t now);
 bool context_is_stale(const struct pmu_context *context);
 /* Runs the schedule. A pinned group that gets no counter becomes EVENT_FAILED. */
 void context_update(struct pmu_context *context, uint64_t now);
+/* The group's share while its task is on @cpu, whether or not the task is taken to be there. */
+double context_share_on(struct open_event *leader, int cpu, uint64_t now);
 /* Appends the leaders whose closing would change its shares, on the heap. */
 void context_list_rivals(const struct pmu_context *context, struct event_list *leaders);
 

@@ -31,9 +31,18 @@ void cpu_claims_free(struct cpu_claims *claims)
 	free(claims);
 }
 
+bool cpu_claims_concern(const struct open_event *event)
+{
+	const struct pmu_def *def = event->spec.pmu->def;
+
+	if (def->driver.context != CONTEXT_CPU)
+		return true;
+	return !def->has_cpumask && event->records != RECORDS_NONE;
+}
+
 static bool needs_claim(const struct open_event *event)
 {
-	if (event->task || event->spec.pmu->def->driver.context == CONTEXT_CPU)
+	if (event->task || !cpu_claims_concern(event))
 		return false;
 	return event->records != RECORDS_NONE || !count_source_is_clock(&event->source);
 }

@@ -14,6 +14,8 @@ struct cpu_claims *cpu_claims_new(const struct host *host, const struct tasks *t
 /* Every event must have left. */
 void cpu_claims_free(struct cpu_claims *claims);
 
+/* Whether it tells of the tasks on its CPU. One of an uncore PMU does not, and IBS's does. */
+bool cpu_claims_concern(const struct open_event *event);
 /* Sets event->is_alias. It needs the event's source and the path of its records. */
 void cpu_claims_enter(struct cpu_claims *claims, struct open_event *event);
 /* If that passes the claim on to another CPU, the events there start to count. */

@@ -4,6 +4,7 @@
 #include "emu/backing/backing.h"
 #include "emu/backing/count_source.h"
 #include "emu/kernel/open_check.h"
+#include "emu/kernel/payload_plan.h"
 #include "emu/kernel/task.h"
 
 enum event_switch {
@@ -36,6 +37,14 @@ enum record_path {
 DEFINE_VEC(event_list, struct open_event *);
 DEFINE_VEC(event_ids, uint64_t);
 
+/* The last answer of context_share_on(), and what it depends on. */
+struct known_share {
+	uint64_t version;
+	int64_t rotations;
+	int cpu;
+	double share;
+};
+
 struct open_event {
 	uint64_t id; /* The key by which the kernel finds it. */
 	uint64_t
@@ -51,11 +60,13 @@ struct open_event {
 	size_t position; /* How many had joined the group before it, closed ones included. */
 	size_t joined;   /* Only a leader's: how many siblings have ever joined. */
 	struct pmu_context *context;
+	struct known_share known_share;
 
 	/* How the host backs it. */
 	struct count_source source;
 	enum count_mode count_mode;
 	enum record_path records;
+	struct payload_plan payload;
 	bool never_samples; /* A fault is staged. */
 	bool shows_load;    /* It counts a CPU, but only while tasks run there. See cpu_load.h. */
 	bool was_denied;    /* The host refused its event, so it follows the wall clock. */
@@ -70,7 +81,8 @@ struct open_event {
 	bool has_ring;             /* The program has mapped its stand-in. */
 	uint64_t output_id;        /* The event whose ring it writes to instead, or 0. */
 	long double sampled_count; /* What its samples have shown under PERF_SAMPLE_READ. */
-	int overflows_left;        /* Before it disables itself. 0 sets no limit. */
+	double sample_credit; /* Each of the host's samples adds its share, and 1 buys a sample. */
+	int overflows_left;   /* Before it disables itself. 0 sets no limit. */
 
 	/* Each of these belongs to the module of its name. */
 	struct count *count;

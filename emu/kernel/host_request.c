@@ -62,6 +62,12 @@ static void drop_hardware_members(union attr *attr)
 {
 	struct perf_event_attr *perf = &attr->perf;
 
+	perf->sample_regs_intr &= ~payload_missing_registers(attr);
+	/* The host takes no empty mask. */
+	if ((perf->sample_type & PERF_SAMPLE_REGS_INTR) && perf->sample_regs_intr == 0)
+		perf->sample_regs_intr = 1;
+	perf->sample_type &= ~(uint64_t)PERF_SAMPLE_BRANCH_STACK;
+	perf->branch_sample_type = 0;
 	perf->precise_ip = 0;
 	perf->pinned = 0;
 	perf->exclusive = 0;
@@ -178,6 +184,7 @@ struct backing_request host_request_to_sample(const struct host *host,
 		attr->sample_type &= ~(uint64_t)PERF_SAMPLE_PERIOD;
 	attr->read_format = (attr->read_format & PERF_FORMAT_GROUP) | BOTH_TIMES;
 	attr->sample_stack_user = MIN(attr->sample_stack_user, LARGEST_STACK_COPY);
+	payload_plan_ask_host(&event->payload, &event->spec, &request.attr);
 	attr->write_backward = 0;
 	/* Unless the program waits for single samples, the host wakes us at half a ring. */
 	if (attr->watermark || attr->wakeup_events == 0)

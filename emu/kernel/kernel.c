@@ -16,7 +16,7 @@ struct kernel *kernel_new(const struct machine *machine, struct host *host,
 	kernel->tasks = tasks_new(host, &kernel->state.online);
 	kernel->contexts = contexts_new(&kernel->state);
 	kernel->claims = cpu_claims_new(host, kernel->tasks);
-	kernel->samplers = samplers_new(host, kernel->tasks, kernel->claims, sink);
+	kernel->samplers = samplers_new(machine, host, kernel->tasks, kernel->claims, sink);
 	kernel->load = cpu_load_new(host, kernel->tasks, machine->topology.cpu_limit);
 	kernel->last_id = FIRST_OWN_ID;
 	return kernel;

@@ -14,9 +14,10 @@ struct open_record {
 	int cpu;
 	int group_fd;
 	uint64_t flags;
-	int result;        /* A descriptor, or a negative errno. */
-	const char *why;   /* For a refusal; else "". */
-	bool is_synthetic; /* Its count is made from another event's. */
+	int result;                /* A descriptor, or a negative errno. */
+	const char *why;           /* For a refusal; else "". */
+	bool is_synthetic;         /* Its count is made from another event's. */
+	uint64_t synthetic_fields; /* The bits of sample_type that pmufs fills. */
 };
 
 /* They may all be NULL. They are called from the supervisor's thread. */

@@ -115,6 +115,7 @@ static struct open_event *new_event(struct open_call *call, const struct verdict
 	if (driver_find_rule(driver, RULE_FAULT_ZERO, &verdict->subject))
 		event->count_mode = COUNT_ZERO;
 	event->never_samples = driver_find_rule(driver, RULE_FAULT_NO_SAMPLES, &verdict->subject);
+	event->payload = payload_plan_of(verdict);
 	event->cgroup_fd = TAKE_FD(call->cgroup_fd);
 	if (call->probe_name)
 		event->probe_name = xstrdup(call->probe_name);
@@ -319,6 +320,8 @@ static bool set_up(struct kernel *kernel, const struct open_call *call, struct o
 	if (!find_targets(kernel, call, event, verdict) || !find_source(kernel, event, verdict))
 		return false;
 	event->records = record_path_choose(kernel, event);
+	if (!record_path_check_payload(kernel, event, verdict))
+		return false;
 	cpu_claims_enter(kernel->claims, event);
 	follow_task(kernel, event);
 	if (!open_backings(kernel, event, verdict))

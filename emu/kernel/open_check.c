@@ -436,23 +436,10 @@ static bool check_aux_leader(const struct open_check *c)
 	return true;
 }
 
-/* This check is pmufs's own. A real PMU would accept these, but only made-up data could follow. */
-static bool check_payload(const struct open_check *c)
+/* This check is pmufs's own. A real PMU would accept it, but no trace could follow. */
+static bool check_aux_sample(const struct open_check *c)
 {
-	const uint64_t of_hardware = PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT |
-				     PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_TRANSACTION |
-				     PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE;
-
-	if (!is_emulated(c->verdict->event.pmu))
-		return true;
-	if (c->attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
-		return refuse(c->verdict, EOPNOTSUPP, "pmufs does not emulate branch stacks");
-	if (c->attr->precise_ip && attr_is_sampling(&c->request->attr) &&
-	    (c->attr->sample_type & of_hardware))
-		return refuse(
-			c->verdict, EOPNOTSUPP,
-			"pmufs does not emulate a precise sample's data address, source or weight");
-	if (c->attr->aux_sample_size)
+	if (is_emulated(c->verdict->event.pmu) && c->attr->aux_sample_size)
 		return refuse(c->verdict, EINVAL, "pmufs does not emulate AUX data");
 	return true;
 }
@@ -498,7 +485,7 @@ static const struct {
 	{ .passes = check_read_size },
 	{ .passes = check_cpu_is_online, .before = LINUX_6_12 },
 	{ .passes = check_aux_leader, .since = LINUX_6_12 },
-	{ .passes = check_payload },
+	{ .passes = check_aux_sample },
 };
 
 static const struct known_bits *known_bits_of(int kernel)

@@ -50,6 +50,12 @@ static int hand_to_host(struct kernel *kernel, struct open_event *event)
 	const uint64_t now = kernel_now(kernel);
 	struct backing *backing;
 
+	if (event->payload.fields != 0) {
+		notice_once(
+			&kernel->host->notices,
+			"an event with branch stacks, data addresses or IBS's registers can't share the ring of one that only the host can serve");
+		return -EOPNOTSUPP;
+	}
 	event->records = RECORDS_BY_HOST;
 	cpu_claims_enter(kernel->claims, event);
 

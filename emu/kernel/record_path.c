@@ -113,6 +113,47 @@ enum record_path record_path_choose(struct kernel *kernel, const struct open_eve
 	return path;
 }
 
+/* Tools that are refused one way try another, and may end up with samples that say nothing. */
+static void warn_of_empty_fields(struct kernel *kernel, const struct open_event *event)
+{
+	const union attr *attr = &event->spec.attr;
+	const struct pmu *pmu = event->spec.pmu;
+	struct notices *notices = &kernel->host->notices;
+
+	if ((attr->perf.sample_type & (PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_TYPE)) &&
+	    !event->payload.rule)
+		notice_once(
+			notices,
+			"an event of %s samples data sources or weights, which stay empty: only the PMU's events for loads and stores have them, mostly with precise_ip",
+			pmu->name);
+	if ((event->payload.fields & PERF_SAMPLE_BRANCH_STACK) &&
+	    pmu->def->driver.branch_depth == 0)
+		notice_once(notices, "%s records no branches, so its branch stacks stay empty",
+			    pmu->name);
+	if (payload_missing_registers(attr))
+		notice_once(notices, "the XMM registers are not sampled, and read as 0");
+}
+
+bool record_path_check_payload(struct kernel *kernel, const struct open_event *event,
+			       struct verdict *verdict)
+{
+	const struct perf_event_attr *attr = &event->spec.attr.perf;
+	const bool can_have_ring = !attr->inherit || event->spec.cpu != ANY_CPU;
+
+	if (!event_is_emulated(event) || !attr_is_sampling(&event->spec.attr) || !can_have_ring)
+		return true;
+	if (event->payload.fields == 0 || event->records == RECORDS_BY_PMUFS) {
+		warn_of_empty_fields(kernel, event);
+		return true;
+	}
+	refuse(verdict, EOPNOTSUPP,
+	       "branch stacks, data addresses and IBS's registers need a ring that pmufs fills, %s",
+	       kernel->can_fill_rings ? "and only the host can serve this event or its leader"
+				      : "which takes /dev/fuse and Linux 6.6");
+	notice_once(&kernel->host->notices, "%s", verdict->why);
+	return false;
+}
+
 bool event_can_pass_through(const struct open_event *event)
 {
 	if (event->records != RECORDS_NONE)

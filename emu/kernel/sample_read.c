@@ -60,7 +60,7 @@ void sample_group_follow(struct sample_group *group, const struct open_event *me
 }
 
 static uint64_t value_in_sample(const struct sample_group *group, const struct open_event *sampled,
-				struct open_event *member)
+				struct open_event *member, double share)
 {
 	const bool is_in_host_group = member == sampled || sampled == member->leader;
 	const size_t position = member == sampled ? 0 : member->position;
@@ -78,14 +78,14 @@ static uint64_t value_in_sample(const struct sample_group *group, const struct o
 
 	/* An inherited event's samples give each thread's own count. */
 	if (member->spec.attr.perf.inherit)
-		return count_round(count_scale(member, (long double)of_host->value));
+		return count_round(count_scale(member, (long double)of_host->value * share));
 	/* What grew before a sample that went to another CPU's event is that one's. */
 	member->sampled_count += count_scale(member, (long double)of_host->growth);
 	return count_round(member->sampled_count);
 }
 
 void sample_group_translate(struct sample_group *group, uint64_t host_format,
-			    struct open_event *event, struct record_fields *fields)
+			    struct open_event *event, double share, struct record_fields *fields)
 {
 	const size_t host_members = read_format_members(host_format, fields->read);
 
@@ -105,8 +105,9 @@ void sample_group_translate(struct sample_group *group, uint64_t host_format,
 		format & PERF_FORMAT_GROUP ? &event->leader->members : &alone;
 	struct read_values values = read_format_get(host_format, fields->read, 0);
 
+	values.running = count_round((long double)values.running * share);
 	for (size_t i = 0; i < members->n; i++) {
-		values.value = value_in_sample(group, event, members->at[i]);
+		values.value = value_in_sample(group, event, members->at[i], share);
 		values.id = members->at[i]->shown_id;
 		read_format_put(format, group->words, i, members->n, &values);
 	}

@@ -17,7 +17,8 @@ void sample_group_follow(struct sample_group *group, const struct open_event *me
 
 /*
  * Notes the counts of a sample, in the host's read format. If the sample belongs to an @event, it
- * also points @fields at that event's own counts, which stay valid until the next call.
+ * also points @fields at that event's own counts, which stay valid until the next call. The event
+ * has its counter for that @share of the time.
  */
 void sample_group_translate(struct sample_group *group, uint64_t host_format,
-			    struct open_event *event, struct record_fields *fields);
+			    struct open_event *event, double share, struct record_fields *fields);

@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "emu/backing/host_event.h"
+#include "emu/kernel/context.h"
 #include "emu/kernel/count.h"
 #include "emu/kernel/host_request.h"
+#include "emu/kernel/payload.h"
 #include "emu/kernel/sample_read.h"
 
 /* The data pages of the host's ring, which is emptied every few milliseconds. */
@@ -47,11 +49,17 @@ struct sampler {
 	bool is_running;
 };
 
+DEFINE_VEC(map_wishes, struct map_wish);
+
 struct samplers {
 	struct host *host;
 	const struct tasks *tasks;
 	const struct cpu_claims *claims;
 	struct record_sink sink;
+	const struct machine *machine;
+	struct payloads *payloads; /* NULL until an event has one. */
+	struct map_wishes wishes;
+	bool may_wait; /* In the present drain. */
 	struct map by_key;
 	VEC(struct sampler *) all;
 	/* The ids of tasks in inner PID namespaces. A record may outlive its task. */
@@ -67,13 +75,16 @@ struct last_route {
 	uint32_t host_cpu;
 	int cpu;
 	struct open_event *event;
+	double share; /* Of the time for which that has a counter. */
 };
 
-struct samplers *samplers_new(struct host *host, const struct tasks *tasks,
-			      const struct cpu_claims *claims, const struct record_sink *sink)
+struct samplers *samplers_new(const struct machine *machine, struct host *host,
+			      const struct tasks *tasks, const struct cpu_claims *claims,
+			      const struct record_sink *sink)
 {
 	struct samplers *samplers = xcalloc(1, sizeof(*samplers));
 
+	samplers->machine = machine;
 	samplers->host = host;
 	samplers->tasks = tasks;
 	samplers->claims = claims;
@@ -86,6 +97,8 @@ void samplers_free(struct samplers *samplers)
 	map_free(&samplers->by_key);
 	free(samplers->all.at);
 	free(samplers->known_ids);
+	free(samplers->wishes.at);
+	payloads_free(samplers->payloads);
 	free(samplers);
 }
 
@@ -106,7 +119,8 @@ bool sampler_is_borrowed(const struct open_event *event)
 
 static size_t ring_pages(const union attr *attr)
 {
-	const uint64_t large = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_STACK_USER;
+	const uint64_t large = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_STACK_USER |
+			       PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_ADDR;
 
 	if (!attr->perf.sample_id_all && !(attr->perf.sample_type & large))
 		return SMALL_RING_PAGES;
@@ -148,6 +162,8 @@ static int open_sampler(struct samplers *samplers, const struct open_event *even
 		free_sampler(sampler);
 		return r;
 	}
+	if (event->payload.fields != 0 && !samplers->payloads)
+		samplers->payloads = payloads_new(samplers->machine, samplers->host);
 	sampler->host_attr = request.attr;
 	sampler->is_running = request.start == BACKING_RUNNING;
 	if (request.attr.perf.sample_type & PERF_SAMPLE_READ)
@@ -185,8 +201,7 @@ static struct sampler_key key_of(const struct samplers *samplers, const struct o
 static int find_or_open_sampler(struct samplers *samplers, const struct open_event *event,
 				struct sampler **ret)
 {
-	if (event->spec.cpu == ANY_CPU || event->cgroup_fd >= 0 ||
-	    event->spec.pmu->def->driver.context == CONTEXT_CPU)
+	if (event->spec.cpu == ANY_CPU || event->cgroup_fd >= 0 || !cpu_claims_concern(event))
 		return open_sampler(samplers, event, ret);
 
 	const struct sampler_key key = key_of(samplers, event);
@@ -330,6 +345,9 @@ static void find_route(const struct samplers *samplers, const struct sampler *sa
 		route->event = event_on_cpu(sampler, cpu);
 	else if (!pmu_cpus || cpuset_has(pmu_cpus, cpu))
 		route->event = first;
+	if (route->event)
+		route->share =
+			context_share_on(route->event->leader, cpu, samplers->host->ops->now());
 }
 
 /* A task that is outside the namespace has id 0 there, as in Linux. */
@@ -391,8 +409,26 @@ static uint64_t period_of(const struct open_event *event, uint64_t of_host)
 	return MAX(count_round(count_scale_period(event, (long double)of_host)), 1);
 }
 
-/* Translates samplers->in, and passes it to the event that it belongs to. */
-static void pass_on(struct samplers *samplers, struct sampler *sampler, struct last_route *route,
+/* False if it must wait for the map of its process. */
+static bool add_payload(struct samplers *samplers, const struct sampler *sampler,
+			const struct open_event *event, struct record_fields *fields)
+{
+	const struct host_sample sample = { .attr = &sampler->host_attr,
+					    .misc = samplers->in.header.misc,
+					    .may_wait = samplers->may_wait };
+
+	if (event->payload.fields == 0 || payloads_fill(samplers->payloads, event, &sample, fields))
+		return true;
+	VEC_EACH(wish, &samplers->wishes)
+		if (wish->process == (pid_t)fields->pid)
+			return false;
+	VEC_PUSH(&samplers->wishes,
+		 (struct map_wish){ .process = (pid_t)fields->pid, .task = (pid_t)fields->tid });
+	return false;
+}
+
+/* Translates samplers->in, and passes it to the event that it belongs to. False if it must wait. */
+static bool pass_on(struct samplers *samplers, struct sampler *sampler, struct last_route *route,
 		    struct event_ids *exhausted)
 {
 	const uint32_t type = samplers->in.header.type;
@@ -407,22 +443,35 @@ static void pass_on(struct samplers *samplers, struct sampler *sampler, struct l
 		event = sampler->events.at[0];
 	if (event && (event_start(event) == BACKING_STOPPED || VEC_HAS(exhausted, event->id)))
 		event = NULL;
+	/* A multiplexed event keeps only its share of the samples. */
+	if (event && type == PERF_RECORD_SAMPLE && event->sample_credit + route->share < 1) {
+		event->sample_credit += route->share;
+		event = NULL;
+	}
+	if (event)
+		fields.cpu = (uint32_t)(event->spec.cpu == ANY_CPU ? route->cpu : event->spec.cpu);
+	if (event && type == PERF_RECORD_SAMPLE) {
+		fields.period = period_of(event, fields.period);
+		if (!add_payload(samplers, sampler, event, &fields))
+			return false;
+		event->sample_credit += route->share - 1;
+		if (event_is_emulated(event) && event->spec.attr.perf.precise_ip > 1)
+			samplers->in.header.misc |= PERF_RECORD_MISC_EXACT_IP;
+	}
 	if (fields.read)
 		sample_group_translate(sampler->group, sampler->host_attr.perf.read_format, event,
-				       &fields);
+				       route->share, &fields);
 	if (!event)
-		return;
+		return true;
 	fields.id = event->shown_id;
-	fields.cpu = (uint32_t)(event->spec.cpu == ANY_CPU ? route->cpu : event->spec.cpu);
 	if (sampler->namespace_depth > 0)
 		translate_task_ids(samplers, sampler->namespace_depth, &fields);
-	if (type == PERF_RECORD_SAMPLE)
-		fields.period = period_of(event, fields.period);
 	if (type == PERF_RECORD_LOST)
 		count_add_lost(event, fields.rest[1]);
 	write_record(samplers, event, &fields);
 	if (type == PERF_RECORD_SAMPLE)
 		count_overflow(samplers, event, exhausted);
+	return true;
 }
 
 static void drain(struct samplers *samplers, struct sampler *sampler, struct event_ids *exhausted)
@@ -431,23 +480,32 @@ static void drain(struct samplers *samplers, struct sampler *sampler, struct eve
 						 .header = &samplers->in.header };
 	struct last_route route = { 0 };
 
-	while (host_ring_next(sampler->ring, &samplers->in))
-		if (sampler->backing)
-			pass_on(samplers, sampler, &route, exhausted);
-		else
+	while (host_ring_next(sampler->ring, &samplers->in)) {
+		if (!sampler->backing) {
 			samplers->sink.write(samplers->sink.data, &as_it_is);
+		} else if (!pass_on(samplers, sampler, &route, exhausted)) {
+			host_ring_put_back(sampler->ring, &samplers->in);
+			return;
+		}
+	}
 }
 
 void samplers_mark(struct samplers *samplers)
 {
+	if (samplers->payloads)
+		payloads_start_batch(samplers->payloads);
 	VEC_EACH(sampler, &samplers->all)
 		host_ring_mark((*sampler)->ring);
 }
 
-void samplers_drain(struct samplers *samplers, struct event_ids *exhausted)
+void samplers_drain(struct samplers *samplers, bool may_wait, struct event_ids *exhausted)
 {
+	samplers->may_wait = may_wait;
+	samplers->wishes.n = 0;
 	VEC_EACH(sampler, &samplers->all)
 		drain(samplers, *sampler, exhausted);
+	if (samplers->wishes.n > 0)
+		return;
 	VEC_EACH(sampler, &samplers->all) {
 		if ((*sampler)->state != SAMPLER_HUNG_UP)
 			continue;
@@ -455,6 +513,25 @@ void samplers_drain(struct samplers *samplers, struct event_ids *exhausted)
 		VEC_EACH(event, &(*sampler)->events)
 			samplers->sink.hang_up(samplers->sink.data, *event);
 	}
+}
+
+bool samplers_take_wish(struct samplers *samplers, struct map_wish *ret)
+{
+	if (samplers->wishes.n == 0)
+		return false;
+	*ret = samplers->wishes.at[--samplers->wishes.n];
+	return true;
+}
+
+void samplers_enter_map(struct samplers *samplers, pid_t process, struct memory_map *map)
+{
+	payloads_enter_map(samplers->payloads, process, map);
+}
+
+void samplers_note_exec(struct samplers *samplers, pid_t process)
+{
+	if (samplers->payloads)
+		payloads_note_exec(samplers->payloads, process);
 }
 
 void samplers_check_hang_ups(struct samplers *samplers)

@@ -7,6 +7,7 @@
 
 #include "emu/kernel/cpu_claim.h"
 #include "emu/kernel/record.h"
+#include "emu/payload/memory_map.h"
 
 /* A record in the machine's terms, and what a LOST record before it would end in. */
 struct machine_record {
@@ -26,8 +27,9 @@ struct record_sink {
 	void *data;
 };
 
-struct samplers *samplers_new(struct host *host, const struct tasks *tasks,
-			      const struct cpu_claims *claims, const struct record_sink *sink);
+struct samplers *samplers_new(const struct machine *machine, struct host *host,
+			      const struct tasks *tasks, const struct cpu_claims *claims,
+			      const struct record_sink *sink);
 /* Every event must have left. */
 void samplers_free(struct samplers *samplers);
 bool samplers_exist(const struct samplers *samplers);
@@ -48,6 +50,19 @@ void sampler_follow_switches(struct open_event *event, uint64_t now);
 /* Notes how far each ring is filled. The tasks must then be brought up to date, and then... */
 void samplers_mark(struct samplers *samplers);
 /* ...this passes the records on. It appends the events whose limit is used up, on the heap. */
-void samplers_drain(struct samplers *samplers, struct event_ids *exhausted);
+void samplers_drain(struct samplers *samplers, bool may_wait, struct event_ids *exhausted);
 /* Looks for samplers whose tasks have all ended. The next drain reports them. */
 void samplers_check_hang_ups(struct samplers *samplers);
+
+/* A drain that may wait stops at a sample whose payload needs the mappings of its process. */
+struct map_wish {
+	pid_t process;
+	pid_t task;
+};
+
+/* Says whether the last drain has left one. Its caller reads the map, enters it and drains again.
+ */
+bool samplers_take_wish(struct samplers *samplers, struct map_wish *ret);
+/* Takes @map over. */
+void samplers_enter_map(struct samplers *samplers, pid_t process, struct memory_map *map);
+void samplers_note_exec(struct samplers *samplers, pid_t process);

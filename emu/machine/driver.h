@@ -32,6 +32,7 @@ enum {
 	SAMPLING_REQUIRED = -1,
 
 	EXCLUDE_BITS = 6,
+	MAX_BRANCH_DEPTH = 64,
 };
 
 /* "user" to "guest", as in attr.exclude_user. */
@@ -50,6 +51,8 @@ struct driver {
 	struct mappings generic; /* Each id once. */
 	int generic_error;       /* For the other ids. */
 	int max_precise;
+	int branch_depth;
+	bool branch_cycles;
 	int counters;
 	int fixed;
 	uint16_t fixed_gaps; /* The numbers that the fixed counters skip, as bits. */

@@ -205,6 +205,16 @@ static int default_max_precise(const struct pmu_def *def)
 	return HIGHEST_PRECISE_IP;
 }
 
+static int default_branch_depth(const struct pmu_def *def)
+{
+	AUTO_FREE char *cap = file_line(files_find(&def->files, "caps/branches"));
+	uint64_t depth;
+
+	if (cap && parse_u64(cap, &depth))
+		return (int)MIN(depth, MAX_BRANCH_DEPTH);
+	return 0;
+}
+
 int driver_build(const struct key *keys, const struct key_reader *reader)
 {
 	struct driver *driver = driver_of(reader);
@@ -212,7 +222,8 @@ int driver_build(const struct key *keys, const struct key_reader *reader)
 	*driver = (struct driver){ .context = CONTEXT_CPU,
 				   .exclude_mask = EXCLUDE_ALL,
 				   .extended_type = true,
-				   .max_precise = default_max_precise(reader->object) };
+				   .max_precise = default_max_precise(reader->object),
+				   .branch_depth = default_branch_depth(reader->object) };
 	set_context_defaults(driver);
 
 	const int r = keys_read(keys, reader);

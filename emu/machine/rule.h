@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emu/machine/match.h"
+#include "emu/machine/payload_rule.h"
 #include "emu/profile/document.h"
 
 enum rule_kind {
@@ -12,6 +13,7 @@ enum rule_kind {
 	RULE_REJECT,
 	RULE_NEEDS,
 	RULE_FORWARD,
+	RULE_PAYLOAD,
 	RULE_FAULT_OPEN,
 	RULE_FAULT_ZERO,
 	RULE_FAULT_NO_SAMPLES,
@@ -72,6 +74,8 @@ struct rule {
 			const char *pmu;
 			uint64_t config;
 		} forward;
+		/* RULE_PAYLOAD */
+		struct payload_rule payload;
 		/* RULE_FAULT_OPEN: the one matching open that fails, or 0 for all. */
 		uint64_t nth;
 	};

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "emu/machine/match_parse.h"
 #include "emu/machine/operand_parse.h"
+#include "emu/machine/payload_parse.h"
 #include "emu/profile/value.h"
 
 /* What follows a rule's colon, on its way into the rule. */
@@ -222,6 +223,18 @@ static void describe_forward(const struct rule *rule, struct buf *out)
 	buf_printf(out, "%" PRIx64 " %s", rule->forward.config, rule->forward.pmu);
 }
 
+static int parse_payload(struct rule_parser *p, struct rule *rule)
+{
+	if (payload_rule_parse(p->text, p->def, &rule->payload, p->err) < 0)
+		return entry_error(p->err, p->entry, "%s", p->err->text);
+	return 0;
+}
+
+static void describe_payload(const struct rule *rule, struct buf *out)
+{
+	payload_rule_describe(&rule->payload, out);
+}
+
 static int parse_fault(struct rule_parser *p, struct rule *rule)
 {
 	const int r = value_errno(p->entry, text_next_word(&p->text), "", &rule->error, p->err);
@@ -272,6 +285,9 @@ static const struct consequence {
 	[RULE_FORWARD] = { .form = "MATCH: PMU CONFIG",
 			   .parse = parse_forward,
 			   .describe = describe_forward },
+	[RULE_PAYLOAD] = { .form = "MATCH: OPERATIONS [DETAIL]...",
+			   .parse = parse_payload,
+			   .describe = describe_payload },
 	[RULE_FAULT_OPEN] = { .form = "MATCH: ERRNO [nth=N] [WHY]",
 			      .parse = parse_fault,
 			      .describe = describe_fault },

@@ -195,6 +195,7 @@ static void report(const struct open_attempt *attempt, int result)
 		.flags = fetched->flags,
 		.result = result,
 		.why = result < 0 ? attempt->verdict.why : "",
+		.synthetic_fields = result >= 0 ? payload_plan_of(&attempt->verdict).fields : 0,
 		.is_synthetic = result >= 0 && pmu && !pmu->def->driver.host,
 	};
 

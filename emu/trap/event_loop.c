@@ -2,6 +2,7 @@
 
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "base/time.h"
 #include "emu/kernel/catch_up.h"
@@ -11,6 +12,7 @@
 enum {
 	TICK_MS = 5,
 	TICK_WHILE_SAMPLING_MS = 2,
+	PAUSE_AFTER_SLOW_ROUND_US = 500,
 	NO_TIMEOUT = -1,
 	MOST_REPORTS = 64,
 };
@@ -109,6 +111,7 @@ static void *run_loop(void *data)
 	struct event_loop *loop = data;
 	struct emulator *emulator = loop->emulator;
 	struct epoll_event reports[MOST_REPORTS];
+	bool was_slow = false;
 
 	hurry_this_thread();
 	emulator_lock(emulator);
@@ -116,11 +119,19 @@ static void *run_loop(void *data)
 		const int timeout = choose_timeout(loop);
 
 		emulator_unlock(emulator);
+		/* Under a flood of records, we would take the lock back before anybody else woke.
+		 */
+		if (was_slow)
+			usleep(PAUSE_AFTER_SLOW_ROUND_US);
 
 		const int count = epoll_wait(emulator->host->epoll, reports, MOST_REPORTS, timeout);
 
 		emulator_lock(emulator);
+
+		const uint64_t start = monotonic_ns();
+
 		serve_reports(loop, reports, count);
+		was_slow = monotonic_ns() - start > TICK_MS * NS_PER_MS;
 	}
 	emulator_unlock(emulator);
 	return NULL;

@@ -1,13 +1,13 @@
 #include "emu/trap/program_files.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/io.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "emu/payload/memory_map.h"
 #include "emu/trap/event_mount.h"
 
 void program_fd_link(pid_t task, int fd, char link[FD_LINK_SIZE])
@@ -45,30 +45,18 @@ uint64_t program_fd_position(pid_t task, int fd)
 	return read_fd_info(task, fd, "pos:", 10);
 }
 
-/* A line is "START-END rw-s OFFSET DEVICE INODE /NAME". */
-static void add_mapping(const char *line, struct file_mappings *mappings)
-{
-	const char *path = strchr(line, '/');
-	struct file_mapping mapping = { .number = path ? event_file_number(path + 1) : 0 };
-	char rights[5];
-	uint64_t start;
-	uint64_t end;
-
-	if (mapping.number == 0 || sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64, &start,
-					  &end, rights, &mapping.offset) != 4)
-		return;
-	mapping.size = end - start;
-	mapping.is_writable = rights[1] == 'w';
-	VEC_PUSH(mappings, mapping);
-}
-
 void program_list_mappings(pid_t task, struct file_mappings *mappings)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%d/maps", task);
-	AUTO_BUF struct buf maps = { 0 };
-	struct error ignored;
+	AUTO(memory_map_free) struct memory_map map = memory_map_read(task);
 
-	io_read_file(path, MAX_PROFILE_SIZE, &maps, &ignored);
-	for (char *rest = maps.data, *line; (line = text_next(&rest, "\n"));)
-		add_mapping(line, mappings);
+	VEC_EACH(region, &map.regions) {
+		const char *name = startswith(region->path, "/");
+		const struct file_mapping mapping = { .number = name ? event_file_number(name) : 0,
+						      .size = region->end - region->start,
+						      .offset = region->offset,
+						      .is_writable = region->is_writable };
+
+		if (mapping.number != 0)
+			VEC_PUSH(mappings, mapping);
+	}
 }

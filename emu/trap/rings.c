@@ -16,6 +16,8 @@ enum {
 	LATELY_MS = 10,
 	LONGEST_PAUSE_BETWEEN_LOOKS_MS = 500,
 	LONGEST_SYNC_MS = 2000,
+	/* New processes may come faster than their maps can be read. */
+	MOST_WAITS_FOR_MAPS = 4,
 	MOST_EARLY_BYTES = 1 << 20,
 	/* Beyond this we stop reading the host's rings, and the host then counts what is lost. */
 	MOST_UNSENT_BYTES = 32 << 20,
@@ -313,6 +315,25 @@ static void look_for_unfound(struct emulator *emulator)
 	}
 }
 
+/* Says whether a sample was waiting for the mappings of its process. */
+static bool read_wanted_maps(struct emulator *emulator)
+{
+	struct map_wish wish;
+	bool was_wanted = false;
+
+	while (samplers_take_wish(emulator->kernel->samplers, &wish)) {
+		emulator_unlock(emulator);
+
+		struct memory_map map =
+			memory_map_read(task_exists(wish.task) ? wish.task : wish.process);
+
+		emulator_lock(emulator);
+		samplers_enter_map(emulator->kernel->samplers, wish.process, &map);
+		was_wanted = true;
+	}
+	return was_wanted;
+}
+
 void rings_pass_on(struct emulator *emulator)
 {
 	struct rings *rings = emulator->rings;
@@ -322,6 +343,8 @@ void rings_pass_on(struct emulator *emulator)
 		return;
 	}
 	catch_up_on_records(emulator->kernel);
+	for (int waits = 1; read_wanted_maps(emulator); waits++)
+		catch_up_on_marked_records(emulator->kernel, waits < MOST_WAITS_FOR_MAPS);
 	look_for_unfound(emulator);
 	if (rings->signals.size > 0) {
 		buf_add(&rings->orders.unsent, rings->signals.data, rings->signals.size);

@@ -25,8 +25,7 @@ as_the_host() {
 }
 
 @test "requests are judged as by the host's msr PMU" {
-	# msr ignores a branch stack. pmufs refuses every one.
-	as_the_host requests msr msr 0 'branch_sample_type=8:'
+	as_the_host requests msr msr 0
 }
 
 @test "requests are judged as by the host's software PMU" {

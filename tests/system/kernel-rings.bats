@@ -85,6 +85,16 @@ assert_signals_match_count() {
 	assert_near "$(total instructions) / $(total cycles)" 1.5 10
 }
 
+@test "multiplexed events share the samples as they share the counters" {
+	record "$SMALL" -e cpu/faults3/u -c 30 -- probe 'touch 10000'
+	local alone
+	alone=$(total cpu/faults3/u)
+	pmufs run "$SMALL" --set cpu:counters=1 -- perf record -q -N -m 16 --no-bpf-event -o perf.data \
+		-e cpu/faults3,name=a/u,cpu/faults3,name=b/u -c 30 -- probe 'touch 10000'
+	assert_near "$(total a)" $((alone / 2)) 5
+	assert_near "$(total b)" $((alone / 2)) 5
+}
+
 @test "the counts inside a sample are the machine's" {
 	needs_rings
 	record "$SMALL" -c 1000000 -e '{cycles,instructions,cpu/faults3/}:S' -- probe 'touch 4000' 'spin 200'

@@ -65,12 +65,6 @@ record() {
 	done
 }
 
-@test "a payload that the host can't give is refused" {
-	run -0 pmufs run skylake-sp -- probe \
-		'open a type=0 sample_period=100000 sample_type=0x800 branch_sample_type=8'
-	assert_line 'open a: EOPNOTSUPP'
-}
-
 @test "fault.no_samples opens, maps and counts, and never fires" {
 	on_small --set cpu:fault.no_samples=any -- 'open a type=0 sample_period=200000' 'mmap a 17' \
 		'spin 30' 'samples a' 'peek a'

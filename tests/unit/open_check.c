@@ -221,16 +221,13 @@ static void paranoid_binds_only_the_unprivileged(void **state)
 	assert_int_equal(opens(request), 0);
 }
 
-static void payloads_that_would_be_made_up_are_refused(void **state)
+static void aux_data_in_samples_is_refused(void **state)
 {
 	(void)state;
 	given(CORE);
-	assert_int_equal(opens(ON_TASK(.sample_period = 9, .precise_ip = 1,
-				       .sample_type = PERF_SAMPLE_DATA_SRC)),
-			 EOPNOTSUPP);
-	assert_int_equal(opens(ON_TASK(.sample_period = 9, .sample_type = PERF_SAMPLE_BRANCH_STACK,
-				       .branch_sample_type = PERF_SAMPLE_BRANCH_ANY)),
-			 EOPNOTSUPP);
+	assert_int_equal(opens(ON_TASK(.sample_period = 9, .sample_type = PERF_SAMPLE_AUX,
+				       .aux_sample_size = 4096)),
+			 EINVAL);
 }
 
 static void a_group_shares_a_register_only_for_one_value(void **state)
@@ -359,7 +356,7 @@ int main(void)
 		cmocka_unit_test(needs_looks_at_the_group),
 		cmocka_unit_test(forward_reopens_elsewhere),
 		cmocka_unit_test(paranoid_binds_only_the_unprivileged),
-		cmocka_unit_test(payloads_that_would_be_made_up_are_refused),
+		cmocka_unit_test(aux_data_in_samples_is_refused),
 		cmocka_unit_test(a_group_shares_a_register_only_for_one_value),
 		cmocka_unit_test(a_register_without_a_value_serves_one_event),
 		cmocka_unit_test(every_narrow_takes_counters_away),
