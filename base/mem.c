@@ -167,7 +167,8 @@ void *vec_grow(struct arena *arena, void *items, size_t count, size_t *room, siz
 {
 	if (count < *room)
 		return items;
-	*room = MAX(count * 2, 4);
+	/* An arena never gets the outgrown arrays back, and most of its arrays stay short. */
+	*room = MAX(count * 2, arena ? 1 : 4);
 	if (!arena)
 		return xrealloc(items, *room, size);
 

@@ -43,7 +43,7 @@ static int run_decode(struct arguments *arguments)
 	struct error err;
 	uint32_t type = 0;
 
-	if (load_machine(arguments, arguments->operands.at[0], &machine, &err) < 0 ||
+	if (load_profile_to_encode(arguments, arguments->operands.at[0], &machine, &err) < 0 ||
 	    read_attr(&arguments->operands, machine, &type, &config, &err) < 0 ||
 	    decode(&machine->sources, type, &config, &decoded, &err) < 0)
 		return fail(&err);

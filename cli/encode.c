@@ -29,7 +29,7 @@ static int run_encode(struct arguments *arguments)
 	AUTO_BUF struct buf lines = { 0 };
 	struct error err;
 
-	if (load_machine(arguments, arguments->operands.at[0], &machine, &err) < 0)
+	if (load_profile_to_encode(arguments, arguments->operands.at[0], &machine, &err) < 0)
 		return fail(&err);
 	for (size_t i = 1; i < arguments->operands.n; i++) {
 		AUTO_VEC struct encodings encodings = { 0 };

@@ -27,13 +27,12 @@ const char *bundled_profiles(void)
 	return PROFILE_DIR;
 }
 
-static int load_quietly(const struct arguments *arguments, const char *name,
-			struct machine **machine, struct error *err)
+static struct profile_request request_for(const struct arguments *arguments, const char *name)
 {
 	struct profile_request request = arguments->request;
 
 	request.name = name;
-	return machine_load(&request, machine, err);
+	return request;
 }
 
 static void print_warnings(const struct machine *machine)
@@ -42,10 +41,14 @@ static void print_warnings(const struct machine *machine)
 		notice("warning: %s", *warning);
 }
 
-int load_machine(const struct arguments *arguments, const char *name, struct machine **machine,
-		 struct error *err)
+int load_profile_to_encode(const struct arguments *arguments, const char *name,
+			   struct machine **machine, struct error *err)
 {
-	const int r = load_quietly(arguments, name, machine, err);
+	struct profile_request request = request_for(arguments, name);
+
+	request.only_encodes = true;
+
+	const int r = machine_load(&request, machine, err);
 
 	if (r == 0)
 		print_warnings(*machine);
@@ -58,7 +61,8 @@ static int load_and_render(const struct arguments *arguments, const char *name,
 {
 	AUTO_MACHINE struct machine *loaded = NULL;
 	AUTO_TREE struct tree *rendered = NULL;
-	int r = load_quietly(arguments, name, &loaded, err);
+	const struct profile_request request = request_for(arguments, name);
+	int r = machine_load(&request, &loaded, err);
 
 	if (r < 0)
 		return r;

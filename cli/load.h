@@ -17,7 +17,6 @@ int load_profile(const struct arguments *arguments, const char *name, struct mac
 /* The same with the tree of tree_render_lazily(). */
 int load_profile_to_serve(const struct arguments *arguments, const char *name,
 			  struct machine **machine, struct tree **tree, struct error *err);
-/* The same without the tree, which costs more than the machine, for a command that shows no file.
- */
-int load_machine(const struct arguments *arguments, const char *name, struct machine **machine,
-		 struct error *err);
+/* The same for a command that shows no file and opens no event, and so needs no tree or rules. */
+int load_profile_to_encode(const struct arguments *arguments, const char *name,
+			   struct machine **machine, struct error *err);

@@ -35,6 +35,17 @@ static bool take(struct evaluation *e, char wanted)
 	return true;
 }
 
+/* As strspn() with NAME_BYTES, which builds a table at each call for so large a set. */
+static size_t name_length(const char *text)
+{
+	size_t length = 0;
+
+	while ((isascii(text[length]) && isalnum((unsigned char)text[length])) ||
+	       text[length] == '_')
+		length++;
+	return length;
+}
+
 static int refuse(const struct evaluation *e, const char *expected)
 {
 	if (!*e->at)
@@ -114,7 +125,7 @@ static int read_operand(struct evaluation *e, double *ret)
 	if (isdigit((unsigned char)*e->at) || *e->at == '.')
 		return read_number(e, ret);
 
-	const size_t length = strspn(e->at, NAME_BYTES);
+	const size_t length = name_length(e->at);
 
 	if (length == 0)
 		return refuse(e, "a number, a name or '('");
@@ -199,7 +210,7 @@ int expression_evaluate(const char *text, look_up_fn look_up, void *context, dou
 
 bool expression_is_name(const char *text)
 {
-	const size_t length = strspn(text, NAME_BYTES);
+	const size_t length = name_length(text);
 
 	return length > 0 && length <= MAX_TOKEN_LENGTH && !text[length] && !strspn(text, DIGITS);
 }

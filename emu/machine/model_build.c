@@ -11,6 +11,7 @@
 enum {
 	MAX_LETS = 1024,
 	MAX_QUALIFIERS = 32,
+	MACHINE_VARIABLES = 4, /* sockets, cores, threads and boxes */
 };
 
 /* What follows the prefix of the entry's key. */
@@ -100,7 +101,8 @@ static void override_keys(const struct key *key, const void *wanted_def, const v
 
 const struct key_type key_type_model = { .read_all = collect_keys,
 					 .write = write_keys,
-					 .override = override_keys };
+					 .override = override_keys,
+					 .is_for_opens = true };
 
 struct model_builder {
 	struct machine *machine;
@@ -297,10 +299,26 @@ static int evaluate_let(struct model_builder *b, struct model_variable *variable
 	return r;
 }
 
+/* An array that grew bit by bit would take three times the memory, for each PMU. */
+static void reserve_variables(const struct model_builder *b)
+{
+	struct model *model = &b->def->model;
+	size_t room = MACHINE_VARIABLES;
+
+	for (const struct key *key = b->quantities; key->name; key++)
+		room++;
+	VEC_EACH(entry, &model->keys)
+		if (is_kind(entry, MODEL_LET))
+			room++;
+	model->variables.at = arena_alloc(&b->machine->arena, room, sizeof(*model->variables.at));
+	model->variables.room = room;
+}
+
 static int build_variables(struct model_builder *b)
 {
 	struct model *model = &b->def->model;
 
+	reserve_variables(b);
 	add_built_in_variables(b);
 	VEC_EACH(entry, &model->keys) {
 		const int r = is_kind(entry, MODEL_LET) ? add_let(b, entry) : 0;

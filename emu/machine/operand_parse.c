@@ -193,4 +193,5 @@ static void write_named_operands(const struct key *key, const void *object, stru
 }
 
 const struct key_type key_type_named_operand = { .read_all = read_named_operands,
-						 .write = write_named_operands };
+						 .write = write_named_operands,
+						 .is_for_opens = true };

@@ -185,4 +185,5 @@ static void override_counts(const struct key *key, const void *wanted, const voi
 
 const struct key_type key_type_count = { .read_all = read_counts,
 					 .write = write_counts,
-					 .override = override_counts };
+					 .override = override_counts,
+					 .is_for_opens = true };

@@ -369,4 +369,6 @@ static void write_rules(const struct key *key, const void *object, struct key_va
 	}
 }
 
-const struct key_type key_type_rules = { .read_all = read_rules, .write = write_rules };
+const struct key_type key_type_rules = { .read_all = read_rules,
+					 .write = write_rules,
+					 .is_for_opens = true };

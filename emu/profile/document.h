@@ -63,7 +63,8 @@ struct document {
 	VEC(struct section *) sections; /* In the order of first mention. */
 	struct map by_name[SECTION_KINDS];
 	uint32_t layers;
-	int kernel; /* The version of Linux that layers are merged for. */
+	int kernel;                /* The version of Linux that layers are merged for. */
+	bool skips_keys_for_opens; /* The parser passes over them: see struct key_type. */
 };
 
 void document_free(struct document *document);

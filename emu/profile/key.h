@@ -67,6 +67,7 @@ struct key_type {
 	/* Optional: as keys_override(), where replacing what write() gives would not do. */
 	void (*override)(const struct key *key, const void *wanted, const void *given,
 			 struct key_values *out);
+	bool is_for_opens; /* Its keys only say how events open and count, not how they encode. */
 };
 
 /* An int from @low to @high. */

@@ -166,6 +166,23 @@ static bool is_safe_for_inih(const char *line, size_t room)
 	return line[end] == '=' || end == key_length(line);
 }
 
+static bool is_skipped(const struct ini_reader *reader, char *line)
+{
+	if (!reader->layer->skips_keys_for_opens || !reader->section)
+		return false;
+
+	char *end = line + strcspn(line, " /");
+
+	if (*end != ' ')
+		return false;
+	*end = '\0';
+
+	const struct key *row = schema_find_key(reader->layer->schema, reader->section->kind, line);
+
+	*end = ' ';
+	return row && row->type && row->type->is_for_opens;
+}
+
 static char *feed_inih(char *buffer, int size, void *data)
 {
 	struct ini_reader *reader = data;
@@ -180,7 +197,7 @@ static char *feed_inih(char *buffer, int size, void *data)
 	reader->where.line++;
 	line = text_trim(line + indentation(line));
 	*buffer = '\0';
-	if (*line == ';' || *line == '#')
+	if (!*line || *line == ';' || *line == '#' || is_skipped(reader, line))
 		return buffer;
 	if (*line == '[')
 		reader->failure = read_header(reader, line);

@@ -62,7 +62,8 @@ static void profile_reader_free(struct profile_reader *reader)
 static struct document new_layer(const struct profile_reader *reader)
 {
 	return (struct document){ .arena = reader->document->arena,
-				  .schema = reader->document->schema };
+				  .schema = reader->document->schema,
+				  .skips_keys_for_opens = reader->document->skips_keys_for_opens };
 }
 
 static const struct seen_file *find_seen(const struct profile_reader *reader, const char *path)
@@ -289,6 +290,23 @@ static int read_main_profile(struct profile_reader *reader)
 	return read_named(reader, request->name);
 }
 
+/* Such a profile has no mistake to report, so a command need not read the keys that it won't use.
+ */
+static bool is_bundled_and_unchanged(const struct profile_reader *reader)
+{
+	const struct profile_request *request = reader->request;
+
+	if (request->text || request->with.n || request->set.n || request->events.n)
+		return false;
+	if (!request->bundled || strchr(request->name, '/') || io_is_regular_file(request->name))
+		return false;
+
+	const char *path = find_by_name(reader, request->name, NULL);
+
+	return path &&
+	       streq(dirname(arena_strdup(reader->document->arena, path)), request->bundled);
+}
+
 static int read_files(struct profile_reader *reader)
 {
 	int r = read_string(reader, kernel_pmus, "(built in)");
@@ -385,6 +403,7 @@ int profile_read(const struct profile_request *request, struct document *documen
 
 	if (r < 0)
 		return r;
+	document->skips_keys_for_opens = request->only_encodes && is_bundled_and_unchanged(&reader);
 	r = read_files(&reader);
 	if (r < 0)
 		return r;

@@ -17,6 +17,7 @@ struct profile_request {
 	struct strings set;    /* SECTION:KEY=VALUE. */
 	struct strings events; /* [PMU=]FILE. */
 	const char *kernel;    /* The version of Linux, or NULL to leave that to the profile. */
+	bool only_encodes;     /* No event will be opened, so rules and rates may be left out. */
 };
 
 /* Fills the empty @document. [machine] always exists in it, as do the kernel's own PMUs. */
