@@ -14,8 +14,11 @@ const char *bundled_profiles(void)
 {
 	static const char *const places[] = { "profiles", "../share/pmufs/profiles" };
 	static char found[PATH_MAX];
-	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
-	const char *directory = program ? dirname(program) : NULL;
+	char program[PATH_MAX] = { 0 };
+	const char *directory = NULL;
+
+	if (readlink("/proc/self/exe", program, sizeof(program) - 1) > 0)
+		directory = dirname(program);
 
 	for (size_t i = 0; directory && i < ARRAY_SIZE(places); i++) {
 		AUTO_FREE char *place = xasprintf("%s/%s", directory, places[i]);

@@ -85,7 +85,8 @@ static int build(const struct document *document, const struct profile_request *
 	r = read_workload(document, machine, err);
 	if (r < 0)
 		return r;
-	r = cpuid_build(document, machine, err);
+	if (!document->only_encodes)
+		r = cpuid_build(document, machine, err);
 	if (r < 0)
 		return r;
 	read_matches(document, machine);

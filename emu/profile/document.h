@@ -63,8 +63,8 @@ struct document {
 	VEC(struct section *) sections; /* In the order of first mention. */
 	struct map by_name[SECTION_KINDS];
 	uint32_t layers;
-	int kernel;                /* The version of Linux that layers are merged for. */
-	bool skips_keys_for_opens; /* The parser passes over them: see struct key_type. */
+	int kernel;        /* The version of Linux that layers are merged for. */
+	bool only_encodes; /* What only a running machine needs is left out: see is_for_opens. */
 };
 
 void document_free(struct document *document);

@@ -1,6 +1,6 @@
 /*
  * libinih splits the ordinary "key = value" lines. The reader here shields it from the lines that
- * it would corrupt without a word, by handling those itself and giving libinih an empty line:
+ * it would corrupt without a word, by handling those itself:
  *
  *  - Headers. It cuts a name at 49 bytes, and never reports a section that has no keys.
  *  - Lines that overflow its buffer. It reads the rest as another line.
@@ -51,6 +51,8 @@ static void cut_comment(char *text)
 	/* After one quote that never closes, no later one does: don't search for each. */
 	bool quotes_close = true;
 
+	if (!strpbrk(text, ";#"))
+		return;
 	for (size_t i = 0; text[i]; i++) {
 		if (text[i] == '"' && quotes_close) {
 			const char *end = text_closing_quote(text + i);
@@ -158,17 +160,16 @@ static int read_shielded_pair(struct ini_reader *reader, char *line)
 
 static bool is_safe_for_inih(const char *line, size_t room)
 {
-	if (strlen(line) + sizeof("\r\n") > room || strpbrk(line, "\";#"))
-		return false;
-
 	const size_t end = strcspn(line, "=:");
 
+	if (!line[end] || strlen(line) + sizeof("\r\n") > room || strpbrk(line, "\";#"))
+		return false;
 	return line[end] == '=' || end == key_length(line);
 }
 
 static bool is_skipped(const struct ini_reader *reader, char *line)
 {
-	if (!reader->layer->skips_keys_for_opens || !reader->section)
+	if (!reader->layer->only_encodes || !reader->section)
 		return false;
 
 	char *end = line + strcspn(line, " /");
@@ -187,25 +188,19 @@ static char *feed_inih(char *buffer, int size, void *data)
 {
 	struct ini_reader *reader = data;
 
-	if (reader->failure)
-		return NULL;
-
-	char *line = line_next(&reader->rest);
-
-	if (!line)
-		return NULL;
-	reader->where.line++;
-	line = text_trim(line + indentation(line));
-	*buffer = '\0';
-	if (!*line || *line == ';' || *line == '#' || is_skipped(reader, line))
-		return buffer;
-	if (*line == '[')
-		reader->failure = read_header(reader, line);
-	else if (is_safe_for_inih(line, (size_t)size))
-		memcpy(buffer, line, strlen(line) + 1);
-	else
-		reader->failure = read_shielded_pair(reader, line);
-	return buffer;
+	for (char *line; !reader->failure && (line = line_next(&reader->rest));) {
+		reader->where.line++;
+		line = text_trim(line + indentation(line));
+		if (!*line || *line == ';' || *line == '#' || is_skipped(reader, line))
+			continue;
+		if (*line == '[')
+			reader->failure = read_header(reader, line);
+		else if (is_safe_for_inih(line, (size_t)size))
+			return memcpy(buffer, line, strlen(line) + 1);
+		else
+			reader->failure = read_shielded_pair(reader, line);
+	}
+	return NULL;
 }
 
 static int take_from_inih(void *data, const char *section, const char *key, const char *value)
@@ -230,10 +225,7 @@ int ini_read(char *text, size_t size, const char *file, struct document *layer, 
 				"a NUL byte: the file is UTF-16 or binary; save it as UTF-8");
 	}
 
-	const int bad_line = ini_parse_stream(feed_inih, &reader, take_from_inih, &reader);
-
-	if (bad_line > 0)
-		return refuse_line((struct where){ .file = file, .line = (unsigned int)bad_line },
-				   err);
+	if (ini_parse_stream(feed_inih, &reader, take_from_inih, &reader) != 0)
+		return refuse_line(reader.where, err);
 	return reader.failure;
 }

@@ -63,7 +63,7 @@ static struct document new_layer(const struct profile_reader *reader)
 {
 	return (struct document){ .arena = reader->document->arena,
 				  .schema = reader->document->schema,
-				  .skips_keys_for_opens = reader->document->skips_keys_for_opens };
+				  .only_encodes = reader->document->only_encodes };
 }
 
 static const struct seen_file *find_seen(const struct profile_reader *reader, const char *path)
@@ -403,7 +403,7 @@ int profile_read(const struct profile_request *request, struct document *documen
 
 	if (r < 0)
 		return r;
-	document->skips_keys_for_opens = request->only_encodes && is_bundled_and_unchanged(&reader);
+	document->only_encodes = request->only_encodes && is_bundled_and_unchanged(&reader);
 	r = read_files(&reader);
 	if (r < 0)
 		return r;

@@ -153,6 +153,15 @@ static enum overlap find_overlap(const struct planner *p, const struct tree_node
 	return OVERLAP_COVER;
 }
 
+/* To list the host's directory is quicker than to ask it for each of a machine's many PMUs. */
+static bool list_if_many(struct planner *p, const struct tree_node *directory, const char *path,
+			 struct strings *ret)
+{
+	const uint32_t many = 16;
+
+	return directory->child_count > many && io_list_directory(path, &p->plan->arena, ret) == 0;
+}
+
 /* @directory is on both sides. @is_ours says that a directory above it is already the tree's. */
 static void plan_directory(struct planner *p, struct tree_node *directory, const char *path,
 			   bool is_ours)
@@ -160,12 +169,20 @@ static void plan_directory(struct planner *p, struct tree_node *directory, const
 	struct arena *arena = &p->plan->arena;
 	AUTO_VEC struct tree_nodes merged = { 0 };
 	AUTO_VEC struct tree_nodes covers = { 0 };
+	struct strings hosts_names = { 0 };
+	const bool is_listed = list_if_many(p, directory, path, &hosts_names);
 	bool must_be_ours = hides_an_entry(p, directory, path);
 
 	ARENA_PUSH(arena, &p->seams.merged_directories, directory);
 	/* Backwards, since a child may be removed on the way. */
 	for (uint32_t i = directory->child_count; i > 0; i--) {
 		struct tree_node *child = directory->children[i - 1];
+
+		if (is_listed && !VEC_SEARCH(&hosts_names, &child->name, text_compare_naturally)) {
+			must_be_ours = true;
+			continue;
+		}
+
 		const char *entry = arena_printf(arena, "%s/%s", path, child->name);
 
 		switch (find_overlap(p, child, entry)) {

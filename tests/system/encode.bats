@@ -45,3 +45,18 @@ load helpers
 @test "encode agrees with perf on random formats and event strings, refusals included" {
 	python3 "$BATS_TEST_DIRNAME/encode-against-perf.py" --seed 1 --machines 8
 }
+
+@test "a bundled machine encodes as a copy of it does, whose rules and rates are checked" {
+	printf '[machine]\ninclude = alder-lake\n' >copy.ini
+	local -a events=(cycles L1-dcache-loads:u cpu_core/mem-loads/pp uncore_clock/clockticks/)
+	run -0 pmufs encode copy.ini --json "${events[@]}"
+	local whole=$output
+	run -0 pmufs encode alder-lake --json "${events[@]}"
+	assert_output "$whole"
+
+	printf '[pmu cpu_core]\nrate.cycles = 1 +\n' >>copy.ini
+	run -2 pmufs encode copy.ini cycles
+	assert_output --partial "copy.ini:4: "
+	run -2 pmufs encode alder-lake --set 'cpu_core:reject=nonsense' cycles
+	assert_output --partial "reject: "
+}
