@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "emu/trap/filter.h"
+#include "emu/trap/status_files.h"
 #include "run/advice.h"
 
 int emulation_enter(const struct machine *machine, bool is_traced, struct message_fds *fds,
@@ -25,6 +26,11 @@ int emulation_enter(const struct machine *machine, bool is_traced, struct messag
 	return 0;
 }
 
+void emulation_allow_mounts(struct message_fds *fds)
+{
+	status_files_open_namespaces(fds);
+}
+
 /* Each open event may cost pmufs a descriptor. The program has forked, and keeps its own limit. */
 static void raise_file_limit(void)
 {
@@ -40,6 +46,8 @@ struct supervisor *emulation_start(const struct machine *machine, const struct m
 				   struct supervisor_options options)
 {
 	options.listener = fds->at[0];
+	for (size_t i = 1; i < fds->n; i++)
+		options.namespaces.at[options.namespaces.n++] = fds->at[i];
 	raise_file_limit();
 	return supervisor_start(machine, &options);
 }

@@ -11,6 +11,8 @@
  */
 int emulation_enter(const struct machine *machine, bool is_traced, struct message_fds *fds,
 		    struct error *err);
+/* After it, if the program has namespaces of its own: lets pmufs cover files of /proc in them. */
+void emulation_allow_mounts(struct message_fds *fds);
 
 /* In pmufs: answers those calls from a thread of its own, and takes over @fds. */
 struct supervisor *emulation_start(const struct machine *machine, const struct message_fds *fds,

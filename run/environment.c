@@ -2,30 +2,23 @@
 
 #include "base/host_cpus.h"
 #include "base/text.h"
+#include "base/zydis.h"
+#include "emu/cpu/patcher.h"
+#include "emu/machine/architecture.h"
 
 /* With each variable NAME, a run sets this prefix and NAME to the same value. */
 #define MARK_PREFIX "PMUFS_SET_"
 
-#if defined(__x86_64__) || defined(__i386__)
-#define HOST_IS_X86 true
-#else
-#define HOST_IS_X86 false
-#endif
-
-/* The value for PERF_CPUID, on the heap, or NULL for none. */
-static char *perf_cpuid(const struct machine *machine)
+/* A forced libpfm4 has no other PMU, such as an uncore or the generic events. So it is a last
+ * resort. */
+static const char *forced_libpfm_pmu(const struct machine *machine, bool tree_only)
 {
-	/*
-	 * A perf built for x86 complains of an id that lacks its four parts, once for each model
-	 * that it knows. With no id at all, it would add the host's vendor events to the machine.
-	 */
-	if (HOST_IS_X86 && !*machine->cpuid)
-		return xstrdup("none-0-0-0");
-	if (HOST_IS_X86 && !strchr(machine->cpuid, '-'))
-		return xasprintf("%s-0-0-0", machine->cpuid);
-	if (*machine->cpuid)
-		return xstrdup(machine->cpuid);
-	return NULL;
+	struct error ignored;
+
+	if (*machine->libpfm && !tree_only && patcher_is_needed(machine) &&
+	    zydis_load(&ignored) == 0)
+		return NULL;
+	return machine->libpfm;
 }
 
 static bool cpus_share_a_host_cpu(const struct machine *machine)
@@ -71,12 +64,12 @@ static void set_unless_users(const char *name, const char *value)
 	}
 }
 
-void environment_set(const struct machine *machine)
+void environment_set(const struct machine *machine, bool tree_only)
 {
-	AUTO_FREE char *cpuid = perf_cpuid(machine);
+	AUTO_FREE char *cpuid = machine_perf_cpuid(machine, host_architecture());
 
 	set_unless_users("PERF_CPUID", cpuid);
-	set_unless_users("LIBPFM_FORCE_PMU", machine->libpfm);
+	set_unless_users("LIBPFM_FORCE_PMU", forced_libpfm_pmu(machine, tree_only));
 	/* hwloc would cut the machine down to the host's cpuset. */
 	set_unless_users("HWLOC_ALLOW", "all");
 	/* libudev refuses a device whose directory is not on a real sysfs. */

@@ -123,6 +123,8 @@ static enum setup_step enter_machine(const struct session *s, int socket, struct
 	}
 	if (with_events && emulation_enter(s->machine, is_traced(s), fds, err) < 0)
 		return SETUP_FAILED;
+	if (with_events && !is_traced(s) && !s->options->no_fuse)
+		emulation_allow_mounts(fds);
 	if (is_traced(s)) {
 		host_registers_drop_capability();
 		if (tracing_enter(with_events, err) < 0)
@@ -144,7 +146,7 @@ static int run_child(const struct session *s, int socket)
 	struct message_fds fds = { 0 };
 
 	/* This asks for the host's CPUs, so it comes before that call is trapped. */
-	environment_set(s->machine);
+	environment_set(s->machine, s->options->tree_only);
 	message.step = enter_machine(s, socket, &fds, &message.err);
 	/* This comes after the namespaces, since a change of credentials clears it. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);

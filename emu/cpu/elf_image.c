@@ -28,6 +28,23 @@ static bool is_x86_64(const Elf64_Ehdr *header)
 	       (header->e_type == ET_EXEC || header->e_type == ET_DYN);
 }
 
+int elf_image_view(struct elf_image *image, const void *data, size_t size)
+{
+	const Elf64_Ehdr *header = data;
+
+	*image = (struct elf_image){ .data = data, .size = size, .header = header };
+	if (size < sizeof(*header))
+		return -ENOEXEC;
+	image->segments = table_at(image, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr));
+	image->sections = table_at(image, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
+	if (!is_x86_64(header) || !image->segments)
+		return -ENOEXEC;
+	image->segment_count = header->e_phnum;
+	if (image->sections)
+		image->section_count = header->e_shnum;
+	return 0;
+}
+
 int elf_image_open(struct elf_image *image, int fd)
 {
 	struct stat status;
@@ -39,23 +56,15 @@ int elf_image_open(struct elf_image *image, int fd)
 		return -ENOEXEC;
 
 	const void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	const Elf64_Ehdr *header = data;
 
 	if (data == MAP_FAILED)
 		return -errno;
-	image->data = data;
-	image->size = (size_t)status.st_size;
-	image->header = header;
-	image->segments = table_at(image, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr));
-	image->sections = table_at(image, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
-	if (!is_x86_64(header) || !image->segments) {
+
+	const int r = elf_image_view(image, data, (size_t)status.st_size);
+
+	if (r < 0)
 		elf_image_close(image);
-		return -ENOEXEC;
-	}
-	image->segment_count = header->e_phnum;
-	if (image->sections)
-		image->section_count = header->e_shnum;
-	return 0;
+	return r;
 }
 
 void elf_image_close(struct elf_image *image)
@@ -155,9 +164,10 @@ const Elf64_Rela *elf_relocations(const struct elf_image *image, const Elf64_Shd
 	return relocations;
 }
 
-const Elf64_Sym *elf_find_dynamic_symbol(const struct elf_image *image, const char *name)
+static const Elf64_Sym *find_symbol(const struct elf_image *image, const char *table,
+				    const char *name)
 {
-	const Elf64_Shdr *section = elf_find_section(image, ".dynsym");
+	const Elf64_Shdr *section = elf_find_section(image, table);
 	size_t count;
 
 	if (!section)
@@ -169,6 +179,22 @@ const Elf64_Sym *elf_find_dynamic_symbol(const struct elf_image *image, const ch
 		if (has_name(image, section->sh_link, symbols[i].st_name, name))
 			return &symbols[i];
 	return NULL;
+}
+
+const Elf64_Sym *elf_find_dynamic_symbol(const struct elf_image *image, const char *name)
+{
+	return find_symbol(image, ".dynsym", name);
+}
+
+const Elf64_Sym *elf_find_function(const struct elf_image *image, const char *name)
+{
+	const Elf64_Sym *symbol = find_symbol(image, ".dynsym", name);
+
+	if (!symbol)
+		symbol = find_symbol(image, ".symtab", name);
+	if (!symbol || symbol->st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC)
+		return NULL;
+	return symbol;
 }
 
 static const Elf64_Dyn *find_tag(const struct elf_image *image, int64_t tag)

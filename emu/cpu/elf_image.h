@@ -31,6 +31,8 @@ struct elf_image {
 /* -ENOEXEC if it is no x86-64 program or library. */
 int elf_image_open(struct elf_image *image, int fd);
 void elf_image_close(struct elf_image *image);
+/* The same for a file in memory, which is aligned as malloc() does. It needs no close. */
+int elf_image_view(struct elf_image *image, const void *data, size_t size);
 
 /* The @size bytes that are loaded at @address, or NULL if the file does not have them all. */
 const uint8_t *elf_bytes(const struct elf_image *image, uint64_t address, uint64_t size);
@@ -45,6 +47,8 @@ const Elf64_Shdr *elf_find_section(const struct elf_image *image, const char *na
 const char *elf_soname(const struct elf_image *image);
 /* The file defines the symbol unless its st_shndx is SHN_UNDEF. */
 const Elf64_Sym *elf_find_dynamic_symbol(const struct elf_image *image, const char *name);
+/* One that the file defines, whether it exports it or not. */
+const Elf64_Sym *elf_find_function(const struct elf_image *image, const char *name);
 
 /* The symbols, or the relocations, of @section. None if it is of another type. */
 const Elf64_Sym *elf_symbols(const struct elf_image *image, const Elf64_Shdr *section,

@@ -37,7 +37,8 @@ struct kernel {
 	size_t next_to_check;
 	uint64_t last_id;
 	VEC(struct exec_poll) exec_polls;
-	struct map fault_counts; /* By rule: how many opens it has matched. */
+	struct map fault_counts;           /* By rule: how many opens it has matched. */
+	struct bound_ranges *bound_ranges; /* NULL until the first mbind(). */
 	struct arena arena;
 };
 

@@ -46,6 +46,7 @@ void task_release(struct task *task)
 		return;
 	free(task->cohorts.at);
 	free(task->mask);
+	free(task->policy);
 	free(task);
 }
 
@@ -120,6 +121,13 @@ static void copy_mask(struct task *task, const struct cpuset *mask)
 	*task->mask = *mask;
 }
 
+void task_set_memory_policy(struct task *task, const struct memory_policy *policy)
+{
+	if (!task->policy)
+		task->policy = xcalloc(1, sizeof(*task->policy));
+	*task->policy = *policy;
+}
+
 static struct task *add_task(struct tasks *tasks, pid_t id, pid_t process,
 			     const struct task *creator)
 {
@@ -130,6 +138,8 @@ static struct task *add_task(struct tasks *tasks, pid_t id, pid_t process,
 	};
 	if (creator && creator->mask)
 		copy_mask(task, creator->mask);
+	if (creator && creator->policy)
+		task_set_memory_policy(task, creator->policy);
 	task->cpu = tasks_first_cpu(tasks, task);
 	enter_id(tasks, task);
 	VEC_PUSH(&tasks->all, task_hold(task));
@@ -212,6 +222,23 @@ int tasks_first_cpu(const struct tasks *tasks, const struct task *task)
 
 	tasks_usable_cpus(tasks, task, &usable);
 	return cpuset_next(&usable, 0);
+}
+
+struct memory_policy tasks_memory_policy_of(struct tasks *tasks, pid_t id)
+{
+	const pid_t self = getpid();
+	struct task_status status;
+
+	for (int step = 0; id != self && step < LONGEST_ANCESTRY; step++) {
+		const struct task *task = find_living(tasks, id);
+
+		if (task && task->policy)
+			return *task->policy;
+		if (tasks->host->ops->read_status(id, &status) < 0)
+			break;
+		id = status.process == id ? status.parent : status.process;
+	}
+	return (struct memory_policy){ 0 };
 }
 
 void tasks_follow(struct tasks *tasks, struct task *task)

@@ -14,6 +14,12 @@ enum task_state {
 	TASK_ENDED,
 };
 
+/* See memory_policy.h. */
+struct memory_policy {
+	int mode; /* With its flags. */
+	struct cpuset nodes;
+};
+
 struct task {
 	pid_t id; /* In our own PID namespace, as is @process. */
 	pid_t process;
@@ -22,8 +28,13 @@ struct task {
 	int cpu;                      /* Where it is taken to be: the first that it may run on. */
 	VEC(struct cohort *) cohorts; /* One for each event that counts it. See count.h. */
 
+	/* These belong to emu/trap/task_place.c. */
+	bool has_covered_status;
+	bool asks_for_its_cpu;
+
 	/* These belong to task.c. */
-	struct cpuset *mask; /* NULL if it was never set. */
+	struct memory_policy *policy; /* NULL if it was never set. */
+	struct cpuset *mask;          /* NULL if it was never set. */
 	int handle;
 	size_t holders;
 	unsigned int ticks_since_end;
@@ -53,6 +64,13 @@ void tasks_usable_cpus_of(struct tasks *tasks, pid_t id, struct cpuset *ret);
 /* Leaves task->cpu as it is: see tasks_first_cpu(). */
 void tasks_set_mask(struct tasks *tasks, struct task *task, const struct cpuset *mask);
 int tasks_first_cpu(const struct tasks *tasks, const struct task *task);
+
+void task_set_memory_policy(struct task *task, const struct memory_policy *policy);
+/*
+ * Its own, or else that of its nearest ancestor which has one. libnuma sets a policy in every
+ * program as it starts, so that is no reason to follow a task's forks.
+ */
+struct memory_policy tasks_memory_policy_of(struct tasks *tasks, pid_t id);
 
 /* Makes @task TASK_FOLLOWED if the host allows it. */
 void tasks_follow(struct tasks *tasks, struct task *task);

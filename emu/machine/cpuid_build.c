@@ -1,6 +1,8 @@
 /* Builds a machine's CPUID from what its /proc/cpuinfo shows, so that the two agree. */
 #include "emu/machine/cpuid_build.h"
 
+#include <stdio.h>
+
 #include "base/text.h"
 #include "emu/machine/cpuid.h"
 #include "emu/machine/cpuid_flags.h"
@@ -150,7 +152,7 @@ static void add_brand(const struct cpuid_builder *b)
 	const char *next = brand;
 
 	/* Programs count on a NUL at its end. */
-	memcpy(brand, name, MIN(strlen(name), sizeof(brand) - 1));
+	snprintf(brand, sizeof(brand), "%.*s", BRAND_LENGTH - 1, name);
 	for (uint32_t leaf = LEAF_BRAND; leaf < LEAF_BRAND + BRAND_LEAVES; leaf++)
 		for (enum cpuid_register which = EAX; which < CPUID_REGISTERS; which++, next += 4)
 			cpuid_set(open_leaf(b, leaf), which, four_letters(next));

@@ -5,22 +5,16 @@
 #include "emu/kernel/catch_up.h"
 #include "emu/machine/cpuid.h"
 #include "emu/trap/counter_pages.h"
+#include "emu/trap/foreign_tools.h"
+#include "emu/trap/task_place.h"
 
 int64_t call_set_thread_pointer(const struct call *call)
 {
-	patcher_start_program(call->emulator->patcher, call->thread, call->return_address);
+	place_follow_exec(call);
+	foreign_tools_check_libraries(call);
+	if (patcher_is_needed(call->emulator->kernel->state.machine))
+		patcher_start_program(call->emulator->patcher, call->thread, call->return_address);
 	return REPLY_CONTINUE;
-}
-
-static int cpu_of_caller(const struct call *call)
-{
-	struct emulator *emulator = call->emulator;
-	struct cpuset usable;
-	HOLD_LOCK(emulator);
-
-	catch_up_on_tasks(emulator->kernel);
-	tasks_usable_cpus_of(emulator->kernel->tasks, call->thread, &usable);
-	return cpuset_next(&usable, 0);
 }
 
 static int64_t answer_cpuid(const struct call *call)
@@ -31,14 +25,14 @@ static int64_t answer_cpuid(const struct call *call)
 					      .edx = (uint32_t)(call->args[4] >> 32) };
 	struct cpuid_registers answer;
 
-	cpuid_answer(call->emulator->kernel->state.machine, cpu_of_caller(call),
+	cpuid_answer(call->emulator->kernel->state.machine, place_of_caller(call),
 		     (uint32_t)call->args[2], (uint32_t)call->args[5], &host, &answer);
 	return call_write_memory(call, call->args[1], &answer, sizeof(answer));
 }
 
 static int64_t answer_rdpmc(const struct call *call)
 {
-	const int cpu = cpu_of_caller(call);
+	const int cpu = place_of_caller(call);
 	uint64_t value;
 
 	emulator_lock(call->emulator);

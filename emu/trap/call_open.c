@@ -7,6 +7,7 @@
 #include "emu/kernel/catch_up.h"
 #include "emu/kernel/open.h"
 #include "emu/trap/descriptors.h"
+#include "emu/trap/foreign_tools.h"
 #include "emu/trap/rings.h"
 
 /* One call, on its way through the steps below. */
@@ -221,6 +222,8 @@ int64_t call_open(const struct call *call)
 	if (has_attr) {
 		fetch_target(&attempt);
 		fetch_probe_name(&attempt);
+		if (attempt.fetched.attr.perf.type == PERF_TYPE_RAW)
+			foreign_tools_check_program(call);
 	}
 	pthread_mutex_lock(&call->emulator->open_lock);
 

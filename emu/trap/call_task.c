@@ -10,10 +10,16 @@
 #include "emu/kernel/control.h"
 #include "emu/trap/counter_pages.h"
 #include "emu/trap/rings.h"
+#include "emu/trap/task_place.h"
 
 enum {
 	LONG_BITS = sizeof(long) * CHAR_BIT,
-	MASK_LONGS = MAX_CPUS / LONG_BITS
+	MASK_LONGS = MAX_CPUS / LONG_BITS,
+	/*
+	 * As libnuma starts, it asks with a mask of this size. It then reads from /proc which CPUs
+	 * and nodes it may use, and refuses any other.
+	 */
+	LIBNUMA_MASK_SIZE = 512,
 };
 
 static const struct machine *machine_of(const struct call *call)
@@ -42,6 +48,8 @@ int64_t call_get_affinity(const struct call *call)
 	unsigned long longs[MASK_LONGS] = { 0 };
 	struct cpuset mask;
 
+	if (room == LIBNUMA_MASK_SIZE && call->args[0] == 0)
+		place_show_allowed(call);
 	if (room < mask_size(call) || room % sizeof(long) != 0)
 		return -EINVAL;
 
@@ -59,6 +67,19 @@ int64_t call_get_affinity(const struct call *call)
 	if (r == -EACCES)
 		return REPLY_CONTINUE;
 	return r < 0 ? r : (int64_t)mask_size(call);
+}
+
+static int set_mask(struct emulator *emulator, pid_t task, const struct cpuset *mask)
+{
+	HOLD_LOCK(emulator);
+
+	/* The records so far belong to the CPU where the task was. */
+	rings_pass_on(emulator);
+
+	const int r = affinity_set(emulator->kernel, task, mask);
+
+	counter_pages_update(emulator);
+	return r;
 }
 
 int64_t call_set_affinity(const struct call *call)
@@ -79,14 +100,10 @@ int64_t call_set_affinity(const struct call *call)
 		if (longs[cpu / LONG_BITS] & (1UL << cpu % LONG_BITS))
 			cpuset_add(&mask, cpu);
 
-	HOLD_LOCK(call->emulator);
+	const int result = set_mask(call->emulator, task, &mask);
 
-	/* The records so far belong to the CPU where the task was. */
-	rings_pass_on(call->emulator);
-
-	const int result = affinity_set(call->emulator->kernel, task, &mask);
-
-	counter_pages_update(call->emulator);
+	if (result == 0)
+		place_follow_affinity(call, task);
 	return result;
 }
 

@@ -34,7 +34,15 @@ struct emulator {
 	struct counter_pages *counter_pages;
 	struct descriptors *descriptors;
 
-	struct patcher *patcher; /* It has locks of its own. */
+	struct patcher *patcher;           /* It has locks of its own. */
+	struct status_files *status_files; /* So has this. */
+
+	/* For task_place.c and foreign_tools.c. They need no lock. */
+	_Atomic bool has_explained_status;
+	_Atomic bool has_explained_getcpu;
+	_Atomic bool has_told_of_foreign_tool;
+	_Atomic pid_t checked_thread;
+	_Atomic ino_t harmless_program;
 	struct observer observer;
 	bool is_traced; /* The run has no namespaces and no FUSE, and tracer.h has every task. */
 	int wake_up;    /* An eventfd that ends the sleep of the thread that gives the ticks. */

@@ -14,8 +14,10 @@
 #include "emu/trap/call_bpf.h"
 #include "emu/trap/call_cpu.h"
 #include "emu/trap/call_ioctl.h"
+#include "emu/trap/call_memory.h"
 #include "emu/trap/call_open.h"
 #include "emu/trap/call_task.h"
+#include "emu/trap/task_place.h"
 
 #define LISTENER_FLAGS (SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW)
 
@@ -50,6 +52,14 @@ static const struct trap traps[] = {
 	  .value = '$' << 8 },
 	{ .number = SCMP_SYS(sched_getaffinity), .handler = call_get_affinity },
 	{ .number = SCMP_SYS(sched_setaffinity), .handler = call_set_affinity },
+	{ .number = SCMP_SYS(getcpu), .handler = call_getcpu },
+	{ .number = SCMP_SYS(set_mempolicy),
+	  .handler = call_set_mempolicy,
+	  .is_needed = memory_calls_are_needed },
+	{ .number = SCMP_SYS(get_mempolicy),
+	  .handler = call_get_mempolicy,
+	  .is_needed = memory_calls_are_needed },
+	{ .number = SCMP_SYS(mbind), .handler = call_mbind, .is_needed = memory_calls_are_needed },
 	{ .number = SCMP_SYS(prctl),
 	  .handler = call_prctl,
 	  .mask = UINT32_MAX,
@@ -71,7 +81,7 @@ static const struct trap traps[] = {
 	  .handler = call_set_thread_pointer,
 	  .mask = UINT32_MAX,
 	  .value = X86_SET_THREAD_POINTER,
-	  .is_needed = patcher_is_needed },
+	  .is_needed = place_can_patch },
 	{ .number = SCMP_SYS(getpid),
 	  .handler = call_marked,
 	  .mask = MARK_MASK,

@@ -22,6 +22,7 @@
 #include "emu/trap/event_loop.h"
 #include "emu/trap/filter.h"
 #include "emu/trap/rings.h"
+#include "emu/trap/status_files.h"
 
 struct supervisor {
 	struct emulator emulator;
@@ -112,6 +113,7 @@ static void init_emulator(struct emulator *emulator, const struct machine *machi
 	pthread_mutex_init(&emulator->lock, NULL);
 	pthread_mutex_init(&emulator->open_lock, NULL);
 	emulator->observer = options->observer;
+	emulator->status_files = status_files_new(&options->namespaces);
 	emulator->patcher = patcher_new(options->observer);
 	emulator->wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	emulator->host = host_new();
@@ -210,6 +212,7 @@ void supervisor_stop(struct supervisor *supervisor)
 	stand_ins_free(emulator->stand_ins);
 	kernel_free(emulator->kernel);
 	usage_free(emulator->host->usage);
+	status_files_free(emulator->status_files);
 	patcher_free(emulator->patcher);
 	close(emulator->wake_up);
 	close(emulator->host->epoll);

@@ -1,12 +1,14 @@
 /* The emulated kernel and the threads that serve it, as the rest of pmufs sees them. */
 #pragma once
 
+#include "base/fd_message.h"
 #include "emu/backing/task_change.h"
 #include "emu/kernel/observer.h"
 #include "emu/machine/knob.h"
 
 struct supervisor_options {
-	int listener; /* From filter_install(). The supervisor takes it over. */
+	int listener;                  /* From filter_install(). The supervisor takes it over. */
+	struct message_fds namespaces; /* Likewise, from status_files_open_namespaces(); or none. */
 	bool unprivileged;
 	pid_t traced;          /* The program's first task if the tracer has it, or else 0. */
 	bool losses_were_told; /* As in notices.h. */

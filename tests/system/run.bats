@@ -82,8 +82,8 @@ count_of() {
 }
 
 @test "the CPU's identity is set, unless the user has" {
-	run -0 pmufs run skylake-sp -- sh -c 'echo $PERF_CPUID $LIBPFM_FORCE_PMU $HWLOC_ALLOW'
-	assert_output 'GenuineIntel-6-55-4 skx all'
+	run -0 pmufs run skylake-sp -- sh -c 'echo $PERF_CPUID $HWLOC_ALLOW'
+	assert_output 'GenuineIntel-6-55-4 all'
 	PERF_CPUID=mine run -0 pmufs run skylake-sp -- printenv PERF_CPUID
 	assert_output mine
 }

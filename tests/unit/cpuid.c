@@ -1,6 +1,7 @@
 /* The expected values are those of Intel's and AMD's manuals, and of real CPUs' dumps. */
 #include "emu/machine/cpuid.h"
 
+#include "emu/machine/architecture.h"
 #include "tests/unit/loading.h"
 
 #define INTEL "[machine]\ncpuid = GenuineIntel-6-55-4\n"
@@ -239,6 +240,22 @@ TEST(a_mistake_in_a_given_leaf_is_named)
 	assert_has(refusal(INTEL "[cpuid]\nlaef.1 = eax=1\n"), "did you mean 'leaf.'");
 }
 
+/* perf's table for arm64 has Neoverse V1 as 0x00000000410fd400. */
+TEST(each_perf_gets_an_id_in_its_own_form)
+{
+	const struct machine *machine = load("[machine]\ncpuid = 0x00000000411fd401\n");
+	AUTO_FREE char *for_arm = machine_perf_cpuid(machine, ARCHITECTURE_ARM);
+	AUTO_FREE char *for_x86 = machine_perf_cpuid(machine, ARCHITECTURE_X86);
+
+	assert_string_equal(for_arm, "0x00000000410fd400");
+	assert_string_equal(for_x86, "0x00000000411fd401-0-0-0");
+
+	machine = load("[machine]\ncpuid = 0x00000000410fd030\n"
+		       "[cpus 0-1]\nregs/identification/midr_el1 = 0x00000000410fd034\n"
+		       "[cpus 2-3]\nregs/identification/midr_el1 = 0x00000000410fd082\n");
+	assert_null(machine_perf_cpuid(machine, ARCHITECTURE_ARM));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -262,6 +279,7 @@ int main(void)
 		cmocka_unit_test(given_bits_replace_only_themselves),
 		cmocka_unit_test(a_given_leaf_raises_the_highest),
 		cmocka_unit_test(a_mistake_in_a_given_leaf_is_named),
+		cmocka_unit_test(each_perf_gets_an_id_in_its_own_form),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
