@@ -39,16 +39,19 @@ bool address_space_has_one_thread(const struct address_space *space)
 /* "START-END rwxp OFFSET DEVICE INODE PATH" */
 static struct memory_mapping parse_line(char *line)
 {
-	struct memory_mapping mapping = { 0 };
+	struct memory_mapping mapping = { .path = "" };
 
 	mapping.range.start = strtoull(line, &line, 16);
 	mapping.range.end = strtoull(line + (*line == '-'), &line, 16);
 
 	const char *permissions = text_next_word(&line);
 
-	mapping.is_writable = strchr(permissions, 'w') != NULL;
-	mapping.is_executable = strchr(permissions, 'x') != NULL;
-	mapping.is_private = strchr(permissions, 'p') != NULL;
+	/* Each exec waits for this, and most lines are of no further interest. */
+	if (strlen(permissions) != 4 || permissions[2] != 'x')
+		return mapping;
+	mapping.is_writable = permissions[1] == 'w';
+	mapping.is_executable = true;
+	mapping.is_private = permissions[3] == 'p';
 	mapping.offset = strtoull(text_next_word(&line), NULL, 16);
 	text_next_word(&line);
 	mapping.inode = strtoull(text_next_word(&line), NULL, 10);

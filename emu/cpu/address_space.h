@@ -6,6 +6,7 @@
 #include "base/buf.h"
 #include "emu/cpu/elf_image.h"
 
+/* Of one that is not executable, only the range is filled in. */
 struct memory_mapping {
 	struct address_range range;
 	uint64_t offset;

@@ -209,6 +209,8 @@ static void scan_segment(const struct elf_image *image, const Elf64_Phdr *header
 
 	flow_study(&flow, image, segment.code, &candidates);
 	VEC_EACH(address, &candidates) {
+		if (VEC_HAS(&flow.lookalikes, *address))
+			continue;
 		if (file->role == CODE_LOADER)
 			plan_mmap(&flow, *address, &segment);
 		else

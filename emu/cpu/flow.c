@@ -10,8 +10,8 @@ enum {
 
 	/* Padding fills up to a multiple of this, at least. */
 	CODE_ALIGNMENT = 8,
-	/* A table of addresses may have this many holes in a row. */
-	MAX_TABLE_HOLES = 256,
+	/* A table of addresses has ended once this many in a row lead out of its function. */
+	MAX_STRAY_ENTRIES = 256,
 	MAX_TABLE_ENTRIES = 65536,
 
 	/* The search for far jumps asks of each target whether its block matters. */
@@ -37,6 +37,17 @@ static bool decode_at(const struct flow *flow, uint64_t address, uint64_t end,
 		address < end ? elf_bytes(flow->image, address, end - address) : NULL;
 
 	return bytes && instruction_decode(bytes, end - address, address, ret);
+}
+
+/* The instruction that holds @address. False if the function can't be decoded that far. */
+static bool decode_holder(const struct flow *flow, const struct address_range *function,
+			  uint64_t address, struct instruction *ret)
+{
+	for (uint64_t at = function->start; decode_at(flow, at, function->end, ret);
+	     at += ret->size)
+		if (instruction_end(ret) > address)
+			return true;
+	return false;
 }
 
 /* Jump tables. Any address that a function mentions may be that of one. */
@@ -69,17 +80,25 @@ static void mark_table_of_offsets(struct flow *flow, const struct function_flow 
 	}
 }
 
-static void mark_table_of_addresses(struct flow *flow, uint64_t table)
+/* It may have holes, and entries that lead to the function's cold part. */
+static void mark_table_of_addresses(struct flow *flow, const struct function_flow *function,
+				    uint64_t table)
 {
+	const struct address_range rest = elf_rest_of_segment(flow->image, table);
+	const uint8_t *bytes = elf_bytes(flow->image, table, rest.end - table);
+	const size_t count = MIN((rest.end - table) / sizeof(uint64_t), MAX_TABLE_ENTRIES);
+	uint64_t previous = 0;
 	uint64_t target;
-	size_t holes = 0;
+	size_t strays = 0;
 
-	for (size_t i = 0;
-	     i < MAX_TABLE_ENTRIES && holes < MAX_TABLE_HOLES &&
-	     elf_read(flow->image, table + i * sizeof(target), &target, sizeof(target));
-	     i++) {
-		holes = range_has(flow->code, target) ? 0 : holes + 1;
+	for (size_t i = 0; bytes && i < count && strays < MAX_STRAY_ENTRIES; i++) {
+		memcpy(&target, bytes + i * sizeof(target), sizeof(target));
+		if (range_has(function->bounds, target))
+			strays = 0;
+		else if (target != previous || !range_has(flow->code, target))
+			strays++;
 		mark(flow, target, MARK_ENTRY | MARK_CODE);
+		previous = target;
 	}
 }
 
@@ -110,7 +129,7 @@ static void mark_entries(struct flow *flow, struct function_flow *function)
 		if (range_has(function->bounds, mention))
 			function->has_unknown_entries = true;
 		mark_table_of_offsets(flow, function, mention);
-		mark_table_of_addresses(flow, mention);
+		mark_table_of_addresses(flow, function, mention);
 	}
 }
 
@@ -161,24 +180,22 @@ static bool any_range_has(const struct address_ranges *ranges, uint64_t address)
 	return false;
 }
 
-/* The bytes at @source would be a jump's displacement to @target. Decoding shows if they are. */
+/* The bytes at @source would be a displacement to @target. Decoding may show that they are not. */
 static void follow_suspect(struct flow *flow, uint64_t source, uint64_t target)
 {
 	const struct address_range *callee = functions_find(&flow->functions, target);
-
-	if (callee && callee->start == target)
-		return;
-
 	const struct address_range *caller = functions_find(&flow->functions, source);
+	struct instruction holder;
 
-	if (caller) {
-		const size_t index = (size_t)(caller - flow->functions.at);
-
-		decode_function(flow, index);
-		if (!flow->decoded[index]->has_unknown_entries)
-			return;
-	}
+	if ((callee && callee->start == target) || (caller && caller == callee))
+		return;
+	if (caller && decode_holder(flow, caller, source, &holder) && holder.target != target &&
+	    holder.mention != target)
+		return;
 	mark(flow, target, MARK_ENTRY);
+	/* Its jump tables may lead here too. */
+	if (caller)
+		decode_function(flow, (size_t)(caller - flow->functions.at));
 }
 
 /* Whether the two bytes before @displacement fit a call, a jump, or a RIP-relative operand. */
@@ -244,12 +261,15 @@ static void study_site(struct flow *flow, uint64_t site, struct address_ranges *
 {
 	const struct address_range *function = functions_find(&flow->functions, site);
 	const uint64_t reach = 2 * (uint64_t)SHORT_REACH;
+	struct instruction holder;
 
 	if (!function)
 		return;
-	decode_function(flow, (size_t)(function - flow->functions.at));
-	if (!VEC_SEARCH(&flow_function(flow, site)->instructions, &site, compare_address))
+	if (decode_holder(flow, function, site, &holder) && holder.address != site &&
+	    holder.kind != INSTRUCTION_CPUID && holder.kind != INSTRUCTION_RDPMC) {
+		VEC_PUSH(&flow->lookalikes, site);
 		return;
+	}
 
 	const uint64_t low = site - MIN(site, reach);
 	const struct address_range range = { MIN(low, function->start),
@@ -290,6 +310,7 @@ void flow_free(struct flow *flow)
 	free(flow->functions.at);
 	free(flow->decoded);
 	free(flow->paddings.at);
+	free(flow->lookalikes.at);
 	free(flow->marks);
 	arena_free(&flow->arena);
 }

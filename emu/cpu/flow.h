@@ -25,7 +25,9 @@ struct flow {
 	struct address_ranges functions;
 	struct function_flow **decoded; /* For each function; NULL unless it was needed. */
 	struct address_ranges paddings; /* NOPs and INT3s that follow a return or a jump. */
-	uint8_t *marks;                 /* For each byte of @code. */
+	struct addresses
+		lookalikes; /* The sites that proved to be a part of another instruction. */
+	uint8_t *marks;     /* For each byte of @code. */
 	struct arena arena;
 };
 
@@ -34,7 +36,7 @@ void flow_study(struct flow *flow, const struct elf_image *image, struct address
 		const struct addresses *sites);
 void flow_free(struct flow *flow);
 
-/* The function that holds one of those sites, or NULL. */
+/* The function that holds one of those sites that is no lookalike, or NULL. */
 const struct function_flow *flow_function(const struct flow *flow, uint64_t site);
 /* Whether something may jump into @range. */
 bool flow_enters(const struct flow *flow, struct address_range range);

@@ -375,11 +375,6 @@ void patcher_start_program(struct patcher *patcher, pid_t thread, uint64_t retur
 	uint64_t waiting_code = 0;
 	uint64_t area = 0;
 	bool is_resuming = end_errand(patcher, thread, &waiting_code, &area);
-
-	/* Another thread could be in the middle of the bytes that a patch overwrites. */
-	if (!address_space_has_one_thread(&space))
-		return;
-
 	const int r = address_space_list(&space);
 
 	if (r < 0) {
@@ -387,6 +382,9 @@ void patcher_start_program(struct patcher *patcher, pid_t thread, uint64_t retur
 		return;
 	}
 	list_jobs(patcher, &space, &jobs);
+	/* Another thread could be in the middle of the bytes that a patch overwrites. */
+	if (jobs.n == 0 || !address_space_has_one_thread(&space))
+		return;
 	VEC_EACH(job, &jobs) {
 		if (!is_resuming) {
 			if (patch_in_place(job))
