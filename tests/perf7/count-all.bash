@@ -20,6 +20,10 @@ for directory in /sys/bus/event_source/devices/*; do
 		[[ $file =~ \.(scale|unit|per-pkg|snapshot)$ ]] && continue
 		event=${directory##*/}/${file##*/}
 		echo "$event" >>files
+		IFS=, read -ra terms <"$file" || true
+		for term in "${terms[@]}"; do
+			if [[ $term == *'=?' ]]; then event+=,${term%'?'}1; fi
+		done
 		batches[${cpus%%[,-]*}]+=,$event/
 	done
 done
