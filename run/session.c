@@ -221,9 +221,9 @@ static void tell_of_losses(const struct session *s)
 	const char *events = "";
 
 	if (!s->options->tree_only && supervisor_can_use_host_events())
-		events = "samples are the host's, ";
+		events = "samples are the host's, RDPMC is not offered, ";
 	else if (!s->options->tree_only)
-		events = "nothing is sampled, a whole CPU has only clocks, ";
+		events = "nothing is sampled, a whole CPU has only clocks, RDPMC is not offered, ";
 	warn(s,
 	     "namespaces are refused here, so pmufs traces the program as with --no-namespaces: %sthe machine's files are read-only, and debuggers and LeakSanitizer can't run",
 	     events);

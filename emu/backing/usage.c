@@ -1,6 +1,7 @@
 #include "emu/backing/usage.h"
 
 #include "emu/backing/task_measure.h"
+#include "emu/event/generic_events.h"
 
 struct measured_task {
 	pid_t id;
@@ -291,6 +292,9 @@ int usage_open(struct host *host, const struct backing_request *request, struct 
 	const struct perf_event_attr *attr = &request->attr.perf;
 	enum measure measure;
 
+	if (attr->type == PERF_TYPE_SOFTWARE &&
+	    !generic_exists((struct generic_id){ .type = attr->type, .config = attr->config }))
+		return -ENOENT;
 	if (!only_counts_a_task(request) || !measure_for_event(attr, &measure))
 		return -EPERM;
 

@@ -32,6 +32,10 @@ assert_passes_in_container() {
 	assert_passes_in_container kernel-cpus.bats
 }
 
+@test "the workload" {
+	assert_passes_in_container workload.bats
+}
+
 @test "threads and children" {
 	assert_passes_in_container kernel-tasks.bats
 }

@@ -119,6 +119,24 @@ for _ in range(5):
 	((host >= 3000 && ours >= 3000 && ours < host + 100))
 }
 
+@test "a software event that Linux lacks is refused as by Linux" {
+	run -0 inside zen4 -- probe 'try type=1 config=12345 exclude_kernel'
+	assert_output "$(probe 'try type=1 config=12345 exclude_kernel')"
+}
+
+@test "a counter's first page can be mapped, and offers no RDPMC" {
+	run -0 inside skylake-sp -- probe 'open a type=0' 'mmap a 1' 'mmap a 4'
+	assert_output $'open a: ok\nmmap a: ok index=0 rdpmc=0\nmmap a: EINVAL'
+}
+
+@test "CPUID names the machine's vendor" {
+	[ "$(uname -m)" = x86_64 ] || skip "the host's CPU has no CPUID"
+	run -0 container pmufs run skylake-sp -- self-counter vendor
+	assert_line GenuineIntel
+	run -0 container pmufs run zen4 -- self-counter vendor
+	assert_line AuthenticAMD
+}
+
 @test "a thread that executes a program goes on counting, and sees the machine" {
 	run -0 inside skylake-sp -- perf stat -x, -e page-faults python3 -c "
 import os, threading
