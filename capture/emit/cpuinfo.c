@@ -196,7 +196,8 @@ static void put_values(struct cpuinfo_writer *c, const char *line, const char **
 	} else if (gives_all(c, "cpu", values)) {
 		buf_puts(out, "{cpu}");
 	} else {
-		/* A CPU that is offline, or that a paste left out, takes after the one before it.
+		/*
+		 * A CPU that is offline, or that a paste left out, takes after the one before it.
 		 */
 		CPUSET_EACH(cpu, &c->topo->present) {
 			if (values[cpu])

@@ -50,8 +50,10 @@ static bool link_leads_out(const struct dump_pmu *pmu, const struct tree_node *l
 	return !link_stays_inside(link->data, depth + tree_depth(link->parent, pmu->files));
 }
 
-/* Whether it is shorter to remove one of the template's directories, and to give all its files
- * anew. */
+/*
+ * Whether it is shorter to remove one of the template's directories, and to give all its files
+ * anew.
+ */
 static bool replaces_directory(const struct dump_pmu *pmu, const char *name)
 {
 	const struct tree_node *usual = tree_child(pmu->template->directory, name);

@@ -6,8 +6,10 @@
 #include "capture/infer/cpu_lists.h"
 #include "capture/infer/stanzas.h"
 
-/* The kinds of Arm core, in the order of their first CPUs. A CPU with no stanza follows the one
- * before. */
+/*
+ * The kinds of Arm core, in the order of their first CPUs. A CPU with no stanza follows the one
+ * before.
+ */
 static void find_arm_kinds(const struct dump *dump, const struct cpuset *present,
 			   struct cpu_kinds *kinds)
 {

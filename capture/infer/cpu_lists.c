@@ -62,8 +62,10 @@ static int count_mentioned(const struct dump *dump)
 	VEC_EACH(stanza, &stanzas) {
 		siblings = MAX(siblings, stanza->siblings);
 		count = MAX(count, stanza->cpu + 1);
-		/* A virtual machine may number its sockets with gaps, but then it shows few CPUs on
-		 * each. */
+		/*
+		 * A virtual machine may number its sockets with gaps, but then it shows few CPUs on
+		 * each.
+		 */
 		if (stanza->siblings > 1)
 			count = MAX(count, (MAX(stanza->socket_id, 0) + 1) * stanza->siblings);
 	}

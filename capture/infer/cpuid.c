@@ -123,7 +123,8 @@ static size_t model_length(const char *cpuid)
 	return strlen(cpuid);
 }
 
-/* Arm's MIDR or POWER's PVR, without its stepping. Older versions of perf put no "0x" before a PVR.
+/*
+ * Arm's MIDR or POWER's PVR, without its stepping. Older versions of perf put no "0x" before a PVR.
  */
 static bool parse_hex_id(const char *cpuid, uint64_t *ret)
 {
@@ -148,8 +149,10 @@ bool cpuid_is_same_model(const char *a, const char *b)
 	return model_length(a) == model_length(b) && strncasecmp(a, b, model_length(a)) == 0;
 }
 
-/* A guest has few of a CPU's PMUs. A variant, with one or two more, is no better than the plain
- * one. */
+/*
+ * A guest has few of a CPU's PMUs. A variant, with one or two more, is no better than the plain
+ * one.
+ */
 static bool is_fuller(const struct machine *machine, const struct machine *other)
 {
 	if (machine->pmus.n > 2 * other->pmus.n)

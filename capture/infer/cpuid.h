@@ -3,7 +3,8 @@
 
 #include "capture/dump.h"
 
-/* Sets dump->cpuid from the dump's files, unless a source gave it outright; or else a likely one.
+/*
+ * Sets dump->cpuid from the dump's files, unless a source gave it outright; or else a likely one.
  */
 void infer_cpuid(struct dump *dump);
 /* Whether two ids are of one model, whatever its stepping. */

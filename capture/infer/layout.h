@@ -1,5 +1,7 @@
-/* Puts a dump in the event-folders layout back into the standard one, in which profiles are
- * written. */
+/*
+ * Puts a dump in the event-folders layout back into the standard one, in which profiles are
+ * written.
+ */
 #pragma once
 
 #include "capture/dump.h"

@@ -70,8 +70,10 @@ static void order_cores(const struct dump *dump, struct core_order *order)
 	}
 }
 
-/* An Intel hybrid's P-cores have two threads where any core does. Otherwise, each has an L2 cache
- * of its own. */
+/*
+ * An Intel hybrid's P-cores have two threads where any core does. Otherwise, each has an L2 cache
+ * of its own.
+ */
 static int count_big_cores(const struct dump *dump, const struct core_order *order, int l2_caches)
 {
 	const int cpus = cpuset_count(&order->cpus);

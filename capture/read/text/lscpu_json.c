@@ -4,7 +4,8 @@
 #include "capture/read/text/lscpu.h"
 #include "capture/read/text/lscpu_table.h"
 
-/* Parses the JSON that starts at @first. @last gets the index of the last line that was looked at.
+/*
+ * Parses the JSON that starts at @first. @last gets the index of the last line that was looked at.
  */
 static struct json_object *parse_lines(const struct paste *paste, size_t first, size_t *last)
 {

@@ -10,9 +10,9 @@ struct event_listing {
 	bool has_all_kinds;
 	bool has_hardware;
 	bool has_software;
-	bool is_uncut;   /* No pipe and no elision has dropped a line. */
-	bool *open_kind; /* The dump's flag for the generic events that are being listed, or NULL.
-			  */
+	bool is_uncut; /* No pipe and no elision has dropped a line. */
+	/* The dump's flag for the kind of generic event that is being listed, or NULL. */
+	bool *open_kind;
 };
 
 static void list_event(struct event_listing *listing, struct dump_pmu *pmu, const char *path,

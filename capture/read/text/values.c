@@ -104,7 +104,8 @@ bool value_shows_directory(const struct paste *paste, size_t index, const char *
 	return false;
 }
 
-/* Every kernel has tracepoint, which comes late in the alphabet: so the output was not cut short.
+/*
+ * Every kernel has tracepoint, which comes late in the alphabet: so the output was not cut short.
  */
 static bool ends_list_of_pmus(struct paste *paste, size_t index, const char *path)
 {
