@@ -9,10 +9,10 @@ load pasting
 		x86_summary AuthenticAMD 26 2 16 2 4 2
 		printf '%s\n' NUMA: '  NUMA node0 CPU(s): 0-3,8-11' '  NUMA node1 CPU(s): 4-7,12-15'
 	} | capture
-	assert_file $CPUS/online 0-15
-	assert_file $CPUS/cpu4/topology/core_siblings_list 4-7,12-15
-	assert_file $CPUS/cpu4/topology/thread_siblings_list 4,12
-	assert_file $NODES/node1/cpulist 4-7,12-15
+	assert_file "$CPUS"/online 0-15
+	assert_file "$CPUS"/cpu4/topology/core_siblings_list 4-7,12-15
+	assert_file "$CPUS"/cpu4/topology/thread_siblings_list 4,12
+	assert_file "$NODES"/node1/cpulist 4-7,12-15
 	grep -x $'cpu family\t: 26' root/proc/cpuinfo
 }
 
@@ -21,18 +21,18 @@ load pasting
 		x86_summary GenuineIntel 6 85 8 2 2 2
 		printf '%s\n' 'NUMA node0 CPU(s): 0,2,4,6' 'NUMA node1 CPU(s): 1,3,5,7'
 	} | capture
-	assert_file $CPUS/cpu1/topology/core_siblings_list 1,3,5,7
+	assert_file "$CPUS"/cpu1/topology/core_siblings_list 1,3,5,7
 	{
 		x86_summary GenuineIntel 6 85 8 2 2 2
 		printf '%s\n' 'NUMA node0 CPU(s): 0-3' 'NUMA node1 CPU(s): 4-7'
 	} | capture
-	assert_file $CPUS/cpu4/topology/thread_siblings_list 4-5
+	assert_file "$CPUS"/cpu4/topology/thread_siblings_list 4-5
 }
 
 @test "a part of lscpu is read, beside other output" {
 	printf '%s\n' '$ lscpu' 'CPU(s): 2' 'On-line CPU(s) list: 0,1' \
 		'$ cat /proc/sys/kernel/perf_event_paranoid' 0 | capture
-	assert_file $CPUS/online 0-1
+	assert_file "$CPUS"/online 0-1
 	assert_file /proc/sys/kernel/perf_event_paranoid 0
 	assert_note 'read lines 2-3 as lscpu, 5 as files'
 }
@@ -40,7 +40,7 @@ load pasting
 @test "an old lscpu gives the size of each cache, and a new one their sum" {
 	for cache in 'L2 cache: 512K' 'L2 cache: 2 MiB' 'L2: 2 MiB (4 instances)'; do
 		printf '%s\n' 'CPU(s): 8' 'Thread(s) per core: 2' "$cache" | capture
-		assert_file $CPUS/cpu7/cache/index0/size 512K
+		assert_file "$CPUS"/cpu7/cache/index0/size 512K
 	done
 }
 
@@ -50,7 +50,7 @@ load pasting
 		echo 'It works on this one:'
 		x86_summary AuthenticAMD 25 17 2 1 2 1
 	} | capture
-	assert_file $CPUS/online 0-1
+	assert_file "$CPUS"/online 0-1
 	assert_note 'lscpu is given twice'
 	grep -x 'cpuid = AuthenticAMD-25-11-0' it.ini
 }
@@ -64,19 +64,19 @@ load pasting
 		  3    0      0    2 5:5:1:0          yes
 		  4    -      -    - -                 no
 	END
-	assert_file $CPUS/cpu0/topology/thread_siblings_list 0-1
-	assert_file $CPUS/cpu3/cache/index2/shared_cpu_list 2-3
-	assert_file $CPUS/online 0-3
-	assert_file $CPUS/present 0-4
+	assert_file "$CPUS"/cpu0/topology/thread_siblings_list 0-1
+	assert_file "$CPUS"/cpu3/cache/index2/shared_cpu_list 2-3
+	assert_file "$CPUS"/online 0-3
+	assert_file "$CPUS"/present 0-4
 }
 
 @test "numactl -H gives nodes, their memory and their distances" {
 	printf '%s\n' 'available: 3 nodes (0-1,8)' 'node 0 cpus: 0 1' 'node 1 cpus: 2' 3 'node 8 cpus:' \
 		'node 8 size: 1024 MB' 'node distances:' 'node   0   1   8' '  0:  10  32  80' \
 		'  1:  32  10  80' '  8:  80  80  10' | capture
-	assert_file $NODES/node1/cpulist 2-3
-	assert_file $NODES/node1/distance '32 10 80'
-	grep 'MemTotal: *1048576 kB' root$NODES/node8/meminfo
+	assert_file "$NODES"/node1/cpulist 2-3
+	assert_file "$NODES"/node1/distance '32 10 80'
+	grep 'MemTotal: *1048576 kB' root"$NODES"/node8/meminfo
 }
 
 @test "cpuinfo needs no command above it" {
@@ -124,7 +124,7 @@ load pasting
 @test "events that are only named get invented codes, and it is said" {
 	printf '%s\n' "# ls $BUS/*/events" "$BUS/armv8_pmuv3_0/events:" 'cpu_cycles  inst_retired' '' \
 		"$BUS/box/events:" 'bus_cycles  cycles' | capture
-	assert_file $BUS/armv8_pmuv3_0/events/cpu_cycles event=0x0011
+	assert_file "$BUS"/armv8_pmuv3_0/events/cpu_cycles event=0x0011
 	[[ ! -e root$BUS/armv8_pmuv3_0/events/l1d_cache ]]
 	assert_note 'invented: the codes of events that are not shown, in: box'
 	pmufs encode it.ini box/cycles/
@@ -135,28 +135,28 @@ load pasting
 		'    ├── event' '    └── port' '' '2 directories, 3 files' >drawn
 	for script in '' 's/├──/|--/; s/└──/`--/; s/│/|/'; do
 		sed "$script" drawn | capture
-		assert_equal "$(cd root$BUS/box && echo events/* format/*)" 'events/ticks format/event format/port'
+		assert_equal "$(cd root"$BUS"/box && echo events/* format/*)" 'events/ticks format/event format/port'
 	done
 }
 
 @test "cat of a glob is paired with the ls above it, if they agree" {
 	printf '%s\n' "\$ ls $BUS/box/format/" 'event  tile' "\$ cat $BUS/box/format/*" config:0-11 >start
 	echo config:56-59 | cat start - | capture
-	assert_file $BUS/box/format/tile config:56-59
+	assert_file "$BUS"/box/format/tile config:56-59
 	capture <start
 	assert_note 'it does not say which value is whose'
 }
 
 @test "ls fills its columns downwards, and a glob follows that order" {
 	printf '%s\n' "\$ cd $BUS/box/format" '$ ls' 'a_0  c_2' 'b_1' '$ cat *' config:0 config:1 config:2 | capture
-	assert_file $BUS/box/format/c_2 config:2
+	assert_file "$BUS"/box/format/c_2 config:2
 }
 
 @test "cat of braces pairs each file with its line, and skips one that is missing" {
 	printf '%s\n' "\$ cat /sys/devices/box/{type,absent,format/{a,b}}" 9 \
 		'cat: /sys/devices/box/absent: No such file or directory' config:0 config:1 | capture
-	assert_file $BUS/box/type 9
-	assert_file $BUS/box/format/b config:1
+	assert_file "$BUS"/box/type 9
+	assert_file "$BUS"/box/format/b config:1
 }
 
 @test "a path and its value are read as find and shell loops print them" {
@@ -171,14 +171,14 @@ load pasting
 @test "line numbers are no values" {
 	for output in $'cat -n FILE\n     1\t9' $'cat -n FILE\n     1  9' $'grep -n . FILE\n1:9' $'cat FILE | nl\n 1 9'; do
 		echo "\$ ${output/FILE/$BUS/box/type}" | capture
-		assert_file $BUS/box/type 9
+		assert_file "$BUS"/box/type 9
 	done
 }
 
 @test "prose is no value" {
 	for after in '\nThanks!' 'Thanks' '\n2 of my machines fail' 'and tell me what it prints'; do
-		printf "\$ cat %s\n4\n\nPlease run this again:\n\n    \$ cat %s\n$after\n" $BUS/cpu/type{,} | capture
-		assert_file $BUS/cpu/type 4
+		printf "\$ cat %s\n4\n\nPlease run this again:\n\n    \$ cat %s\n$after\n" "$BUS"/cpu/type{,} | capture
+		assert_file "$BUS"/cpu/type 4
 	done
 }
 
@@ -195,9 +195,9 @@ load pasting
 }
 
 @test "a fence may share its line with a file" {
-	printf '```%s/type:14\n%s/format/event:config:0-7```\n' $BUS/box{,} | capture
-	assert_file $BUS/box/type 14
-	assert_file $BUS/box/format/event config:0-7
+	printf '```%s/type:14\n%s/format/event:config:0-7```\n' "$BUS"/box{,} | capture
+	assert_file "$BUS"/box/type 14
+	assert_file "$BUS"/box/format/event config:0-7
 }
 
 @test "sysctl and perf's error give the settings, but perf's advice does not" {
@@ -233,7 +233,7 @@ load pasting
 	printf 'Jan 31 12:00:00 box kernel: %s\n' \
 		'Performance Events: PEBS fmt3+, Skylake events, 32-deep LBR, full-width counters, Intel PMU driver.' \
 		'... version:                4' '... generic registers:      2' '... fixed-purpose events:   3' | capture
-	assert_file $BUS/cpu/caps/pmu_name skylake
+	assert_file "$BUS"/cpu/caps/pmu_name skylake
 	counts '{r01d1,r02d1,L1-dcache-loads}' && fail 'three events fit two counters'
 	counts '{r01d1,L1-dcache-loads,cycles}'
 }
@@ -264,8 +264,8 @@ load pasting
 		'Path: sys/bus/event_source/devices/box' 'SymlinkTo: ../../../devices/box' \
 		'Path: sys/devices/box/type' 'Lines: 1' 9 'Path: sys/devices/box/odd' 'Lines: 2' aNULLBYTEb cEOF >sys.ttar
 	capture <sys.ttar
-	assert_file $CPUS/online 0-5
-	cmp root$BUS/box/odd <(printf 'a\0b\nc')
+	assert_file "$CPUS"/online 0-5
+	cmp root"$BUS"/box/odd <(printf 'a\0b\nc')
 	head -n -1 sys.ttar >cut.ttar
 	run -2 pmufs capture cut.ttar
 	assert_output --partial 'cut.ttar:13: the ttar archive is truncated'
@@ -289,6 +289,6 @@ load pasting
 		yes '2026-01-31T12:00:00Z [ 42%] Building C object src/thing.c.o: ok' | head -n 50000
 		echo "$BUS/box/type:9"
 	} | capture
-	assert_file $BUS/box/type 9
+	assert_file "$BUS"/box/type 9
 	assert_note 'read line 50001 as files'
 }

@@ -128,7 +128,7 @@ like() {
 
 @test "the rows that lscpu's table leaves out are on the socket of their neighbours" {
 	printf '%s\n' 'CPU SOCKET CORE' '0 0 0' '1 1 1' ... '4 1 4' | capture
-	assert_file $CPUS/cpu1/topology/package_cpus_list 1-4
+	assert_file "$CPUS"/cpu1/topology/package_cpus_list 1-4
 }
 
 @test "numactl's lists may be shortened" {

@@ -186,6 +186,8 @@ static void print_field(const struct cpuinfo_reader *reader, const struct cpuinf
 static void print_cpu(const struct cpuinfo_reader *reader, const struct cpuinfo_block *block,
 		      const struct cpuinfo_block *longest, int cpu, struct buf *out)
 {
+	if (!longest)
+		longest = block;
 	buf_printf(out, "processor\t: %d\n", cpu);
 	VEC_EACH(usual, &longest->fields) {
 		const struct cpuinfo_field *own = find_field(block, usual->key);
@@ -193,6 +195,9 @@ static void print_cpu(const struct cpuinfo_reader *reader, const struct cpuinfo_
 		if (!streq(usual->key, "processor"))
 			print_field(reader, own ? own : usual, out);
 	}
+	VEC_EACH(own, &block->fields)
+		if (!streq(own->key, "processor") && !find_field(longest, own->key))
+			print_field(reader, own, out);
 	buf_putc(out, '\n');
 }
 

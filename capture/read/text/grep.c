@@ -51,6 +51,16 @@ static bool may_be_path(const struct paste *paste, size_t index, const char *nam
 	       paste_command(paste, index, "for");
 }
 
+/* The less a line looks like grep's, the more its value must look like Linux's. */
+static bool is_value(const char *path, const char *separator, const char *value)
+{
+	if (*separator != ':')
+		return value_is_usual(path, value);
+	if (value == separator + 1 && !strchr(value, ' '))
+		return !is_chat(value);
+	return value_is_possible(path, value);
+}
+
 static void read_line(struct paste *paste, size_t index, const char *line)
 {
 	const char *separator = find_end_of_path(line);
@@ -77,9 +87,7 @@ static void read_line(struct paste *paste, size_t index, const char *line)
 	}
 	if (endswith(path, "/meminfo") && !value_is_possible(path, value))
 		paste_take(paste, index, "files");
-	else if (has_colon && value == separator + 1 && !strchr(value, ' ') && !is_chat(value))
-		value_add(paste, index, path, value, "files");
-	else if (has_colon ? value_is_possible(path, value) : value_is_usual(path, value))
+	else if (is_value(path, separator, value))
 		value_add(paste, index, path, value, "files");
 }
 

@@ -26,7 +26,7 @@ static bool next_run(const struct paste *paste, size_t *index, struct line_run *
 			continue;
 		}
 		if (!run->first)
-			run->first = line;
+			run->first = run->last = line;
 		if (!streq(text_or_empty(line->read_as), text_or_empty(run->first->read_as)))
 			break;
 		run->last = line;
