@@ -55,6 +55,9 @@ static bool prefers_host_signals(const struct kernel *kernel, const struct open_
 	/* Its reads are scaled from the ioctl that starts it, when it gets a stand-in. */
 	if (event_start(event) != BACKING_STOPPED)
 		return false;
+	/* Samples that hold nothing can only be meant to signal. */
+	if (attr->sample_type == 0)
+		return true;
 	return attr->wakeup_events == 1 || catches_overflow_signals(kernel, event->owner);
 }
 

@@ -72,6 +72,11 @@ static bool should_wake(struct ring_buffer *ring, const struct ring_author *auth
 	return wakes;
 }
 
+void ring_buffer_show_head(const struct ring_buffer *ring)
+{
+	__atomic_store_n(&ring->page->data_head, ring->head, __ATOMIC_RELEASE);
+}
+
 enum ring_result ring_buffer_write(struct ring_buffer *ring, const struct ring_author *author,
 				   const struct perf_event_header *record)
 {
@@ -84,6 +89,7 @@ enum ring_result ring_buffer_write(struct ring_buffer *ring, const struct ring_a
 
 	if (ring->is_paused || !has_room(ring, size)) {
 		ring->lost++;
+		ring_buffer_show_head(ring);
 		return RING_DROPPED;
 	}
 
@@ -93,6 +99,6 @@ enum ring_result ring_buffer_write(struct ring_buffer *ring, const struct ring_a
 	copy_in(ring, start + lost.header.size, record, record->size);
 	ring->lost = 0;
 	ring->head = ring->is_backward ? start : start + size;
-	__atomic_store_n(&ring->page->data_head, ring->head, __ATOMIC_RELEASE);
+	ring_buffer_show_head(ring);
 	return should_wake(ring, author, record, size) ? RING_WAKES_READER : RING_WRITTEN;
 }

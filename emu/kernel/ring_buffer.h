@@ -35,6 +35,8 @@ enum ring_result {
 /* Fills in the first page of a mapping that has @data_size bytes after it. */
 void ring_page_init(struct perf_event_mmap_page *page, uint64_t data_size);
 
+/* Writes data_head. Linux does so at each record, even at one that it drops. */
+void ring_buffer_show_head(const struct ring_buffer *ring);
 /* A LOST record goes first, if earlier ones were dropped. */
 enum ring_result ring_buffer_write(struct ring_buffer *ring, const struct ring_author *author,
 				   const struct perf_event_header *record);

@@ -277,7 +277,7 @@ static uint64_t prepare_start(const struct call *call)
 	struct stand_in *stand_in = stand_in_of(emulator, event);
 
 	if (stand_in)
-		rings_forget_signal(stand_in);
+		rings_prepare_start(emulator, stand_in);
 	if (stand_in && stand_in->gave_end_of_file && !stand_in_is_socket(stand_in))
 		event_fs_revive(emulator->event_fs, stand_in->number);
 	return needs_new_stand_in(call, event) ? event->id : 0;

@@ -52,6 +52,7 @@ void program_list_mappings(pid_t task, struct file_mappings *mappings)
 	VEC_EACH(region, &map.regions) {
 		const char *name = startswith(region->path, "/");
 		const struct file_mapping mapping = { .number = name ? event_file_number(name) : 0,
+						      .address = region->start,
 						      .size = region->end - region->start,
 						      .offset = region->offset,
 						      .is_writable = region->is_writable };

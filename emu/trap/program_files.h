@@ -17,6 +17,7 @@ uint64_t program_fd_position(pid_t task, int fd);
 /* A mapping of one of the event mount's files. */
 struct file_mapping {
 	uint32_t number;
+	uint64_t address;
 	uint64_t offset;
 	uint64_t size;
 	bool is_writable;

@@ -1,15 +1,19 @@
 #include "emu/trap/ring_writer.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/io.h"
+#include "base/time.h"
 #include "emu/trap/event_mount.h"
 
 enum {
-	ORDER_SPACE = 256 * 1024
+	ORDER_SPACE = 256 * 1024,
+	LONGEST_SILENCE_MS = 100,
 };
 
 struct ring_writer {
@@ -17,6 +21,7 @@ struct ring_writer {
 	pid_t server;
 	VEC(struct ring_buffer) rings;                    /* By the file's number. */
 	VEC(struct perf_event_mmap_page *) counter_pages; /* Likewise. */
+	VEC(uint64_t) silent_since;                       /* Likewise. 0 while signals are sent. */
 	VEC(struct ring_report) reports;
 };
 
@@ -153,6 +158,42 @@ static void send_signal(const struct overflow_signal *signal)
 	close(ends[1]);
 }
 
+static bool is_gone(const char *link)
+{
+	struct stat status;
+
+	return lstat(link, &status) < 0 && errno == ENOENT;
+}
+
+static bool has_let_go(const struct overflow_signal *signal)
+{
+	AUTO_FREE char *descriptor = xasprintf("/proc/%d/fd/%d", signal->holder, signal->fd);
+	AUTO_FREE char *mapping = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64,
+					    signal->holder, signal->place.start, signal->place.end);
+
+	return is_gone(descriptor) || (signal->place.end != 0 && is_gone(mapping));
+}
+
+/*
+ * Our signals are late. Linux's would have come before the program unmapped its ring or closed the
+ * event, and a handler that ran now would crash. If the event outlives that, they are sent again.
+ */
+static bool is_too_late(struct ring_writer *writer, const struct ring_order *order)
+{
+	while (writer->silent_since.n <= order->file)
+		VEC_PUSH(&writer->silent_since, 0);
+
+	uint64_t *since = &writer->silent_since.at[order->file];
+
+	if (!has_let_go(&order->signal)) {
+		*since = 0;
+		return false;
+	}
+	if (*since == 0)
+		*since = monotonic_ns();
+	return monotonic_ns() - *since < LONGEST_SILENCE_MS * NS_PER_MS;
+}
+
 static void obey(struct ring_writer *writer, const struct ring_order *order)
 {
 	switch (order->kind) {
@@ -160,16 +201,23 @@ static void obey(struct ring_writer *writer, const struct ring_order *order)
 		map_ring(writer, order);
 		break;
 	case RING_UNMAP:
+		if (order->file < writer->silent_since.n)
+			writer->silent_since.at[order->file] = 0;
 		unmap_ring(ring_of(writer, order->file));
 		break;
 	case RING_PAUSE:
 		ring_of(writer, order->file)->is_paused = order->is_paused;
 		break;
+	case RING_SHOW_HEAD:
+		if (ring_of(writer, order->file)->page)
+			ring_buffer_show_head(ring_of(writer, order->file));
+		break;
 	case RING_WRITE:
 		write_record(writer, order);
 		break;
 	case RING_SIGNAL:
-		send_signal(&order->signal);
+		if (!is_too_late(writer, order))
+			send_signal(&order->signal);
 		break;
 	case RING_SHOW_COUNTER:
 		show_counter(writer, order);

@@ -13,11 +13,18 @@ enum ring_order_kind {
 	RING_MAP,
 	RING_UNMAP,
 	RING_PAUSE,
-	RING_WRITE, /* The record follows. */
+	RING_SHOW_HEAD, /* Anew, in case the program has written over it. */
+	RING_WRITE,     /* The record follows. */
 	RING_SIGNAL,
 	RING_SYNC,
 	RING_SHOW_COUNTER, /* In the first page, which needs no ring. */
 	RING_DROP_COUNTER,
+};
+
+/* Where a program has mapped a ring. */
+struct ring_place {
+	uint64_t start;
+	uint64_t end; /* 0 if it has none. */
 };
 
 /* How a program has asked, with fcntl(), to be told of overflows. */
@@ -26,6 +33,8 @@ struct overflow_signal {
 	int number; /* 0 stands for SIGIO. */
 	int fd;     /* For si_fd. */
 	bool is_last;
+	pid_t holder; /* The task that has that descriptor. */
+	struct ring_place place;
 };
 
 struct ring_shape {

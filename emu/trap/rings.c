@@ -25,6 +25,8 @@ enum {
 
 struct mapped_ring {
 	struct ring_shape shape;
+	struct ring_place place;
+	bool is_misshapen; /* Linux would have refused the mapping. */
 	/* Orders for a ring that may be mapped, though we have not found it yet. */
 	struct buf early;
 	uint64_t next_look;
@@ -154,6 +156,7 @@ static void read_signal(const struct emulator *emulator, struct stand_in *stand_
 	fcntl(copy, F_GETOWN_EX, &signal->owner);
 	signal->number = fcntl(copy, F_GETSIG);
 	signal->fd = stand_in->fd;
+	signal->holder = task;
 }
 
 static void signal_overflow(void *data, const struct open_event *event, bool is_last)
@@ -171,17 +174,29 @@ static void signal_overflow(void *data, const struct open_event *event, bool is_
 		read_signal(emulator, stand_in);
 		ring->signal_known_until = now + LATELY_MS * NS_PER_MS;
 	}
-	if (ring->signal.owner.pid == 0)
+	/* A handler would take such a mapping for a ring. */
+	if (ring->signal.owner.pid == 0 || ring->is_misshapen)
 		return;
 	ring->signal.is_last = is_last;
+	ring->signal.place = ring->place;
 	ring_order_add(&emulator->rings->signals,
-		       (struct ring_order){ .kind = RING_SIGNAL, .signal = ring->signal }, NULL);
+		       (struct ring_order){ .kind = RING_SIGNAL,
+					    .file = stand_in->number,
+					    .signal = ring->signal },
+		       NULL);
 }
 
-void rings_forget_signal(struct stand_in *stand_in)
+void rings_prepare_start(struct emulator *emulator, struct stand_in *stand_in)
 {
-	if (stand_in->ring)
-		stand_in->ring->signal_known_until = 0;
+	struct mapped_ring *ring = stand_in->ring;
+
+	if (!ring)
+		return;
+	ring->signal_known_until = 0;
+	/* A signal may be pending whose record was written before the last handler ran. */
+	if (ring->signal.owner.pid != 0 && ring->shape.size > 0)
+		give_order(emulator->rings,
+			   (struct ring_order){ .kind = RING_SHOW_HEAD, .file = stand_in->number });
 }
 
 void rings_wake(const struct emulator *emulator, const struct stand_in *stand_in)
@@ -238,12 +253,17 @@ static void enter_mapping(struct emulator *emulator, const struct file_mapping *
 
 	stand_in->was_mapped = true;
 	if (mapping->offset != 0 || (shape.size & (shape.size - 1))) {
+		ring->is_misshapen = ring->shape.size == 0;
 		notice_once(
 			&emulator->host->notices,
 			"a mapping of an event stays empty: it is an AUX area, or its size is not one page and a power of two, which Linux would refuse");
 		return;
 	}
 	output_note_mapping(emulator->kernel, event);
+	ring->is_misshapen = false;
+	if (shape.size > 0)
+		ring->place = (struct ring_place){ .start = mapping->address,
+						   .end = mapping->address + mapping->size };
 	/* A program may map the first page once more, beside its ring. */
 	if (shape.size == 0 || !emulator->kernel->can_fill_rings ||
 	    (shape.size == ring->shape.size && shape.overwrites == ring->shape.overwrites))

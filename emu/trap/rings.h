@@ -35,7 +35,7 @@ void rings_take_reports(struct emulator *emulator);
 /* Sends any other order to the ring writer. rings_sync() waits for it too. */
 void rings_give_order(struct emulator *emulator, struct ring_order order);
 void rings_pause(struct emulator *emulator, const struct stand_in *stand_in, bool is_paused);
-/* The program may have changed where its overflow signals go. */
-void rings_forget_signal(struct stand_in *stand_in);
+/* Before the event starts. The program may have changed where its overflow signals go. */
+void rings_prepare_start(struct emulator *emulator, struct stand_in *stand_in);
 /* Ends a poll() that waits on the stand-in, if there is one. */
 void rings_wake(const struct emulator *emulator, const struct stand_in *stand_in);

@@ -11,15 +11,8 @@ record() {
 		machine+=("$1")
 		shift
 	done
-	needs_filled_rings
+	needs_rings
 	pmufs run "${machine[@]}" -- perf record -q -N -m 64 --no-bpf-event -o perf.data "${@:2}"
-}
-
-needs_filled_rings() {
-	if pmufs run "$SMALL" -- probe 'open a type=0 sample_period=1000000 sample_type=0x80' 2>&1 |
-		grep -q 'Linux 6.6'; then
-		skip "the kernel can't map a FUSE file that is read directly (Linux 6.6)"
-	fi
 }
 
 needs_decoder() {
@@ -173,7 +166,7 @@ assert_percent() {
 
 @test "perf mem reports the program's functions and data, on Intel and on AMD" {
 	needs_decoder
-	needs_filled_rings
+	needs_rings
 	local machine
 	for machine in skylake-sp sapphire-rapids zen4; do
 		pmufs run "$machine" --kernel 6.12 -- perf mem record -q -N -m 64 --no-bpf-event -o perf.data hotspots calls 100
@@ -198,7 +191,7 @@ assert_percent() {
 }
 
 @test "the trace names the fields that are synthetic" {
-	needs_filled_rings
+	needs_rings
 	pmufs run skylake-sp --trace trace -- probe \
 		'open a type=0 sample_period=100000 sample_type=0x801 branch_sample_type=8' \
 		'open b type=4 config=0x1cd precise_ip=2 sample_period=100000 sample_type=0xc009' \

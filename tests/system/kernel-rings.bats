@@ -45,6 +45,18 @@ assert_signals_match_count() {
 	done
 }
 
+@test "no signal follows just after the ring is unmapped, where its handler would crash" {
+	needs_rings
+	run -0 pmufs run "$SMALL" -- scenario unmap
+	assert_output 'no signal'
+}
+
+@test "a head that the program has overwritten is put right, even if the record is dropped" {
+	needs_rings
+	run -0 pmufs run "$SMALL" -- scenario scribble
+	assert_output '16 then 16'
+}
+
 @test "a full ring gives a LOST record" {
 	run -0 --separate-stderr pmufs run "$SMALL" -- scenario full-ring
 	assert_output LOST
@@ -86,6 +98,7 @@ assert_signals_match_count() {
 }
 
 @test "multiplexed events share the samples as they share the counters" {
+	needs_rings
 	record "$SMALL" -e cpu/faults3/u -c 30 -- probe 'touch 10000'
 	local alone
 	alone=$(total cpu/faults3/u)

@@ -135,10 +135,68 @@ static void play_full_ring(const char *argument)
 	puts(first->type == PERF_RECORD_LOST ? "LOST" : "no LOST record");
 }
 
+/* Its samples hold a period, so the signals are pmufs's and not the host's. */
+static void open_with_signals(size_t data_pages)
+{
+	event_fd = open_own((struct perf_event_attr){ .sample_period = PERIOD,
+						      .sample_type = PERF_SAMPLE_PERIOD,
+						      .wakeup_events = 1,
+						      .disabled = 1 },
+			    -1);
+	map_ring(data_pages);
+	catch_overflows();
+	MUST(fcntl(event_fd, F_SETFL, O_ASYNC));
+	MUST(fcntl(event_fd, F_SETSIG, SIGRTMIN));
+	MUST(fcntl(event_fd, F_SETOWN, getpid()));
+}
+
+/* Signals are blocked before the ring goes, so that a late one is counted and does not crash. */
+static void play_unmap(const char *argument)
+{
+	sigset_t overflow;
+
+	(void)argument;
+	sigemptyset(&overflow);
+	sigaddset(&overflow, SIGRTMIN);
+	open_with_signals(8);
+	sigprocmask(SIG_BLOCK, &overflow, NULL);
+	MUST(ioctl(event_fd, PERF_EVENT_IOC_ENABLE, 0));
+	MUST(ioctl(event_fd, PERF_EVENT_IOC_DISABLE, 0));
+	while (sigtimedwait(&overflow, NULL, &(struct timespec){ 0 }) > 0)
+		continue;
+	MUST(munmap(page, 9 * (size_t)getpagesize()));
+	MUST(ioctl(event_fd, PERF_EVENT_IOC_REFRESH, 1));
+	spin_ms(20);
+	MUST(ioctl(event_fd, PERF_EVENT_IOC_DISABLE, 0));
+	sigpending(&overflow);
+	puts(sigismember(&overflow, SIGRTMIN) ? "a signal" : "no signal");
+}
+
+/* With its tail overwritten the ring looks full, and Linux still keeps the head right. */
+static void play_scribble(const char *argument)
+{
+	(void)argument;
+	open_with_signals(1);
+	MUST(ioctl(event_fd, PERF_EVENT_IOC_REFRESH, 1));
+	spin_ms(20);
+	MUST(ioctl(event_fd, PERF_EVENT_IOC_DISABLE, 0));
+
+	const uint64_t head = ring_head();
+
+	page->data_head = UINT64_MAX;
+	page->data_tail = head + 1;
+	MUST(ioctl(event_fd, PERF_EVENT_IOC_REFRESH, 1));
+	spin_ms(20);
+	MUST(ioctl(event_fd, PERF_EVENT_IOC_DISABLE, 0));
+	printf("%" PRIu64 " then %" PRIu64 "\n", head, ring_head());
+}
+
 const struct scenario ring_scenarios[] = {
 	{ .name = "signals", .play = play_signals },
 	{ .name = "refresh", .play = play_refresh },
 	{ .name = "poll", .play = play_poll },
 	{ .name = "full-ring", .play = play_full_ring },
+	{ .name = "unmap", .play = play_unmap },
+	{ .name = "scribble", .play = play_scribble },
 	{ 0 },
 };
