@@ -3,6 +3,7 @@
 #include "capture/emit/cpu_files.h"
 #include "capture/emit/cpuid_leaves.h"
 #include "capture/emit/cpuinfo.h"
+#include "capture/emit/hypervisor.h"
 #include "capture/emit/ini.h"
 #include "capture/emit/pmus.h"
 #include "capture/emit/round_trip.h"
@@ -91,6 +92,7 @@ static int write_draft(struct dump_topology *topo, const struct drivers *drivers
 	if (r < 0)
 		return r;
 	put_settings(topo->dump, base, only_cpus, &text->machine);
+	emit_hypervisor(topo->dump, text);
 	emit_cpu_files(topo, text);
 	emit_cpuinfo(topo, &only_cpus->topology, text);
 	if (base && !topo->dump->contradicts_base && topo->dump->cpuid)
