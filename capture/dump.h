@@ -47,8 +47,9 @@ struct dump {
 	/* The levels, caches and nodes that it lacks are unknown, not absent. */
 	bool topology_is_partial;
 	struct cpu_summary summary;
-	int kernel;         /* As LINUX() gives it, or 0. */
-	bool has_backports; /* The kernel is Red Hat's or SUSE's. */
+	struct dump_leaves *leaves; /* What CPUID answers, or NULL. See leaves.h. */
+	int kernel;                 /* As LINUX() gives it, or 0. */
+	bool has_backports;         /* The kernel is Red Hat's or SUSE's. */
 	/* Stands in for @cpuid where only the vendor or family is known. */
 	const char *likely_cpuid;
 	bool contradicts_base; /* The base profile has another CPU. */

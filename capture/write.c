@@ -11,12 +11,14 @@
 #include "capture/infer/driver_files.h"
 #include "capture/infer/kernel.h"
 #include "capture/infer/layout.h"
+#include "capture/infer/leaves.h"
 #include "capture/infer/listed.h"
 #include "capture/infer/summary_files.h"
 
 static void infer_cpus(struct dump *dump)
 {
 	resolve_cpu_conflict(dump);
+	infer_from_leaves(dump);
 	infer_cpu_lists(dump);
 	infer_cores(dump);
 	infer_summary_files(dump);
@@ -42,6 +44,7 @@ static int infer_pmus(struct dump *dump, const struct machine *base, struct driv
 		infer_remaining_core_pmus(dump);
 	infer_core_types(dump);
 	infer_core_cpus(dump);
+	infer_counters_from_leaves(dump);
 	infer_driver_files(dump, drivers);
 	invent_listed_files(dump, drivers);
 	return 0;

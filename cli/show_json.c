@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/show.h"
+#include "inspect/property_cpuid.h"
 #include "inspect/property_machine.h"
 #include "inspect/property_pmu.h"
 

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/print.h"
 #include "cli/show.h"
+#include "inspect/property_cpuid.h"
 #include "inspect/property_machine.h"
 
 enum {

@@ -1,6 +1,7 @@
 #include "inspect/diff.h"
 
 #include "base/text.h"
+#include "inspect/property_cpuid.h"
 #include "inspect/property_machine.h"
 #include "inspect/property_pmu.h"
 
@@ -225,6 +226,8 @@ void machine_diff(const struct machine *old, const struct machine *new, struct a
 
 	properties_of_machine(old, &old_properties);
 	properties_of_machine(new, &new_properties);
+	properties_of_answers(old, new, &old_properties);
+	properties_of_answers(new, old, &new_properties);
 	diff_properties(&old_properties, &new_properties, arena, out);
 	VEC_EACH(pmu, &old->pmus)
 		pair_up(&d, pmu->name);

@@ -1,7 +1,6 @@
 #include "inspect/property_machine.h"
 
 #include "base/text.h"
-#include "emu/machine/cpuid_model.h"
 #include "emu/machine/cpuinfo.h"
 #include "emu/machine/keys.h"
 
@@ -274,27 +273,6 @@ void properties_of_workload(const struct timeline *timeline, struct properties *
 		property_add(out, PROPERTY_SETTING, "phases", "%s", buf_text(&order));
 }
 
-/* They are named "cpuid leaf.0x1c", or "cpuid 0-15 leaf.0x1a". */
-void properties_of_cpuid(const struct machine *machine, struct properties *out)
-{
-	if (!machine->cpuid_model)
-		return;
-	VEC_EACH(section, &machine->cpuid_model->sections) {
-		const size_t first = out->n;
-		AUTO_BUF struct buf header = { 0 };
-
-		buf_puts(&header, "cpuid");
-		if (section->cpus) {
-			buf_putc(&header, ' ');
-			cpuset_print_list(section->cpus, &header);
-		}
-		properties_of_keys(cpuid_keys, section, PROPERTY_SETTING, out);
-		for (size_t i = first; i < out->n; i++)
-			out->at[i].name =
-				arena_printf(out->arena, "%s %s", header.data, out->at[i].name);
-	}
-}
-
 void properties_of_machine(const struct machine *machine, struct properties *out)
 {
 	AUTO_BUF struct buf cpuinfo = { 0 };
@@ -303,7 +281,6 @@ void properties_of_machine(const struct machine *machine, struct properties *out
 	properties_of_keys(setting_keys, machine, PROPERTY_SETTING, out);
 	properties_of_keys(hidden_setting_keys, machine, PROPERTY_SETTING, out);
 	properties_of_workload(&machine->timeline, out);
-	properties_of_cpuid(machine, out);
 	add_topology(&machine->topology, out);
 	/* The cpuinfo that pmufs makes up only repeats the description and the topology. */
 	if (machine->cpuinfo.n && machine->cpuinfo.at[0].where.line &&

@@ -7,5 +7,3 @@
 void properties_of_machine(const struct machine *machine, struct properties *out);
 /* The part of those that [workload] and the phases give. */
 void properties_of_workload(const struct timeline *timeline, struct properties *out);
-/* The part that the [cpuid] sections give. */
-void properties_of_cpuid(const struct machine *machine, struct properties *out);

@@ -8,6 +8,7 @@
 #include "capture/emit/pmus.h"
 #include "capture/emit/round_trip.h"
 #include "capture/emit/topology.h"
+#include "capture/infer/core_pmus.h"
 #include "emu/profile/profile.h"
 #include "fs/render/render.h"
 
@@ -95,9 +96,16 @@ static int write_draft(struct dump_topology *topo, const struct drivers *drivers
 	emit_hypervisor(topo->dump, text);
 	emit_cpu_files(topo, text);
 	emit_cpuinfo(topo, &only_cpus->topology, text);
-	if (base && !topo->dump->contradicts_base && topo->dump->cpuid)
-		emit_base_cpuid(base, &only_cpus->topology, text);
 	emit_pmus(topo->dump, drivers, &only_cpus->topology, text);
+
+	const bool has_cpu_of_base = base && !topo->dump->contradicts_base && topo->dump->cpuid;
+
+	if (topo->dump->leaves)
+		emit_highest_leaves(topo->dump, text);
+	else if (has_cpu_of_base)
+		emit_base_cpuid(base, &only_cpus->topology, text);
+	if (!has_cpu_of_base && dump_has_core_pmu(topo->dump))
+		emit_tsc_frequency(topo->dump, text);
 	return 0;
 }
 
@@ -113,6 +121,8 @@ static int correct_draft(const struct dump_topology *topo, const struct drivers 
 	r = tree_render(machine, &tree, err);
 	if (r < 0)
 		return r;
+	if (topo->dump->leaves)
+		emit_dumped_leaves(topo->dump, machine, text);
 	round_trip_warn(topo->dump, machine);
 	round_trip_correct(topo, tree, text);
 	return 0;

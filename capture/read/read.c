@@ -5,6 +5,7 @@
 
 #include "capture/read/archive.h"
 #include "capture/read/import.h"
+#include "capture/read/leaves.h"
 #include "capture/read/text/readers.h"
 #include "capture/read/ttar.h"
 
@@ -60,8 +61,15 @@ static int read_tree(const struct source_reading *reading, struct dump_source *s
 	VEC_EACH(root, &roots)
 		if (is_chosen(reading, source, root) || roots.n == 1) {
 			source_import(source, root, reading->dump);
+			/* hwloc-gather-topology puts its dump of CPUID beside "sys". */
+			if (root->sys && root->sys->parent &&
+			    tree_child(root->sys->parent, "cpuid"))
+				read_hwloc_leaves(source, tree_child(root->sys->parent, "cpuid"),
+						  reading->dump);
 			imported++;
 		}
+	if (!roots.n && read_hwloc_leaves(source, source->tree->root, reading->dump))
+		return 0;
 	if (roots.n && !imported)
 		return refuse_roots(source, &roots, reading->err);
 	if (!roots.n || (nodes == 1 && reading->dump->tree->nodes == 1))
@@ -146,6 +154,7 @@ static int read_this_machine(struct dump *dump, struct error *err)
 	if (!root.devices)
 		return error_set(err, -ENOENT, "this machine has no /sys/devices; name a dump");
 	source_import(&source, &root, dump);
+	read_own_leaves(dump);
 	return 0;
 }
 

@@ -57,14 +57,22 @@ static bool shift_separates(const struct numbered_cpus *sorted, const struct cpu
 	return true;
 }
 
-static bool ids_fit(const struct topology *topology, const uint32_t *ids)
+/* On the heap. */
+static struct numbered_cpus sort_by_id(const struct topology *topology, const uint32_t *ids)
 {
-	static const enum level levels[] = { LEVEL_THREAD, LEVEL_CORE, LEVEL_DIE, LEVEL_SOCKET };
-	AUTO_VEC struct numbered_cpus sorted = { 0 };
+	struct numbered_cpus sorted = { 0 };
 
 	CPUSET_EACH(cpu, &topology->present)
 		VEC_PUSH(&sorted, (struct numbered_cpu){ .id = ids[cpu], .cpu = cpu });
 	VEC_SORT(&sorted, compare_ids);
+	return sorted;
+}
+
+static bool ids_fit(const struct topology *topology, const uint32_t *ids)
+{
+	static const enum level levels[] = { LEVEL_THREAD, LEVEL_CORE, LEVEL_DIE, LEVEL_SOCKET };
+	AUTO_VEC struct numbered_cpus sorted = sort_by_id(topology, ids);
+
 	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
 		const struct cpu_partition *groups = &topology->levels[levels[i]];
 
@@ -166,6 +174,25 @@ static unsigned int find_shift(const struct topology *topology, const uint32_t *
 	return least;
 }
 
+/*
+ * Tools take a shifted id as a cache's own. So where a hybrid's types of core have different caches
+ * of one level, those get the same shift if they can, and no two caches get the same id.
+ */
+static void find_cache_shifts(const struct topology *topology, const uint32_t *ids,
+			      unsigned int *shifts)
+{
+	const struct cache *caches = topology->caches.at;
+	AUTO_VEC struct numbered_cpus sorted = sort_by_id(topology, ids);
+
+	for (size_t i = 0; i < topology->caches.n; i++)
+		shifts[i] = least_shift(topology, ids, &caches[i].groups);
+	for (size_t i = 0; i < topology->caches.n; i++)
+		for (size_t other = 0; other < topology->caches.n; other++)
+			if (caches[other].level == caches[i].level && shifts[other] > shifts[i] &&
+			    shift_separates(&sorted, &caches[i].groups, shifts[other]))
+				shifts[i] = shifts[other];
+}
+
 struct apic_layout apic_layout_build(const struct topology *topology, const uint32_t *given,
 				     struct arena *arena)
 {
@@ -186,7 +213,6 @@ struct apic_layout apic_layout_build(const struct topology *topology, const uint
 	layout.last_cache_shift = least_shift(topology, ids, &topology->levels[LEVEL_CACHE]);
 	layout.die_shift = least_shift(topology, ids, &topology->levels[LEVEL_DIE]);
 	layout.die_shift = MAX(layout.die_shift, layout.core_shift);
-	for (size_t i = 0; i < topology->caches.n; i++)
-		layout.cache_shifts[i] = least_shift(topology, ids, &topology->caches.at[i].groups);
+	find_cache_shifts(topology, ids, layout.cache_shifts);
 	return layout;
 }

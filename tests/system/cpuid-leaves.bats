@@ -164,6 +164,8 @@ build_encoder() {
 	printf '[machine]\ninclude = zen4\n[cpuid]\nleaf.0x8000001b = eax:11=0\n' >older.ini
 	run -1 pmufs diff zen4 older.ini
 	assert_output '~ setting cpuid leaf.0x8000001b: eax=0xbff -> eax=0x3ff'
+	printf '[machine]\ninclude = zen4\n[cpuid 0-31]\nleaf.0x8000001b = eax:11=1\n' >same.ini
+	run -0 pmufs diff zen4 same.ini
 }
 
 @test "an x86 tool's own tables on an Arm machine get one notice, and perf gets none" {

@@ -3,6 +3,7 @@
 #include "capture/read/script.h"
 #include "capture/read/store.h"
 #include "capture/read/text/cat.h"
+#include "capture/read/text/cpuid.h"
 #include "capture/read/text/cpuinfo.h"
 #include "capture/read/text/dmesg.h"
 #include "capture/read/text/find.h"
@@ -26,10 +27,10 @@
 
 /* Those that know their lines for sure come first, and those that go by context last. */
 static void (*const readers[])(struct paste *paste) = {
-	read_lscpu_json,   read_cpuinfo, read_lscpu,  read_lscpu_table,
-	read_numactl,      read_dmesg,   read_sysctl, read_uname,
-	read_tree_drawing, read_loop,    read_grep,   read_titles,
-	read_ls,           read_find,    read_cat,    read_missing,
+	read_cpuid,   read_lscpu_json, read_cpuinfo, read_lscpu, read_lscpu_table,
+	read_numactl, read_dmesg,      read_sysctl,  read_uname, read_tree_drawing,
+	read_loop,    read_grep,       read_titles,  read_ls,    read_find,
+	read_cat,     read_missing,
 };
 
 /* A line is not read if the dump had no use for any of the files that it shows. */
