@@ -4,8 +4,10 @@
 
 bool event_file_is_note(const char *name)
 {
-	return endswith(name, ".scale") || endswith(name, ".unit") || endswith(name, ".per-pkg") ||
-	       endswith(name, ".snapshot");
+	const char *suffix = text_or_empty(strrchr(name, '.'));
+
+	return streq(suffix, ".scale") || streq(suffix, ".unit") || streq(suffix, ".per-pkg") ||
+	       streq(suffix, ".snapshot");
 }
 
 static int compare_events_ignoring_case(const void *a, const void *b)

@@ -151,14 +151,24 @@ static int parse_directive(char *text, struct arena *arena, struct file *file, s
 	return -EINVAL;
 }
 
-static int file_parse_value(const struct entry *entry, struct arena *arena, struct file *ret,
-			    struct error *err)
+static void set_line(struct file *file, struct arena *arena, const char *text)
+{
+	const size_t length = strlen(text);
+	char *line = arena_copy(arena, text, length + 1);
+
+	line[length] = '\n';
+	file->data = line;
+	file->size = (uint32_t)length + 1;
+}
+
+/* A value that starts with '!'. */
+static int parse_marked_value(const struct entry *entry, struct arena *arena, struct file *ret,
+			      struct error *err)
 {
 	AUTO_FREE char *copy = xstrdup(entry->value);
 	char *text = copy;
 	uint64_t mode;
 
-	*ret = (struct file){ .data = "", .where = entry->where, .mode = -1 };
 	if (startswith_nocase(text, "!mode ") || startswith_nocase(text, "!mode\t")) {
 		text_next(&text, SPACES);
 		if (!parse_digits(text_next_word(&text), 8, &mode) || mode > ACCESSPERMS)
@@ -166,15 +176,21 @@ static int file_parse_value(const struct entry *entry, struct arena *arena, stru
 		ret->mode = (int)mode;
 		text = text ? text_trim(text) : strchr(copy, '\0');
 	}
-	if (text[0] != '!' || !isalpha((unsigned char)text[1])) {
-		char *line = arena_copy(arena, text, strlen(text) + 1);
-
-		ret->size = (uint32_t)strlen(text) + 1;
-		line[ret->size - 1] = '\n';
-		ret->data = line;
-	} else if (parse_directive(text, arena, ret, err) < 0) {
+	if (text[0] != '!' || !isalpha((unsigned char)text[1]))
+		set_line(ret, arena, text);
+	else if (parse_directive(text, arena, ret, err) < 0)
 		return entry_error(err, entry, "%s", err->text);
-	}
+	return 0;
+}
+
+static int file_parse_value(const struct entry *entry, struct arena *arena, struct file *ret,
+			    struct error *err)
+{
+	*ret = (struct file){ .data = "", .where = entry->where, .mode = -1 };
+	if (entry->value[0] != '!')
+		set_line(ret, arena, entry->value);
+	else if (parse_marked_value(entry, arena, ret, err) < 0)
+		return -EINVAL;
 	if (ret->size > MAX_FILE_SIZE)
 		return entry_error(err, entry, "larger than the limit of %d MiB for a file",
 				   MAX_FILE_SIZE >> 20);
