@@ -21,12 +21,9 @@ AS_IF([test "$enable_linked_libarchive" = yes], [
 dnl Zydis has no pkg-config file.
 AC_CHECK_DECL([ZydisDecoderDecodeFull], [], [AC_MSG_ERROR([Zydis 4 is missing])],
 	[#include <Zydis/Zydis.h>])
-AC_ARG_ENABLE([linked-zydis],
-	[AS_HELP_STRING([--enable-linked-zydis], [link Zydis instead of loading it])])
-AS_IF([test "$enable_linked_zydis" = yes], [
-	AC_DEFINE([LINK_ZYDIS])
-	LIB_DEPS_LIBS="$LIB_DEPS_LIBS -lZydis"
-])
+AC_ARG_ENABLE([bundled-zydis],
+	[AS_HELP_STRING([--enable-bundled-zydis], [load Zydis from ../lib/pmufs beside the program])])
+AS_IF([test "$enable_bundled_zydis" = yes], [AC_DEFINE([BUNDLED_ZYDIS])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 	[AC_MSG_WARN([cmocka is missing: "make check" will not build])])
 PKG_INSTALLDIR

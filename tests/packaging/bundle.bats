@@ -41,6 +41,13 @@ in_bare_root() {
 	done
 }
 
+@test "a program's CPUID is the machine's" {
+	[ "$(uname -m)" = x86_64 ] || skip "only an x86-64 has the instruction"
+	cc -O2 -static -o "$ROOT/bin/vendor" "$PMUFS_SOURCE/tests/data/cpu/vendor.c"
+	run -0 in_bare_root 'pmufs run skylake-sp -- vendor; pmufs run zen4 -- vendor'
+	assert_output $'GenuineIntel\nAuthenticAMD'
+}
+
 @test "it mounts and unmounts, with no fusermount3" {
 	run -0 in_bare_root 'mkdir sys; pmufs mount zen4 sys; cat sys/devices/cpu/type
 		pmufs unmount sys; rmdir sys'
