@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/zydis.h"
+#include "emu/cpu/truncation.h"
 
 enum {
 	CPUID_LAST_BYTE = 0xa2,
@@ -49,14 +50,14 @@ static void find_mmap_numbers(const uint8_t *bytes, struct address_range range,
 	}
 }
 
-static void search_range(const struct elf_image *image, enum code_role role,
+static void search_range(const struct elf_image *image, enum scan_goal goal,
 			 struct address_range range, struct addresses *found)
 {
 	const uint8_t *bytes = elf_bytes(image, range.start, range.end - range.start);
 
 	if (!bytes)
 		return;
-	if (role == CODE_LOADER) {
+	if (goal == FIND_MMAP_CALLS) {
 		find_mmap_numbers(bytes, range, found);
 		return;
 	}
@@ -73,18 +74,18 @@ static int compare_addresses(const void *a, const void *b)
 }
 
 /* Some linkers put constants in the same segment as code, so the sections are searched. */
-static void find_candidates(const struct elf_image *image, enum code_role role,
+static void find_candidates(const struct elf_image *image, enum scan_goal goal,
 			    struct address_range code, struct addresses *found)
 {
 	if (image->section_count == 0)
-		search_range(image, role, code, found);
+		search_range(image, goal, code, found);
 	for (size_t i = 0; i < image->section_count; i++) {
 		const Elf64_Shdr *section = &image->sections[i];
 		const struct address_range range = { section->sh_addr,
 						     section->sh_addr + section->sh_size };
 
 		if ((section->sh_flags & SHF_EXECINSTR) && range_has(code, range.start))
-			search_range(image, role, range, found);
+			search_range(image, goal, range, found);
 	}
 	VEC_SORT(found, compare_addresses);
 }
@@ -199,7 +200,7 @@ static void scan_segment(const struct elf_image *image, const Elf64_Phdr *header
 	if (segment.code.end <= segment.code.start ||
 	    !elf_bytes(image, header->p_vaddr, header->p_filesz))
 		return;
-	find_candidates(image, file->role, segment.code, &candidates);
+	find_candidates(image, file->goal, segment.code, &candidates);
 	if (candidates.n == 0)
 		return;
 	if (zydis_load(&ignored) < 0) {
@@ -211,7 +212,7 @@ static void scan_segment(const struct elf_image *image, const Elf64_Phdr *header
 	VEC_EACH(address, &candidates) {
 		if (VEC_HAS(&flow.lookalikes, *address))
 			continue;
-		if (file->role == CODE_LOADER)
+		if (file->goal == FIND_MMAP_CALLS)
 			plan_mmap(&flow, *address, &segment);
 		else
 			plan_pair(&flow, *address, &segment);
@@ -234,25 +235,47 @@ static enum code_role role_of(const struct elf_image *image)
 	return CODE_OTHER;
 }
 
-int code_file_scan(int fd, struct code_file *ret)
+static void scan_image(const struct elf_image *image, struct code_file *file)
 {
-	struct elf_image image;
-	const int r = elf_image_open(&image, fd);
-
-	*ret = (struct code_file){ .role = CODE_OTHER };
-	if (r < 0)
-		return r == -ENOEXEC ? 0 : r;
-	ret->role = role_of(&image);
-	if (ret->role == CODE_OTHER)
-		ret->calls_dlopen = image.section_count == 0 ||
-				    elf_find_dynamic_symbol(&image, "dlopen") ||
-				    elf_find_dynamic_symbol(&image, "dlmopen");
+	file->role = role_of(image);
 	/* glibc asks the CPU only to tune itself, and it runs on the real one. */
-	for (size_t i = 0; i < image.segment_count && ret->role != CODE_GLIBC; i++)
-		if (image.segments[i].p_type == PT_LOAD && (image.segments[i].p_flags & PF_X))
-			scan_segment(&image, &image.segments[i], ret);
-	elf_image_close(&image);
-	return 0;
+	if (file->role != CODE_OTHER && file->goal == FIND_INSTRUCTIONS)
+		return;
+	file->calls_dlopen = image->section_count == 0 ||
+			     elf_find_dynamic_symbol(image, "dlopen") ||
+			     elf_find_dynamic_symbol(image, "dlmopen");
+	for (size_t i = 0; i < image->segment_count; i++)
+		if (image->segments[i].p_type == PT_LOAD && (image->segments[i].p_flags & PF_X))
+			scan_segment(image, &image->segments[i], file);
+}
+
+struct file_scan {
+	int fd;
+	struct elf_image image;
+	struct code_file *file;
+	int result;
+};
+
+static void open_and_scan(void *data)
+{
+	struct file_scan *scan = data;
+
+	scan->result = elf_image_open(&scan->image, scan->fd);
+	if (scan->result == 0)
+		scan_image(&scan->image, scan->file);
+}
+
+int code_file_scan(int fd, enum scan_goal goal, struct code_file *ret)
+{
+	struct file_scan scan = { .fd = fd, .file = ret };
+
+	*ret = (struct code_file){ .goal = goal };
+	if (!survive_truncation(open_and_scan, &scan)) {
+		code_file_free(ret);
+		scan.result = -EIO;
+	}
+	elf_image_close(&scan.image);
+	return scan.result == -ENOEXEC ? 0 : scan.result;
 }
 
 void code_file_free(struct code_file *file)

@@ -22,10 +22,16 @@ struct code_segment {
 enum code_role {
 	CODE_OTHER,
 	CODE_GLIBC,
-	CODE_LOADER, /* Its only sites are the system calls with which it maps a library. */
+	CODE_LOADER,
+};
+
+enum scan_goal {
+	FIND_INSTRUCTIONS, /* CPUID and RDPMC. glibc's and a loader's are left out. */
+	FIND_MMAP_CALLS,   /* The system calls with which a loader maps a library. */
 };
 
 struct code_file {
+	enum scan_goal goal;
 	enum code_role role;
 	bool calls_dlopen;
 	bool lacks_decoder; /* It may hold sites, but Zydis can't be loaded. */
@@ -33,7 +39,7 @@ struct code_file {
 };
 
 /* A file that is no x86-64 program or library gets no segments. */
-int code_file_scan(int fd, struct code_file *ret);
+int code_file_scan(int fd, enum scan_goal goal, struct code_file *ret);
 void code_file_free(struct code_file *file);
 
 /* "CPUID", "RDPMC" or "mmap". */

@@ -14,6 +14,7 @@ struct file_version {
 	int64_t size;
 	int64_t seconds;
 	int64_t nanoseconds;
+	uint64_t goal;
 };
 
 struct known_file {
@@ -46,22 +47,23 @@ void code_files_free(struct code_files *files)
 	free(files);
 }
 
-static struct file_version version_of(const struct stat *status)
+static struct file_version version_of(const struct stat *status, enum scan_goal goal)
 {
-	return (struct file_version){ status->st_dev, status->st_ino, status->st_size,
-				      status->st_ctim.tv_sec, status->st_ctim.tv_nsec };
+	return (struct file_version){ status->st_dev,          status->st_ino,
+				      status->st_size,         status->st_ctim.tv_sec,
+				      status->st_ctim.tv_nsec, goal };
 }
 
-static const struct code_file *scan(struct code_files *files, const char *path)
+static const struct code_file *scan(struct code_files *files, enum scan_goal goal, const char *path)
 {
 	AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	AUTO_FREE struct known_file *known = xcalloc(1, sizeof(*known));
 	const struct code_file *result = &known->scan;
 	struct stat status;
 
-	if (fd < 0 || fstat(fd, &status) < 0 || code_file_scan(fd, &known->scan) < 0)
+	if (fd < 0 || fstat(fd, &status) < 0 || code_file_scan(fd, goal, &known->scan) < 0)
 		return NULL;
-	known->version = version_of(&status);
+	known->version = version_of(&status, goal);
 	pthread_mutex_lock(&files->lock);
 	map_put_bytes(&files->by_version, &known->version, sizeof(known->version), known);
 	VEC_PUSH(&files->all, TAKE(known));
@@ -70,7 +72,8 @@ static const struct code_file *scan(struct code_files *files, const char *path)
 }
 
 /* An @inode of 0 stands for any. */
-static const struct code_file *get(struct code_files *files, const char *path, ino_t inode)
+static const struct code_file *get(struct code_files *files, enum scan_goal goal, const char *path,
+				   ino_t inode)
 {
 	struct stat status;
 
@@ -78,7 +81,7 @@ static const struct code_file *get(struct code_files *files, const char *path, i
 	    (inode && status.st_ino != inode))
 		return NULL;
 
-	const struct file_version version = version_of(&status);
+	const struct file_version version = version_of(&status, goal);
 
 	pthread_mutex_lock(&files->lock);
 
@@ -86,18 +89,19 @@ static const struct code_file *get(struct code_files *files, const char *path, i
 		map_get_bytes(&files->by_version, &version, sizeof(version));
 
 	pthread_mutex_unlock(&files->lock);
-	return known ? &known->scan : scan(files, path);
+	return known ? &known->scan : scan(files, goal, path);
 }
 
-static PRINTF_LIKE(3, 4) const
-	struct code_file *get_printf(struct code_files *files, ino_t inode, const char *format, ...)
+static PRINTF_LIKE(4, 5) const
+	struct code_file *get_printf(struct code_files *files, enum scan_goal goal, ino_t inode,
+				     const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
 	AUTO_FREE char *path = xvasprintf(format, args);
 	va_end(args);
-	return get(files, path, inode);
+	return get(files, goal, path, inode);
 }
 
 /*
@@ -105,21 +109,23 @@ static PRINTF_LIKE(3, 4) const
  * always works, but only for root.
  */
 const struct code_file *code_files_of_mapping(struct code_files *files, pid_t thread,
-					      const struct memory_mapping *mapping)
+					      const struct memory_mapping *mapping,
+					      enum scan_goal goal)
 {
-	const struct code_file *file = get(files, mapping->path, mapping->inode);
+	const struct code_file *file = get(files, goal, mapping->path, mapping->inode);
 
 	if (!file)
-		file = get_printf(files, mapping->inode, "/proc/%d/root%s", thread, mapping->path);
+		file = get_printf(files, goal, mapping->inode, "/proc/%d/root%s", thread,
+				  mapping->path);
 	if (!file)
-		file = get_printf(files, mapping->inode, "/proc/%d/exe", thread);
+		file = get_printf(files, goal, mapping->inode, "/proc/%d/exe", thread);
 	if (!file)
-		file = get_printf(files, 0, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, thread,
+		file = get_printf(files, goal, 0, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, thread,
 				  mapping->range.start, mapping->range.end);
 	return file;
 }
 
 const struct code_file *code_files_of_fd(struct code_files *files, pid_t thread, int fd)
 {
-	return get_printf(files, 0, "/proc/%d/fd/%d", thread, fd);
+	return get_printf(files, FIND_INSTRUCTIONS, 0, "/proc/%d/fd/%d", thread, fd);
 }

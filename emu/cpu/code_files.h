@@ -12,5 +12,6 @@ void code_files_free(struct code_files *files);
  * read. It lives as long as @files. Threads may call these at once.
  */
 const struct code_file *code_files_of_mapping(struct code_files *files, pid_t thread,
-					      const struct memory_mapping *mapping);
+					      const struct memory_mapping *mapping,
+					      enum scan_goal goal);
 const struct code_file *code_files_of_fd(struct code_files *files, pid_t thread, int fd);

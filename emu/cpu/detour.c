@@ -72,7 +72,12 @@ static int cost_of_window(const struct flow *flow, const struct detours *detours
 	for (const struct instruction *each = first; each <= last; each++)
 		if (each != site && !can_move(each, each == last))
 			return -1;
-	return first->size >= JUMP_SIZE ? cost : cost + MAX_DISPLACED;
+	if (first->size >= JUMP_SIZE)
+		return cost;
+	/* A uprobe at a function's start goes on after the first instruction that the file has. */
+	if (first == flow_function(flow, site->address)->instructions.at)
+		return cost + 2 * MAX_DISPLACED;
+	return cost + MAX_DISPLACED;
 }
 
 static bool find_window(const struct flow *flow, const struct function_flow *function,

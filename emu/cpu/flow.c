@@ -50,6 +50,16 @@ static bool decode_holder(const struct flow *flow, const struct address_range *f
 	return false;
 }
 
+/* For an @address in no function, such as one in the C library's start-up code. */
+static struct address_range after_last_function(const struct flow *flow, uint64_t address)
+{
+	const size_t next = functions_search(&flow->functions, address);
+
+	return (struct address_range){ next > 0 ? flow->functions.at[next - 1].end
+						: flow->code.start,
+				       flow->code.end };
+}
+
 /* Jump tables. Any address that a function mentions may be that of one. */
 
 static int compare_address(const void *key, const void *item)
@@ -189,7 +199,10 @@ static void follow_suspect(struct flow *flow, uint64_t source, uint64_t target)
 
 	if ((callee && callee->start == target) || (caller && caller == callee))
 		return;
-	if (caller && decode_holder(flow, caller, source, &holder) && holder.target != target &&
+
+	const struct address_range around = caller ? *caller : after_last_function(flow, source);
+
+	if (decode_holder(flow, &around, source, &holder) && holder.target != target &&
 	    holder.mention != target)
 		return;
 	mark(flow, target, MARK_ENTRY);
@@ -343,11 +356,8 @@ bool flow_reaches(const struct flow *flow, const struct function_flow *function,
 
 bool flow_suggests_code(const struct flow *flow, uint64_t site)
 {
-	const size_t next = functions_search(&flow->functions, site);
-	uint64_t at = next > 0 ? flow->functions.at[next - 1].end : flow->code.start;
-	struct instruction instruction;
+	const struct address_range around = after_last_function(flow, site);
+	struct instruction holder;
 
-	while (at < site && decode_at(flow, at, flow->code.end, &instruction))
-		at += instruction.size;
-	return at == site;
+	return decode_holder(flow, &around, site, &holder) && holder.address == site;
 }
