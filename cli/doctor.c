@@ -85,7 +85,8 @@ static const struct command_needs {
 };
 
 static const char *const leaks[] = {
-	"the CPUID and RDPMC instructions, MSRs and PCI config space",
+	"the CPUID that glibc and generated code see",
+	"MSRs and PCI config space",
 	"counts that BPF reads",
 };
 
