@@ -1,6 +1,7 @@
 #include "verify/example.h"
 
 #include "base/text.h"
+#include "verify/message.h"
 
 enum {
 	MOST_RUNS = 200 /* Of one search. A few dozen are the rule. */
@@ -106,6 +107,9 @@ bool search_try(struct search *search, const struct sketch *sketch)
 					   &search->err);
 	if (search->error < 0 || symptom_of(example.suite.cases.at,
 					    example.outcome.diagnosis.mistake) != search->symptom)
+		return false;
+	if (search->wording &&
+	    search->wording != message_wording(example.suite.cases.at, example.outcome.output))
 		return false;
 
 	const struct example old = search->best;

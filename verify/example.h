@@ -45,6 +45,7 @@ struct example_runner {
 struct search {
 	struct example_runner runner;
 	enum symptom symptom;
+	uint64_t wording;     /* If not 0, the program must also say this. See message.h. */
 	struct traits traits; /* Of the simplest case so far. */
 	struct sketch sketch; /* The simplest so far, */
 	struct example best;  /* and its example, whose profile is empty until there is one. */

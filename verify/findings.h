@@ -1,6 +1,7 @@
 /*
  * A finding is all the failures that have one cause. Only a failure that no known cause explains is
- * shrunk, so the work grows with the number of bugs, not of failures.
+ * shrunk, or one that the program refuses in new words. So the work grows with the number of bugs,
+ * not of failures.
  */
 #pragma once
 
@@ -22,13 +23,16 @@ struct verify_finding {
 	const char *repeat;
 
 	struct verify_finding *merged_into; /* If set, only that one is to be reported. */
-	struct example plainest; /* The example without the traits that it does not need. */
+	uint64_t wording;                   /* Of what the program says on the example. */
+	VEC(uint64_t) other_wordings; /* Those that turned out to have no cause of their own. */
+	struct example plainest;      /* The example without the traits that it does not need. */
 };
 
 /* Set @runner, and leave the rest zero. */
 struct findings {
 	struct example_runner runner;
 	VEC(struct verify_finding *) all; /* In the order of their first failures. */
+	size_t fruitless_searches;        /* For a cause behind a new wording. */
 	struct arena arena;
 };
 
@@ -37,8 +41,8 @@ struct findings {
  * counts the failure, and fills in what is to be told of it.
  */
 int findings_place(struct findings *findings, const struct machine *machine,
-		   const struct test_case *test, enum mistake mistake, struct verify_finding **ret,
-		   bool *is_new, struct error *err);
+		   const struct test_case *test, const struct outcome *outcome,
+		   struct verify_finding **ret, bool *is_new, struct error *err);
 /* A later finding may turn out to have the wider cause, and takes the earlier one in. */
 struct verify_finding *finding_resolve(struct verify_finding *finding);
 /* That of its example, if it has one. */

@@ -99,8 +99,9 @@ static int conclude_failure(struct suite_run *run, struct case_result *result, s
 	}
 	ARENA_PUSH(&run->arena, &run->failures, test);
 
-	const int r = findings_place(&verifier->findings, run->suite->machine, test, mistake,
-				     &result->finding, &result->began_finding, err);
+	const int r =
+		findings_place(&verifier->findings, run->suite->machine, test, result->outcome,
+			       &result->finding, &result->began_finding, err);
 
 	if (r < 0)
 		return r;

@@ -105,7 +105,7 @@ all_with_box() {
 
 @test "the command that repeats a case keeps --kernel, and config4 is diagnosed" {
 	run -1 pmufs verify m.ini --kernel 7.3 --set box:format/more=config4:0-7 --filter more=1/ \
-		--stdout -- sh -c 'echo type=$(cat /sys/bus/event_source/devices/$1/type) config=0' sh {pmu}
+		--stdout -- sh -c 'echo type=$(cat /sys/bus/event_source/devices/$1/type) config=0' sh '{pmu}'
 	assert_line --partial 'config4-ignored: '
 	assert_line --regexp 'repeat: pmufs verify m.ini .*--kernel 7.3 '
 }
@@ -115,4 +115,28 @@ all_with_box() {
 	assert_line --partial "can't see what a program opens, since a sandbox answers perf_event_open"
 	refute_line --partial 'not ok'
 	run -0 event-parser --forbid-opens pmufs verify m.ini --stdout -- event-parser --print correct {}
+}
+
+@test "a bug that fails every case does not hide one with another message" {
+	cat >two.ini <<-END
+		[pmu a]
+		format/event = config:0-7
+		format/umask = config:8-15
+		[pmu b]
+		format/event = config:0-7,32-35
+		format/umask = config:8-15
+	END
+	cat >parser <<-'END'
+		cd /sys/bus/event_source/devices/$1/format
+		for field in *; do
+			! grep -q , $field || { echo "can't parse '$field' of $1"; exit 1; }
+		done
+		for field in *; do
+			case $2 in *$field=*) ;; *) echo "no value for $field"; exit 1 ;; esac
+		done
+		exec event-parser correct "$1/$2/"
+	END
+	run -1 pmufs verify two.ini --filter ' [ab]/' --brief --json -- sh "$PWD/parser" '{pmu}' '{terms}'
+	assert_equal "$(jq -r '.findings[].cause' <<<"$output")" \
+		$'a format field elsewhere in the PMU\na field that is split into ranges elsewhere in the PMU'
 }

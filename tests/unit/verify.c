@@ -133,6 +133,7 @@ static int run_buggy_parser(void *data, const struct suite *suite, struct outcom
 static struct verify_finding *place_refusal(struct findings *findings, const char *pmu,
 					    const char *event)
 {
+	const struct outcome refused = { .diagnosis.mistake = MISTAKE_NOTHING_OPENED };
 	const struct machine *machine = load(crowded);
 	AUTO_ARENA struct arena arena = { 0 };
 	const struct test_case test = solve(machine, pmu, CASE_EVENT, event, &arena);
@@ -140,9 +141,8 @@ static struct verify_finding *place_refusal(struct findings *findings, const cha
 	struct error err;
 	bool is_new;
 
-	assert_int_equal(findings_place(findings, machine, &test, MISTAKE_NOTHING_OPENED, &finding,
-					&is_new, &err),
-			 0);
+	assert_int_equal(
+		findings_place(findings, machine, &test, &refused, &finding, &is_new, &err), 0);
 	return finding;
 }
 
