@@ -12,6 +12,8 @@
 enum {
 	TICK_MS = 5,
 	TICK_WHILE_SAMPLING_MS = 2,
+	TICK_IN_STREAM_MS = 8,
+	RECORDS_OF_STREAM = 64,
 	PAUSE_AFTER_SLOW_ROUND_US = 500,
 	NO_TIMEOUT = -1,
 	MOST_REPORTS = 64,
@@ -50,13 +52,21 @@ static void attend(struct emulator *emulator, const struct epoll_event *report)
 	}
 }
 
+/* Waking up is most of what a sample costs, so a stream of them is passed on in larger batches. */
+static uint64_t choose_tick_ms(struct emulator *emulator)
+{
+	if (rings_take_quiet_records(emulator) >= RECORDS_OF_STREAM)
+		return TICK_IN_STREAM_MS;
+	if (samplers_exist(emulator->kernel->samplers))
+		return TICK_WHILE_SAMPLING_MS;
+	return TICK_MS;
+}
+
 static void tick(struct event_loop *loop)
 {
 	struct emulator *emulator = loop->emulator;
-	const bool is_sampling = samplers_exist(emulator->kernel->samplers);
 
-	loop->next_tick =
-		monotonic_ns() + (is_sampling ? TICK_WHILE_SAMPLING_MS : TICK_MS) * NS_PER_MS;
+	loop->next_tick = monotonic_ns() + choose_tick_ms(emulator) * NS_PER_MS;
 	loop->is_active = workers_watch(loop->receivers);
 	if (emulator->event_fs && workers_watch(event_fs_workers(emulator->event_fs)))
 		loop->is_active = true;

@@ -15,9 +15,12 @@
 enum {
 	LATELY_MS = 10,
 	LONGEST_PAUSE_BETWEEN_LOOKS_MS = 500,
+	LONGEST_PAUSE_BETWEEN_SIGNAL_READS_MS = 100,
 	LONGEST_SYNC_MS = 2000,
 	/* New processes may come faster than their maps can be read. */
 	MOST_WAITS_FOR_MAPS = 4,
+	/* A ring with room for this many takes a large batch without a loss. */
+	RECORDS_OF_ROOMY_RING = 2048,
 	MOST_EARLY_BYTES = 1 << 20,
 	/* Beyond this we stop reading the host's rings, and the host then counts what is lost. */
 	MOST_UNSENT_BYTES = 32 << 20,
@@ -34,6 +37,7 @@ struct mapped_ring {
 
 	struct overflow_signal signal; /* Nobody is signalled if it has no owner. */
 	uint64_t signal_known_until;
+	uint64_t pause_between_signal_reads;
 };
 
 struct rings {
@@ -41,6 +45,8 @@ struct rings {
 	VEC(uint32_t) unfound; /* Stand-ins that have early orders. */
 	struct buf signals;    /* These orders go after the records that they announce. */
 	uint64_t looked_at;
+	uint64_t pass_began_at;
+	size_t quiet_records; /* Since the last tick or signal. */
 	bool needs_sync;
 	uint64_t last_sync_sent;
 	uint64_t last_sync_done;
@@ -127,6 +133,8 @@ static void write_record(void *data, const struct machine_record *record)
 
 	for (size_t i = 0; i < record->sample_id_words; i++)
 		order.author.sample_id[i] = record->sample_id[i];
+	if (ring->shape.size / record->header->size >= RECORDS_OF_ROOMY_RING)
+		emulator->rings->quiet_records++;
 	if (ring->shape.size > 0) {
 		ring_order_add(&emulator->rings->orders.unsent, order, record->header);
 		emulator->rings->needs_sync = true;
@@ -168,15 +176,22 @@ static void signal_overflow(void *data, const struct open_event *event, bool is_
 		return;
 
 	struct mapped_ring *ring = ring_of(stand_in);
-	const uint64_t now = monotonic_ns();
+	const uint64_t now = emulator->rings->pass_began_at;
 
+	/* A program asks for signals soon after it has opened or started an event, or never. */
 	if (now >= ring->signal_known_until) {
 		read_signal(emulator, stand_in);
-		ring->signal_known_until = now + LATELY_MS * NS_PER_MS;
+		ring->pause_between_signal_reads =
+			MIN(2 * ring->pause_between_signal_reads + NS_PER_MS,
+			    LONGEST_PAUSE_BETWEEN_SIGNAL_READS_MS * NS_PER_MS);
+		if (ring->signal.owner.pid != 0)
+			ring->pause_between_signal_reads = LATELY_MS * NS_PER_MS;
+		ring->signal_known_until = now + ring->pause_between_signal_reads;
 	}
 	/* A handler would take such a mapping for a ring. */
 	if (ring->signal.owner.pid == 0 || ring->is_misshapen)
 		return;
+	emulator->rings->quiet_records = 0;
 	ring->signal.is_last = is_last;
 	ring->signal.place = ring->place;
 	ring_order_add(&emulator->rings->signals,
@@ -193,6 +208,7 @@ void rings_prepare_start(struct emulator *emulator, struct stand_in *stand_in)
 	if (!ring)
 		return;
 	ring->signal_known_until = 0;
+	ring->pause_between_signal_reads = 0;
 	/* A signal may be pending whose record was written before the last handler ran. */
 	if (ring->signal.owner.pid != 0 && ring->shape.size > 0)
 		give_order(emulator->rings,
@@ -362,6 +378,7 @@ void rings_pass_on(struct emulator *emulator)
 		catch_up_on_tasks(emulator->kernel);
 		return;
 	}
+	rings->pass_began_at = monotonic_ns();
 	catch_up_on_records(emulator->kernel);
 	for (int waits = 1; read_wanted_maps(emulator); waits++)
 		catch_up_on_marked_records(emulator->kernel, waits < MOST_WAITS_FOR_MAPS);
@@ -372,6 +389,14 @@ void rings_pass_on(struct emulator *emulator)
 		rings->needs_sync = true;
 	}
 	flush(emulator);
+}
+
+size_t rings_take_quiet_records(struct emulator *emulator)
+{
+	const size_t count = emulator->rings->quiet_records;
+
+	emulator->rings->quiet_records = 0;
+	return count;
 }
 
 void rings_sync(struct emulator *emulator)

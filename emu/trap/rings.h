@@ -27,6 +27,8 @@ void rings_release(struct emulator *emulator, struct stand_in *stand_in);
 
 /* Passes on the records that are waiting. It lets go of the lock. */
 void rings_pass_on(struct emulator *emulator);
+/* How many records went to roomy rings since the last call, or else since the last signal. */
+size_t rings_take_quiet_records(struct emulator *emulator);
 /* The same, and waits until the program can see them. It lets go of the lock. */
 void rings_sync(struct emulator *emulator);
 /* Acts on what the ring writer has reported. */
