@@ -277,7 +277,7 @@ static void enter_mapping(struct emulator *emulator, const struct file_mapping *
 	}
 	output_note_mapping(emulator->kernel, event);
 	ring->is_misshapen = false;
-	if (shape.size > 0)
+	if (shape.size > 0 || ring->shape.size == 0)
 		ring->place = (struct ring_place){ .start = mapping->address,
 						   .end = mapping->address + mapping->size };
 	/* A program may map the first page once more, beside its ring. */
