@@ -227,9 +227,10 @@ static uint64_t weight_of(const struct payload_job *job, const struct operation 
 	if (rule->ibs_capabilities &&
 	    (operation->kind != OPERATION_LOAD || outcome->level == MEMORY_L1))
 		return 0;
+	if (!(job->event->payload.fields & PERF_SAMPLE_WEIGHT_STRUCT))
+		return outcome->latency;
 	weight.var1_dw = outcome->latency;
-	if (rule->has_instruction_weight &&
-	    (job->event->payload.fields & PERF_SAMPLE_WEIGHT_STRUCT))
+	if (rule->has_instruction_weight)
 		weight.var2_w = outcome_cycles_to_retire(outcome);
 	return weight.full;
 }
