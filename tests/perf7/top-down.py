@@ -3,12 +3,13 @@
 
 Usage: top-down.py PERF GROUP...
 
-Prints each metric of the groups that lies outside 0 to 100% or exceeds its parent, and then
-how many metrics there were.
+Prints each metric of the groups that has no value, lies outside 0 to 100% or exceeds its
+parent, and then how many metrics there were.
 """
 
 import json
 import math
+import os
 import re
 import subprocess
 import sys
@@ -16,7 +17,7 @@ import sys
 # The events of one formula are read at slightly different times.
 TOLERANCE = 0.2
 
-BUSY_LOOP = "for ((i = 0; i < 10000; i++)); do :; done"
+BUSY_LOOP = "for ((i = 0; i < 50000; i++)); do :; done"
 
 
 def read_parents(perf: str) -> dict[str, str]:
@@ -33,9 +34,18 @@ def read_parents(perf: str) -> dict[str, str]:
 
 
 def measure(perf: str, groups: list[str]) -> dict[str, float]:
-    command = [perf, "stat", "-x", ";", "--log-fd", "1", "-M", ",".join(groups)]
-    report = subprocess.check_output([*command, "bash", "-c", BUSY_LOOP], text=True)
-    return {name: float(value) for value, name in re.findall(r";([^;]+);%\w* +(\w+)", report)}
+    """The task has perf enable the events, or perf 7.3 would leave duration_time at 0."""
+    command_in, command_out = os.pipe()
+    answer_in, answer_out = os.pipe()
+    control = ["--delay=-1", f"--control=fd:{command_in},{answer_out}"]
+    task = f"echo enable >&{command_out}; read -r <&{answer_in}; {BUSY_LOOP}"
+    report = subprocess.check_output(
+        [perf, "stat", *control, "-x;", "--log-fd=1", "-M", ",".join(groups), "bash", "-c", task],
+        pass_fds=(command_in, command_out, answer_in, answer_out),
+        text=True,
+    )
+    rows = re.findall(r";([^;]*);%\w* +(\w+)", report)
+    return {name: float(value or "nan") for value, name in rows}
 
 
 def main() -> None:
