@@ -123,7 +123,7 @@ static enum setup_step enter_machine(const struct session *s, int socket, struct
 	}
 	if (with_events && emulation_enter(s->machine, is_traced(s), fds, err) < 0)
 		return SETUP_FAILED;
-	if (with_events && !is_traced(s) && !s->options->no_fuse)
+	if (with_events && !is_traced(s))
 		emulation_allow_mounts(fds);
 	if (is_traced(s)) {
 		host_registers_drop_capability();

@@ -25,6 +25,7 @@ struct status_files {
 struct status_order {
 	pid_t task;
 	pid_t process; /* 0 for an update, which gets no reply. */
+	bool is_read_at_once;
 	struct allowed_sets allowed;
 };
 
@@ -61,13 +62,17 @@ static int cover(struct status_server *server, const struct status_order *order)
 		return server->error;
 	fs.host_file = openat(server->proc, path + sizeof("/proc"), O_RDONLY | O_CLOEXEC);
 
-	const int r = fs.host_file < 0 ? -errno : status_fs_mount(&fs, path);
+	int r = fs.host_file < 0 ? -errno : status_fs_mount(&fs, path);
 
+	if (r < 0 && fs.host_file >= 0 && order->is_read_at_once)
+		r = status_fs_mount_copy(&fs, path);
 	if (r < 0) {
 		close_mount(&fs);
 		return r;
 	}
 	VEC_PUSH(&server->mounts, fs);
+	if (fs.is_copy)
+		return 0;
 	return mount(path, twin, NULL, MS_BIND, NULL) < 0 ? -errno : 0;
 }
 
@@ -78,11 +83,17 @@ static bool take_orders(struct status_server *server)
 	ssize_t size;
 
 	while ((size = recv(server->socket, &order, sizeof(order), MSG_DONTWAIT)) > 0) {
-		VEC_EACH(fs, &server->mounts)
-			if (fs->task == order.task)
+		bool is_covered = false;
+
+		VEC_EACH(fs, &server->mounts) {
+			if (fs->task == order.task && !fs->is_copy) {
 				fs->allowed = order.allowed;
+				is_covered = true;
+			}
+		}
 		if (order.process) {
-			const int r = cover(server, &order);
+			const int r =
+				is_covered && order.is_read_at_once ? 0 : cover(server, &order);
 
 			send(server->socket, &r, sizeof(r), MSG_NOSIGNAL);
 		}
@@ -197,9 +208,12 @@ static int ask_server(struct status_files *files, const struct status_order *ord
 }
 
 int status_files_cover(struct status_files *files, pid_t task, pid_t process,
-		       const struct allowed_sets *allowed)
+		       const struct allowed_sets *allowed, bool is_read_at_once)
 {
-	const struct status_order order = { .task = task, .process = process, .allowed = *allowed };
+	const struct status_order order = { .task = task,
+					    .process = process,
+					    .is_read_at_once = is_read_at_once,
+					    .allowed = *allowed };
 
 	pthread_mutex_lock(&files->lock);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <linux/fuse.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -88,6 +89,48 @@ static int print_status(const struct status_fs *fs, pid_t reader, struct buf *ou
 	for (const char *line; (line = text_next(&rest, "\n"));)
 		print_line(fs, line, reader, out);
 	return 0;
+}
+
+static int fill_and_watch(struct status_fs *fs, int fd, const char *name)
+{
+	AUTO_BUF struct buf text = { 0 };
+	const int r = print_status(fs, fs->task, &text);
+
+	if (r < 0)
+		return r;
+	if (write(fd, buf_text(&text), text.size) != (ssize_t)text.size)
+		return -EIO;
+	close_fd(&fs->device);
+	fs->device = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+	if (fs->device < 0 || fchmod(fd, 0444) < 0 ||
+	    inotify_add_watch(fs->device, name, IN_CLOSE_NOWRITE) < 0)
+		return -errno;
+	return 0;
+}
+
+int status_fs_mount_copy(struct status_fs *fs, const char *path)
+{
+	char name[] = "/tmp/pmufs-status.XXXXXX";
+	AUTO_FD int fd = mkostemp(name, O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+
+	int r = fill_and_watch(fs, fd, name);
+
+	if (r == 0 && mount(name, path, NULL, MS_BIND, NULL) < 0)
+		r = -errno;
+	unlink(name);
+	fs->is_copy = true;
+	return r;
+}
+
+/* It was read, or else its task has ended and taken the mount with it. */
+static void remove_copy(const struct status_fs *fs)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/status", fs->task);
+
+	umount2(path, MNT_DETACH);
 }
 
 static void reply(const struct status_fs *fs, const struct request *request, int error,
@@ -192,6 +235,10 @@ bool status_fs_serve(const struct status_fs *fs)
 {
 	struct request request;
 
+	if (fs->is_copy) {
+		remove_copy(fs);
+		return false;
+	}
 	if (read(fs->device, &request, sizeof(request)) < 0)
 		return errno == EAGAIN || errno == EINTR || errno == ENOENT;
 	answer(fs, &request);

@@ -17,12 +17,18 @@ struct allowed_sets {
 
 struct status_fs {
 	pid_t task;
-	int device;    /* /dev/fuse */
+	int device;    /* /dev/fuse; or for a copy, what tells that it was read. */
 	int host_file; /* The real status. */
+	bool is_copy;
 	struct allowed_sets allowed;
 };
 
 /* Mounts it over @path. Making the mount asks nothing of its server. */
 int status_fs_mount(struct status_fs *fs, const char *path);
-/* Answers one request. False once the mount is gone. */
+/*
+ * For a host without FUSE: mounts a copy of the status as it is now. It would soon be stale, so
+ * status_fs_serve() takes it away once it has been read.
+ */
+int status_fs_mount_copy(struct status_fs *fs, const char *path);
+/* Call it when the device has news. False once the mount is gone. */
 bool status_fs_serve(const struct status_fs *fs);

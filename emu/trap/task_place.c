@@ -92,8 +92,9 @@ static void show_place(const struct call *call, pid_t task, enum occasion occasi
 
 	if (!plan_work(emulator, task, occasion, &work))
 		return;
-	if (work.covers_status)
-		r = status_files_cover(emulator->status_files, task, work.process, &work.allowed);
+	if (work.covers_status || occasion == WILL_READ_STATUS)
+		r = status_files_cover(emulator->status_files, task, work.process, &work.allowed,
+				       occasion == WILL_READ_STATUS);
 	else
 		status_files_update(emulator->status_files, task, &work.allowed);
 	if (r < 0)

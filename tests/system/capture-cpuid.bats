@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # Capturing the answers of CPUID.
 load helpers
 load pasting
@@ -33,18 +34,18 @@ all_cpus() {
 	local number=0 id
 	for id in 0 2 64 66 1 3 65 67; do
 		echo "CPU $((number++)):"
-		cpu $id
+		cpu "$id"
 	done
 }
 
 @test "cpuid -r alone gives the CPU, its topology, caches, counters and TSC" {
 	all_cpus | capture
-	assert_file $CPUS/online 0-7
-	assert_file $CPUS/cpu2/topology/physical_package_id 1
-	assert_file $CPUS/cpu3/topology/thread_siblings_list 3,7
-	assert_file $CPUS/cpu0/cache/index0/size 32K
-	assert_file $CPUS/cpu7/cache/index1/size 25344K
-	assert_file $CPUS/cpu7/cache/index1/shared_cpu_list 2-3,6-7
+	assert_file "$CPUS/online" 0-7
+	assert_file "$CPUS/cpu2/topology/physical_package_id" 1
+	assert_file "$CPUS/cpu3/topology/thread_siblings_list" 3,7
+	assert_file "$CPUS/cpu0/cache/index0/size" 32K
+	assert_file "$CPUS/cpu7/cache/index1/size" 25344K
+	assert_file "$CPUS/cpu7/cache/index1/shared_cpu_list" 2-3,6-7
 	grep -x $'model name\t: Example CPU' root/proc/cpuinfo
 	grep -x $'apicid\t\t: 67' root/proc/cpuinfo
 	grep '^flags.* avx .*arch_perfmon' root/proc/cpuinfo
@@ -67,8 +68,8 @@ all_cpus() {
 
 @test "one CPU gives one socket, with a note" {
 	{ echo CPU: && cpu 66; } | capture
-	assert_file $CPUS/online 0-3
-	assert_file $CPUS/cpu0/topology/thread_siblings_list 0,2
+	assert_file "$CPUS/online" 0-3
+	assert_file "$CPUS/cpu0/topology/thread_siblings_list" 0,2
 	assert_note 'guessed: one socket'
 }
 
@@ -100,7 +101,7 @@ all_cpus() {
 	pmufs capture dump -o it.ini 2>notes
 	pmufs capture dump.tar.bz2 2>notes | diff it.ini -
 	for machine in alder-lake it.ini; do
-		pmufs run $machine -- sh -c "cd $CPUS && grep . cpu*/cache/index*/size \
+		pmufs run "$machine" -- sh -c "cd $CPUS && grep . cpu*/cache/index*/size \
 			cpu*/cache/index*/shared_cpu_list cpu*/topology/core_id" >"$machine.txt"
 	done
 	diff alder-lake.txt it.ini.txt

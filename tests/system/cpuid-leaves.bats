@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 # What CPUID answers, as outside tools see it. None gets a hint from the environment.
 load helpers
 
@@ -64,14 +65,14 @@ build_encoder() {
 
 @test "each CPU has the APIC id that /proc/cpuinfo shows" {
 	for machine in icelake-sp alder-lake zen4; do
-		on $machine -- sh -c 'cpuid -r -l 0xb >leaves; cat /proc/cpuinfo' | sed -n 's/^apicid.*: //p' >expected
+		on "$machine" -- sh -c 'cpuid -r -l 0xb >leaves; cat /proc/cpuinfo' | sed -n 's/^apicid.*: //p' >expected
 		sed -n 's/.*0x00: .*edx=//p' leaves | xargs printf '%d\n' | diff expected -
 	done
 }
 
 @test "hwloc finds the same machine through CPUID as through sysfs" {
 	for machine in skylake-sp alder-lake arrow-lake-h zen4 zen2 nehalem; do
-		assert_hwloc_agrees $machine
+		assert_hwloc_agrees "$machine"
 	done
 }
 
@@ -96,7 +97,7 @@ build_encoder() {
 	instructions() { grep -E 'AVX|AMX|SHA|BMI|GFNI|VAES|RTM|HLE|SERIALIZE|MOVDIR|SSE|PTWRITE' | grep '= true' | sort -u; }
 	on zen4 --host-cpuid -- cpuid -1 -l 7 | instructions >host
 	for machine in sapphire-rapids skylake-sp zen5; do
-		on $machine -- cpuid -1 -l 7 | instructions >offered
+		on "$machine" -- cpuid -1 -l 7 | instructions >offered
 		run -0 comm -13 host offered
 		assert_output ''
 	done
@@ -134,7 +135,7 @@ build_encoder() {
 @test "libpfm4 is forced only where it can't ask the CPU" {
 	run -1 pmufs run skylake-sp -- printenv LIBPFM_FORCE_PMU
 	for option in --host-cpuid --tree-only --set=machine:cpuid=unknown; do
-		run -0 pmufs run skylake-sp $option -- printenv LIBPFM_FORCE_PMU
+		run -0 pmufs run skylake-sp "$option" -- printenv LIBPFM_FORCE_PMU
 		assert_output skx
 	done
 }

@@ -1,18 +1,18 @@
+#!/usr/bin/env bats
 # Where a task is: getcpu, /proc/PID/status and NUMA policies. On skylake-sp, CPUs 8-15 and 24-31
 # are node 1.
+# shellcheck disable=SC2016 # The inner shells expand these.
 load helpers
+load hosts
+load rootless
 
 need_x86() {
 	[ "$(uname -m)" = x86_64 ] || skip "only on x86-64 does the kernel have a vDSO for getcpu"
 }
 
-need_fuse() {
-	[ -w /dev/fuse ] || skip "/dev/fuse can't be opened"
-}
-
 @test "every way to ask follows taskset, also in a grandchild" {
 	need_x86
-	need_fuse
+	needs_fuse
 	run -0 pmufs run skylake-sp -- taskset -c 25 whereabouts
 	assert_output 'sched_getcpu=25 getcpu=25,1 syscall=25,1 allowed=25'
 	run -0 pmufs run skylake-sp -- taskset -c 17-19 sh -c 'sh -c "whereabouts; true"; true'
@@ -21,7 +21,7 @@ need_fuse() {
 
 @test "so it does on a machine of another architecture, and in a static program" {
 	need_x86
-	need_fuse
+	needs_fuse
 	cc -D_GNU_SOURCE -static -pthread -o static "$PMUFS_SOURCE/tests/tools/whereabouts.c"
 	run -0 pmufs run rk3588 -- taskset -c 6 ./static
 	assert_output 'sched_getcpu=6 getcpu=6,0 syscall=6,0 allowed=6'
@@ -29,7 +29,7 @@ need_fuse() {
 
 @test "each thread has its own CPU, and one that is asking meanwhile comes to no harm" {
 	need_x86
-	need_fuse
+	needs_fuse
 	run -0 pmufs run skylake-sp -- whereabouts 3 31
 	assert_line --index 0 'sched_getcpu=3 getcpu=3,0 syscall=3,0 allowed=3'
 	assert_line --index 1 'sched_getcpu=31 getcpu=31,1 syscall=31,1 allowed=31'
@@ -52,7 +52,7 @@ need_fuse() {
 }
 
 @test "the status follows each change, for any reader, and the rest of it is the host's" {
-	need_fuse
+	needs_fuse
 	run -0 pmufs run skylake-sp -- bash -c '
 		taskset -pc 4 $$ >/dev/null && taskset -pc 1,30 $$ >/dev/null
 		grep -E "^(Name|Cpus_|Mems_allowed_)" /proc/$$/status; true'
@@ -60,7 +60,7 @@ need_fuse() {
 }
 
 @test "a task's file goes away with it" {
-	need_fuse
+	needs_fuse
 	run -0 pmufs run skylake-sp -- sh -c '
 		taskset -c 3 grep -c "/proc/[0-9]*/status " /proc/self/mounts
 		grep -c "/proc/[0-9]*/.*status " /proc/self/mounts; true'
@@ -76,7 +76,7 @@ need_fuse() {
 }
 
 @test "numactl binds to the second node" {
-	need_fuse
+	needs_fuse
 	run -0 pmufs run skylake-sp -- numactl -N 1 -m 1 sh -c 'numactl --show; true'
 	assert_line 'policy: bind'
 	assert_line --regexp '^physcpubind: 8 9 10 11 12 13 14 15 24 25 26 27 28 29 30 31 *$'
@@ -85,7 +85,7 @@ need_fuse() {
 }
 
 @test "numactl's other policies work, and a node that the machine lacks is refused" {
-	need_fuse
+	needs_fuse
 	run -0 pmufs run skylake-sp -- numactl --interleave all -C 20 numactl --show
 	assert_line --regexp '^interleavemask: 0 1 *$'
 	assert_line --regexp '^physcpubind: 20 *$'
@@ -100,7 +100,7 @@ need_fuse() {
 }
 
 @test "libnuma finds its memory on the node that it asked for" {
-	need_fuse
+	needs_fuse
 	run -0 pmufs run skylake-sp -- python3 -c '
 from ctypes import *
 numa = CDLL("libnuma.so.1")
@@ -114,6 +114,17 @@ print(numa.set_mempolicy(2, byref(c_ulong(4)), c_ulong(64)))'
 }
 
 @test "without FUSE, --explain says that the status stays the host's" {
-	run -0 pmufs run skylake-sp --no-fuse --explain -- taskset -c 3 true
+	run -0 without_fuse pmufs run skylake-sp --explain -- taskset -c 3 true
 	assert_output --partial "Cpus_allowed and Mems_allowed stay the host's"
+}
+
+@test "numactl needs neither FUSE nor root, and leaves no stale status behind" {
+	run -0 without_fuse pmufs run skylake-sp -- numactl -N 1 -m 1 sh -c '
+		until [ "$(stat -f -c %T /proc/$$/status)" = proc ]; do sleep 0.01; done
+		numactl --show; true'
+	assert_line --regexp '^membind: 1 *$'
+	run -0 without_fuse pmufs run skylake-sp -- taskset -c 8-11 numactl -m 1 numactl -C 9 numactl --show
+	assert_line --regexp '^physcpubind: 9 *$'
+	need_user_namespaces
+	run -0 rootless run skylake-sp -- numactl -N 1 -m 1 true
 }
