@@ -23,7 +23,7 @@ class Results:
 
     def report(self, work: str, figures: str, result: str, target: str = "none", met: bool = True) -> None:
         verdict = target if met else f"{target}, MISSED"
-        print(f"{self.row:<9}{work.replace('`', ''):<68}{figures:<20}{result:>7}  {verdict}", flush=True)
+        print(f"{self.row:<11}{work.replace('`', ''):<68}{figures:<20}{result:>7}  {verdict}", flush=True)
         line = f"| `{self.row}` | {work} | {figures} | {result} | {verdict} |"
         self.lines.setdefault(self.row, []).append(line)
 
