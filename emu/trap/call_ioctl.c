@@ -54,6 +54,8 @@ static void fetch_argument(const struct call *call, struct ioctl_argument *ret)
 		break;
 	case PERF_EVENT_IOC_SET_FILTER:
 		ret->error = call_read_string(call, address, PATH_MAX, &ret->filter);
+		if (ret->error == -E2BIG)
+			ret->error = -EINVAL;
 		break;
 	case PERF_EVENT_IOC_MODIFY_ATTRIBUTES:
 		/* Only a breakpoint can be changed, and this much of the attr describes one. */
