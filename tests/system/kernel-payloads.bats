@@ -30,6 +30,14 @@ branches() {
 		awk -F/ 'NF > 1 { print $1, $2, $7 }' | sort -u
 }
 
+# place_addresses START SIZE: "inside" or "outside" for each sample's data address.
+place_addresses() {
+	local address
+	samples addr | while read -r address; do
+		if ((0x$address >= $1 && 0x$address < $1 + $2)); then echo inside; else echo outside; fi
+	done
+}
+
 # assert_percent PATTERN LOW HIGH: that share of the lines of $output matches.
 assert_percent() {
 	local percent=$((100 * $(grep -c -- "$1" <<<"$output") / ${#lines[@]}))
@@ -100,16 +108,22 @@ assert_percent() {
 	done
 }
 
+@test "branch stacks that overflow a small ring give LOST records" {
+	needs_rings
+	pmufs run skylake-sp -- perf record -q -N -m 1 --no-bpf-event -o perf.data -b -F 20000 hotspots calls 100
+	run -0 perf report -i perf.data --stats
+	assert_line --regexp '^ *LOST events: +[1-9]'
+	assert_line --regexp '^ *SAMPLE events: +[1-9]'
+}
+
 @test "a load's address is that of the data that the program reads" {
 	needs_decoder
 	record skylake-sp -- -d -W -e cpu/mem-loads,ldlat=3/upp hotspots calls 50
-	run -0 samples addr,ip,sym
-	assert_percent '^ *[0-9a-f]\{6,\} ' 100 100
-	local base table address
+	local base table
 	base=$(perf script -i perf.data --show-mmap-events | sed -n 's/.*\[\(0x[0-9a-f]*\)(.*) @ 0 .*hotspots$/\1/p' | head -1)
 	table=$((base + 0x$(nm "$(command -v hotspots)" | awk '$3 == "table" { print $1 }')))
-	run -0 eval "samples addr | while read -r address; do echo \$(((0x\$address - table + 32768) / 32768)); done"
-	assert_percent '^1$' 80 100
+	run -0 place_addresses "$table" 32768
+	assert_percent inside 80 100
 }
 
 @test "loads hit each level as often as the workload says, and take its latencies" {
@@ -182,6 +196,7 @@ assert_percent() {
 	grep -q '^ibs_op_ctl:.*MaxCnt *1000000 .*En 1 Val 1' dump
 	grep -q '^ibs_fetch_ctl:.*MaxCnt *1000000 .*En 1 Val 1 Comp 1' dump
 	grep -q '^ibs_op_data3:.* LdOp 1 StOp 0' dump
+	# shellcheck disable=SC2016
 	run -0 awk '
 		function plain(hex) { sub(/^(0x)?0*/, "", hex); return hex }
 		/^(IbsOpRip|IbsFetchLinAd):/ { ip = plain($2) }

@@ -65,6 +65,11 @@ record() {
 	done
 }
 
+@test "a filter that is longer than a page is refused with Linux's errno" {
+	on_small -- 'open a type=0 sample_period=200000' "ioctl a set_filter $(printf 'x%.0s' {1..5000})"
+	assert_line 'ioctl a: EINVAL'
+}
+
 @test "fault.no_samples opens, maps and counts, and never fires" {
 	on_small --set cpu:fault.no_samples=any -- 'open a type=0 sample_period=200000' 'mmap a 17' \
 		'spin 30' 'samples a' 'peek a'
