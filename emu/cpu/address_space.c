@@ -1,6 +1,8 @@
 #include "emu/cpu/address_space.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,11 +14,29 @@ enum {
 	LOWEST_ADDRESS = 0x10000
 };
 
+/* PROCMAP_QUERY of Linux 6.11, which older headers lack. */
+struct mapping_query {
+	uint64_t size, wanted, address;
+	uint64_t start, end, flags, page_size, offset, inode;
+	uint32_t major, minor, name_size, build_id_size;
+	uint64_t name, build_id;
+};
+
+#define QUERY_MAPPING _IOWR('f', 17, struct mapping_query)
+
+enum {
+	QUERY_WRITABLE = 0x02,
+	QUERY_EXECUTABLE = 0x04,
+	QUERY_SHARED = 0x08,
+	QUERY_NEXT = 0x10,
+	QUERY_OF_FILE = 0x20,
+};
+
 void address_space_free(struct address_space *space)
 {
 	close_fd(&space->memory);
 	free(space->mappings.at);
-	buf_free(&space->text);
+	arena_free(&space->arena);
 }
 
 static int open_file(const struct address_space *space, const char *name, int flags)
@@ -59,21 +79,63 @@ static struct memory_mapping parse_line(char *line)
 	return mapping;
 }
 
+static int read_mappings(struct address_space *space, int fd)
+{
+	AUTO_BUF struct buf text = { 0 };
+	const int r = io_read_fd(fd, SIZE_MAX / 2, &text);
+	char *rest = arena_strdup(&space->arena, buf_text(&text));
+
+	if (r < 0)
+		return r;
+	space->mappings.n = 0;
+	for (char *line = strsep(&rest, "\n"); line && *line; line = strsep(&rest, "\n"))
+		VEC_PUSH(&space->mappings, parse_line(line));
+	return 0;
+}
+
 int address_space_list(struct address_space *space)
+{
+	AUTO_FD int fd = open_file(space, "maps", O_RDONLY);
+
+	return fd < 0 ? fd : read_mappings(space, fd);
+}
+
+/* False if the kernel does not answer. */
+static bool query_code(struct address_space *space, int fd)
+{
+	char path[PATH_MAX];
+
+	space->mappings.n = 0;
+	for (uint64_t address = 0;;) {
+		struct mapping_query query = { .size = sizeof(query),
+					       .wanted = QUERY_NEXT | QUERY_EXECUTABLE |
+							 QUERY_OF_FILE,
+					       .address = address,
+					       .name_size = sizeof(path),
+					       .name = (uintptr_t)path };
+
+		path[0] = '\0';
+		if (ioctl(fd, QUERY_MAPPING, &query) < 0)
+			return errno == ENOENT;
+		VEC_PUSH(&space->mappings,
+			 (struct memory_mapping){ .range = { query.start, query.end },
+						  .offset = query.offset,
+						  .inode = query.inode,
+						  .path = arena_strdup(&space->arena, path),
+						  .is_writable = query.flags & QUERY_WRITABLE,
+						  .is_executable = true,
+						  .is_private = !(query.flags & QUERY_SHARED) });
+		address = query.end;
+	}
+}
+
+int address_space_list_code(struct address_space *space)
 {
 	AUTO_FD int fd = open_file(space, "maps", O_RDONLY);
 
 	if (fd < 0)
 		return fd;
-
-	const int r = io_read_fd(fd, SIZE_MAX / 2, &space->text);
-	char *rest = space->text.data;
-
-	if (r < 0)
-		return r;
-	for (char *line = strsep(&rest, "\n"); line && *line; line = strsep(&rest, "\n"))
-		VEC_PUSH(&space->mappings, parse_line(line));
-	return 0;
+	return query_code(space, fd) ? 0 : read_mappings(space, fd);
 }
 
 const struct memory_mapping *address_space_find(const struct address_space *space, uint64_t address)

@@ -3,7 +3,6 @@
 
 #include <sys/types.h>
 
-#include "base/buf.h"
 #include "emu/cpu/elf_image.h"
 
 /* Of one that is not executable, only the range is filled in. */
@@ -21,7 +20,7 @@ struct address_space {
 	pid_t thread;
 	int memory; /* -1 until address_space_open_memory(). */
 	VEC(struct memory_mapping) mappings;
-	struct buf text;
+	struct arena arena; /* Holds the paths, those of earlier listings too. */
 };
 
 #define AUTO_ADDRESS_SPACE AUTO(address_space_free)
@@ -32,6 +31,8 @@ void address_space_free(struct address_space *space);
 bool address_space_has_one_thread(const struct address_space *space);
 /* Fills space->mappings, in the order of their addresses. */
 int address_space_list(struct address_space *space);
+/* The same, but it may leave out all that are not a file's code, which is quicker. */
+int address_space_list_code(struct address_space *space);
 /* NULL if nothing is mapped there. */
 const struct memory_mapping *address_space_find(const struct address_space *space,
 						uint64_t address);

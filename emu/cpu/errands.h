@@ -14,7 +14,8 @@ struct errand_result {
 struct errands *errands_new(void);
 void errands_free(struct errands *errands);
 
-/* Says whether the thread will go on one. If so, the job's memory is closed. */
+/* Says whether the thread will go on one. If so, the job's memory is closed. All the
+ * mappings must be listed. */
 bool errands_send(struct errands *errands, const struct patch_job *job, uint64_t return_address);
 /* Says whether @thread has come back from one, and then gives it its bytes back. */
 bool errands_receive(struct errands *errands, pid_t thread, struct errand_result *ret);

@@ -140,7 +140,7 @@ void patcher_start_program(struct patcher *patcher, pid_t thread, uint64_t retur
 	AUTO_VEC struct patch_jobs jobs = { 0 };
 	struct errand_result errand;
 	const bool is_back = errands_receive(patcher->errands, thread, &errand);
-	const int r = address_space_list(&space);
+	const int r = is_back ? address_space_list(&space) : address_space_list_code(&space);
 
 	if (r < 0) {
 		patch_log_failure(&patcher->log, r);
@@ -153,7 +153,8 @@ void patcher_start_program(struct patcher *patcher, pid_t thread, uint64_t retur
 	for (size_t i = is_back ? resume(&jobs, &errand) : 0; i < jobs.n; i++) {
 		if (job_patch_in_place(&jobs.at[i]))
 			continue;
-		if (errands_send(patcher->errands, &jobs.at[i], return_address))
+		if (address_space_list(&space) == 0 &&
+		    errands_send(patcher->errands, &jobs.at[i], return_address))
 			return;
 		job_give_up(&jobs.at[i]);
 	}
