@@ -169,3 +169,11 @@ assert_same_as_outside() {
 			git hash-object input'
 	done
 }
+
+@test "without Zydis a program runs unpatched, with one notice" {
+	for library in /usr/lib/x86_64-linux-gnu/libZydis.so.*; do : >"${library##*/}"; done
+	run -0 --separate-stderr env LD_LIBRARY_PATH="$PWD" pmufs run "$machine" -- \
+		sh -c 'self-counter vendor; self-counter vendor'
+	assert_output "$host_vendor"$'\n'"$host_vendor"
+	assert_equal "$(grep -c "programs see the host's CPUID: can't load Zydis" <<<"$stderr")" 1
+}
