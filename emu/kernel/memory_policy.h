@@ -25,12 +25,13 @@ enum {
 /* The nodes that have memory. */
 struct cpuset memory_nodes(const struct topology *topology);
 
-/* These two give 0 or a negative errno, as set_mempolicy() and mbind() do. */
-int memory_policy_set(struct kernel *kernel, pid_t task, const struct memory_policy *policy);
-int memory_policy_bind(struct kernel *kernel, pid_t task, uint64_t start, uint64_t size,
+/* @id names the calling task. These two give 0 or a negative errno, as set_mempolicy() and mbind()
+ * do. */
+int memory_policy_set(struct kernel *kernel, pid_t id, const struct memory_policy *policy);
+int memory_policy_bind(struct kernel *kernel, pid_t id, uint64_t start, uint64_t size,
 		       const struct memory_policy *policy);
 
 /* The one that the range around @address was bound with, or the default. */
-struct memory_policy memory_policy_at(struct kernel *kernel, pid_t task, uint64_t address);
+struct memory_policy memory_policy_at(struct kernel *kernel, pid_t id, uint64_t address);
 /* The node that a page at @address would be on. */
-int memory_policy_node_at(struct kernel *kernel, pid_t task, uint64_t address);
+int memory_policy_node_at(struct kernel *kernel, pid_t id, uint64_t address);
