@@ -27,9 +27,13 @@ void dump_add_leaf(struct dump *dump, int cpu, const struct cpuid_leaf *leaf)
 		*cpuid_leaves_open(leaves, leaf->leaf, leaf->subleaf, arena) = leaf->registers;
 }
 
-static bool names_vendor(const struct cpuid_leaves *leaves)
+/* Programs walk through all leaves up to the highest, so a damaged number would keep them for
+ * hours. */
+static bool are_usable(const struct cpuid_leaves *leaves)
 {
-	return cpuid_leaves_get(leaves, LEAF_VENDOR, 0).ebx != 0 &&
+	return cpuid_leaves_get(leaves, LEAF_VENDOR, 0).eax < MAX_LEAVES_OF_CPU &&
+	       cpuid_leaves_get(leaves, LEAF_EXTENDED, 0).eax < LEAF_EXTENDED + MAX_LEAVES_OF_CPU &&
+	       cpuid_leaves_get(leaves, LEAF_VENDOR, 0).ebx != 0 &&
 	       cpuid_leaves_get(leaves, LEAF_SIGNATURE, 0).eax != 0;
 }
 
@@ -38,9 +42,9 @@ const struct cpuid_leaves *dump_first_leaves(const struct dump *dump)
 	if (!dump->leaves)
 		return NULL;
 	CPUSET_EACH(cpu, &dump->leaves->cpus)
-		if (names_vendor(&dump->leaves->by_cpu[cpu]))
+		if (are_usable(&dump->leaves->by_cpu[cpu]))
 			return &dump->leaves->by_cpu[cpu];
-	return names_vendor(&dump->leaves->unnamed) ? &dump->leaves->unnamed : NULL;
+	return are_usable(&dump->leaves->unnamed) ? &dump->leaves->unnamed : NULL;
 }
 
 /* Reads the next word as a number in hex, after @prefix. */

@@ -17,7 +17,7 @@ struct dump_leaves {
 
 /* A later answer replaces an earlier one. What no profile can give is dropped. */
 void dump_add_leaf(struct dump *dump, int cpu, const struct cpuid_leaf *leaf);
-/* Those of the first CPU that has leaf 0, or NULL. */
+/* Those of the first CPU whose leaves 0 and 1 make sense, or NULL. */
 const struct cpuid_leaves *dump_first_leaves(const struct dump *dump);
 
 /* Reads a line of hwloc-gather-cpuid, "MASK EAX EBX ECX EDX => EAX EBX ECX EDX". */

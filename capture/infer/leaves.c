@@ -152,7 +152,7 @@ void infer_from_leaves(struct dump *dump)
 	if (!dump->leaves)
 		return;
 	if (!leaves) {
-		dump_note(dump, "skipped the CPUID leaves: they lack leaf 0 or leaf 1");
+		dump_note(dump, "skipped the CPUID leaves: leaf 0 or leaf 1 is missing or damaged");
 		dump->leaves = NULL;
 		return;
 	}

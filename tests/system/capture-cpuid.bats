@@ -83,6 +83,9 @@ all_cpus() {
 	leaf 0xa 0 0x7300404 0 0 0x603 >part
 	run ! pmufs capture part
 	assert_output --partial 'nothing usable'
+	cpu 0 | sed '1s/eax=0x00000016/eax=0xffffff16/' >damaged
+	run ! pmufs capture damaged
+	assert_output --partial 'nothing usable'
 }
 
 @test "a capture of the host answers as the host does" {
