@@ -172,11 +172,14 @@ while entry := libc.readdir(directory):
 }
 
 @test "a mount returns, and keeps no file of its caller's, where close_range is missing" {
-	strace -f -o /dev/null -e trace=close_range -e inject=close_range:error=ENOSYS \
-		sh -c 'pmufs mount box.ini sys 7>kept && touch returned' 3>&- &
+	# Under strace fusermount3 gains no privilege, so this mounts in a user namespace.
+	unshare -rm true || skip "no user namespaces"
+	unshare -rm strace -f -o /dev/null -e trace=close_range -e inject=close_range:error=ENOSYS \
+		sh -c 'pmufs mount box.ini sys 7>kept && cp sys/.pmufs/pid . && touch returned' 3>&- &
 	wait_until test -e returned
-	run -0 ls -l "/proc/$(cat sys/.pmufs/pid)/fd"
-	refute_output --partial kept
-	pmufs unmount sys
+	run ls -l "/proc/$(<pid)/fd"
+	kill "$(<pid)"
 	wait $!
+	assert_success
+	refute_output --partial kept
 }

@@ -15,7 +15,8 @@ count_of() {
 @test "perf counts on the eight memory controllers of wire-speed" {
 	run -0 pmufs run wire-speed -- perf stat -x, -a --no-merge -e mem_ctlr/partial_cacheline_read_retried/ sleep 0.1
 	assert_equal "$(grep -cE '^[1-9][0-9]*,,mem_ctlr_[0-7]/' <<<"$output")" 8
-	assert_equal "${#lines[@]}" 8
+	# An ordinary user may be told that the host bars CPU-wide events.
+	assert_equal "$(grep -vc 'the host refuses events' <<<"$output")" 8
 }
 
 @test "perf stat shows a believable IPC and miss rate" {
