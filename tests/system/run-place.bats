@@ -22,8 +22,7 @@ need_x86() {
 @test "so it does on a machine of another architecture, and in a static program" {
 	need_x86
 	needs_fuse
-	cc -D_GNU_SOURCE -static -pthread -o static "$PMUFS_SOURCE/tests/tools/whereabouts.c"
-	run -0 pmufs run rk3588 -- taskset -c 6 ./static
+	run -0 pmufs run rk3588 -- taskset -c 6 whereabouts-static
 	assert_output 'sched_getcpu=6 getcpu=6,0 syscall=6,0 allowed=6'
 }
 
