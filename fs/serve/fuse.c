@@ -16,7 +16,7 @@ enum {
 	/* A program that reads files one after another asks again within this time. */
 	LINGER_NS = 30000,
 	/* After a wait in vain, so many requests go without one. */
-	LINGER_PAUSE = 64,
+	LINGER_PAUSE = 256,
 };
 
 struct server *server_new(const struct machine *machine, struct tree *tree,
