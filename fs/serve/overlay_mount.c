@@ -146,21 +146,23 @@ static int mount_covers(const struct tree *tree, const struct overlay_plan *plan
 static int mount_host_entries(const struct tree *tree, const struct overlay_plan *plan,
 			      const struct fd_list *host_directories, int root, struct error *err)
 {
-	const int *host_directory = host_directories->at;
+	size_t i = 0;
 
-	for (size_t i = 0; i < plan->mount_points.n; i++) {
-		const struct tree_node *node = plan->mount_points.at[i];
-		AUTO_BUF struct buf path = { 0 };
+	VEC_EACH(host_directory, host_directories) {
+		const struct tree_node *directory = plan->mount_points.at[i]->parent;
 
-		if (i > 0 && node->parent != plan->mount_points.at[i - 1]->parent)
-			host_directory++;
-		tree_path(node, tree->root, &path);
+		for (; i < plan->mount_points.n && plan->mount_points.at[i]->parent == directory;
+		     i++) {
+			const struct tree_node *node = plan->mount_points.at[i];
+			AUTO_BUF struct buf path = { 0 };
 
-		const int r = check_mounted(bind_path(*host_directory, node->name, root, path.data),
-					    path.data, err);
+			tree_path(node, tree->root, &path);
 
-		if (r < 0)
-			return r;
+			const int r = bind_path(*host_directory, node->name, root, path.data);
+
+			if (check_mounted(r, path.data, err) < 0)
+				return r;
+		}
 	}
 	return 0;
 }

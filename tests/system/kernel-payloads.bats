@@ -216,6 +216,7 @@ assert_percent() {
 }
 
 @test "a tool that falls back to an event with no data sources is told once" {
+	needs_rings
 	run -0 record skylake-sp -- -d -W -e cpu/mem-loads/u true
 	assert_equal "$(grep -c 'data sources or weights, which stay empty' <<<"$output")" 1
 }
