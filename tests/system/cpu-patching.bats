@@ -158,8 +158,8 @@ assert_same_as_outside() {
 
 @test "programs that choose their code by CPUID compute what they do outside" {
 	seq 200000 >input
-	for machine in skylake-sp zen4; do
-		assert_same_as_outside sh -ec '
+	for other in skylake-sp zen4; do
+		machine=$other assert_same_as_outside sh -ec '
 			for digest in sha1 sha256 sha512 sha3-256; do openssl dgst -$digest input; done
 			for cipher in aes-256-ctr chacha20; do
 				openssl enc -$cipher -k secret -nosalt -pbkdf2 -in input | cksum

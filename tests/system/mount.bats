@@ -174,7 +174,9 @@ while entry := libc.readdir(directory):
 @test "a mount returns, and keeps no file of its caller's, where close_range is missing" {
 	# Under strace fusermount3 gains no privilege, so this mounts in a user namespace.
 	unshare -rm true || skip "no user namespaces"
-	unshare -rm strace -f -o /dev/null -e trace=close_range -e inject=close_range:error=ENOSYS \
+	# LeakSanitizer does not work under strace either.
+	ASAN_OPTIONS+=:detect_leaks=0 unshare -rm \
+		strace -f -o /dev/null -e trace=close_range -e inject=close_range:error=ENOSYS \
 		sh -c 'pmufs mount box.ini sys 7>kept && cp sys/.pmufs/pid . && touch returned' 3>&- &
 	wait_until test -e returned
 	run ls -l "/proc/$(<pid)/fd"

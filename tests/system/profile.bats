@@ -43,6 +43,16 @@ refused() {
 	assert_output --partial '0,1,2,4,5,6'
 }
 
+@test "the stored profile with the later keys of samples, workloads and CPUID opens" {
+	run -0 pmufs show "$PMUFS_SOURCE/tests/data/version-1-samples.ini"
+	assert_line 'cpuid 1 leaf.0x1a: eax=0x20000003'
+	assert_line 'workload ipc: 1.75'
+	assert_line 'phase spike backend_bound: 80%'
+	run -0 pmufs show "$PMUFS_SOURCE/tests/data/version-1-samples.ini" cpu
+	assert_line --regexp '^ +branch_depth +24$'
+	assert_line --regexp '^ +payload .*loads source weight'
+}
+
 @test "the stored profile of version 1 has every key that the manual lists" {
 	local keys
 	# shellcheck disable=SC2016
