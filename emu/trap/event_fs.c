@@ -8,6 +8,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/linger.h"
 #include "base/missing.h"
 #include "emu/trap/workers.h"
 
@@ -260,8 +261,10 @@ static void serve(void *data, void *request)
 
 static enum receipt receive(void *data, void *job)
 {
+	static _Thread_local struct linger lingering;
 	const struct event_fs *fs = data;
 
+	linger(&lingering, fs->mount.device);
 	if (read(fs->mount.device, job, offsetof(struct fuse_job, out)) > 0)
 		return RECEIVED_JOB;
 	return errno == EINTR || errno == ENOENT ? RECEIVED_NOTHING : RECEIVED_END;

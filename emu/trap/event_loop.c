@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/linger.h"
 #include "base/time.h"
 #include "emu/kernel/catch_up.h"
 #include "emu/trap/rings.h"
@@ -121,6 +122,8 @@ static void *run_loop(void *data)
 	struct event_loop *loop = data;
 	struct emulator *emulator = loop->emulator;
 	struct epoll_event reports[MOST_REPORTS];
+	struct linger lingering = { 0 };
+	bool has_served_socket = false;
 	bool was_slow = false;
 
 	hurry_this_thread();
@@ -133,6 +136,8 @@ static void *run_loop(void *data)
 		 */
 		if (was_slow)
 			usleep(PAUSE_AFTER_SLOW_ROUND_US);
+		if (has_served_socket)
+			linger(&lingering, emulator->host->epoll);
 
 		const int count = epoll_wait(emulator->host->epoll, reports, MOST_REPORTS, timeout);
 
@@ -142,6 +147,8 @@ static void *run_loop(void *data)
 
 		serve_reports(loop, reports, count);
 		was_slow = monotonic_ns() - start > TICK_MS * NS_PER_MS;
+		has_served_socket =
+			!emulator->event_fs && count > 0 && reports[0].data.u64 >= TOKEN_STAND_INS;
 	}
 	emulator_unlock(emulator);
 	return NULL;

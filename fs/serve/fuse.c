@@ -1,23 +1,15 @@
 /* The FUSE session: mounting it, and its loop. */
 #include "fs/serve/fuse.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/time.h"
+#include "base/linger.h"
 #include "fs/serve/fuse_internal.h"
 
 /* Breaks the thread out of its read. */
 #define WAKE_SIGNAL (SIGRTMAX - 1)
-
-enum {
-	/* A program that reads files one after another asks again within this time. */
-	LINGER_NS = 30000,
-	/* After a wait in vain, so many requests go without one. */
-	LINGER_PAUSE = 256,
-};
 
 struct server *server_new(const struct machine *machine, struct tree *tree,
 			  const struct serve_options *options)
@@ -64,26 +56,11 @@ int server_mount(struct server *server, const char *directory)
 	return r;
 }
 
-/*
- * Stays awake for a moment, in case another request comes: to wake an idle CPU takes longer than
- * to answer one. Says whether one came. None does if the program needs this very CPU.
- */
-static bool linger(const struct server *server)
-{
-	struct pollfd device = { .fd = fuse_session_fd(server->session), .events = POLLIN };
-	const uint64_t end = monotonic_ns() + LINGER_NS;
-
-	while (poll(&device, 1, 0) == 0)
-		if (monotonic_ns() > end)
-			return false;
-	return monotonic_ns() <= end;
-}
-
 static void *serve(void *data)
 {
 	struct server *server = data;
 	struct fuse_buf request = { 0 };
-	int pause = LINGER_PAUSE;
+	struct linger lingering = { 0 };
 
 	while (!fuse_session_exited(server->session)) {
 		const int size = fuse_session_receive_buf(server->session, &request);
@@ -95,10 +72,7 @@ static void *serve(void *data)
 		writable_tree_lock(server->writable);
 		fuse_session_process_buf(server->session, &request);
 		writable_tree_unlock(server->writable);
-		if (pause > 0)
-			pause--;
-		else if (!linger(server))
-			pause = LINGER_PAUSE;
+		linger(&lingering, fuse_session_fd(server->session));
 	}
 	free(request.mem);
 	return NULL;
