@@ -1,7 +1,8 @@
 /*
  * usage: hotspots calls|sharing|private MILLISECONDS
  *
- * A program to sample, whose calls and data are known. It runs for that much CPU time.
+ * A program to sample, whose calls and data are known. It runs for that much CPU time, not
+ * counting its start, which takes longer than that under QEMU.
  *
  * calls     main() calls outer(), which calls middle(), which calls inner(), where the time goes.
  * sharing   Two threads each add to their own counter, and both counters are in one cache line.
@@ -28,12 +29,12 @@ _Alignas(LINE_SIZE) volatile uint64_t counters[2 * WORDS_IN_LINE];
 
 static long milliseconds;
 
-static int has_time_left(void)
+static long time_used(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000 < milliseconds;
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 OWN_FUNCTION uint64_t inner(uint64_t sum)
@@ -61,8 +62,9 @@ OWN_FUNCTION uint64_t outer(uint64_t sum)
 OWN_FUNCTION void *count_up(void *argument)
 {
 	volatile uint64_t *counter = &counters[(uintptr_t)argument];
+	const long end = time_used() + milliseconds;
 
-	while (has_time_left())
+	while (time_used() < end)
 		for (int i = 0; i < ADDITIONS; i++)
 			*counter += 1;
 	return NULL;
@@ -76,7 +78,9 @@ int main(int argc, char **argv)
 		return 2;
 	milliseconds = strtol(argv[2], NULL, 10);
 	if (strcmp(argv[1], "calls") == 0) {
-		while (has_time_left())
+		const long end = time_used() + milliseconds;
+
+		while (time_used() < end)
 			table[0] = outer(table[0]);
 		return 0;
 	}
