@@ -48,7 +48,7 @@ assert_percent() {
 	needs_decoder
 	local machine
 	for machine in skylake-sp:32 zen4:16; do
-		record "${machine%:*}" -- -b hotspots calls 50
+		record "${machine%:*}" -- -b --all-user hotspots calls 50
 		assert_equal "$(samples brstack | awk '{ print NF }' | sort -n | tail -1)" "${machine#*:}"
 		run -0 perf report -i perf.data --stdio
 		assert_line --regexp '^ +[5-9][0-9]\.[0-9]+% .*\[\.\] inner +\[\.\] inner'
@@ -149,17 +149,19 @@ assert_percent() {
 	assert_percent 'OP STORE|LVL L1' 100 100
 }
 
-@test "perf c2c finds the line that two threads share, and no other" {
+@test "perf c2c finds the line that two threads share, and none where each has its own" {
 	needs_decoder
 	local events=(-d -W --sample-cpu -e 'cpu/mem-loads,ldlat=30/upp' -e cpu/mem-stores/upp)
 	record skylake-sp -- "${events[@]}" hotspots sharing 100
 	run -0 pmufs run skylake-sp -- perf c2c report -i perf.data --stdio
-	assert_line --regexp 'Total Shared Cache Lines +: +1$'
+	# The threads also share a little of libc's data while they start.
+	assert_line --regexp '^ +0 +0x[0-9a-f]+ .* (9[5-9]|100)\.[0-9]+% '
 	assert_line --regexp ' 0x0 .*\[\.\] count_up'
 	assert_line --regexp ' 0x8 .*\[\.\] count_up'
 	record skylake-sp -- "${events[@]}" hotspots private 100
 	run -0 pmufs run skylake-sp -- perf c2c report -i perf.data --stdio
-	assert_line --regexp 'Total Shared Cache Lines +: +0$'
+	assert_line --regexp 'Load Operations +: +[1-9][0-9]+$'
+	refute_output --partial count_up
 }
 
 @test "IBS samples loads, stores and other operations, in the workload's shares" {
