@@ -11,6 +11,7 @@
 #include "base/missing.h"
 #include "emu/backing/process.h"
 #include "emu/trap/program_files.h"
+#include "emu/trap/program_memory.h"
 #include "emu/trap/workers.h"
 
 struct memory_write {
@@ -25,12 +26,10 @@ bool call_is_pending(const struct call *call)
 	return ioctl(call->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &call->id) == 0;
 }
 
-static int transfer_result(const struct call *call, ssize_t done, size_t size)
+static int tell_if_barred(const struct call *call, int result)
 {
-	if (done >= 0)
-		return (size_t)done == size ? 0 : -EFAULT;
-	if (errno != EPERM)
-		return -errno;
+	if (result != -EPERM)
+		return result;
 
 	HOLD_LOCK(call->emulator);
 
@@ -40,13 +39,16 @@ static int transfer_result(const struct call *call, ssize_t done, size_t size)
 	return -EACCES;
 }
 
+static int transfer_result(const struct call *call, ssize_t done, size_t size)
+{
+	if (done < 0)
+		return tell_if_barred(call, -errno);
+	return (size_t)done == size ? 0 : -EFAULT;
+}
+
 int call_read_memory(const struct call *call, uint64_t address, void *data, size_t size)
 {
-	const struct iovec local = { .iov_base = data, .iov_len = size };
-	const struct iovec remote = { .iov_base = (void *)(uintptr_t)address, .iov_len = size };
-
-	return transfer_result(call, process_vm_readv(call->thread, &local, 1, &remote, 1, 0),
-			       size);
+	return tell_if_barred(call, program_read(call->thread, address, data, size));
 }
 
 static void write_now(struct memory_write *write)
@@ -116,24 +118,7 @@ int call_write_memory(const struct call *call, uint64_t address, const void *dat
 
 int call_read_string(const struct call *call, uint64_t address, size_t limit, struct buf *out)
 {
-	/* A piece that is aligned to its size never runs into a page after the string's last. */
-	char piece[256];
-
-	while (out->size < limit) {
-		const uint64_t start = address + out->size;
-		const size_t size = sizeof(piece) - (size_t)(start % sizeof(piece));
-		const int r = call_read_memory(call, start, piece, size);
-
-		if (r < 0)
-			return r;
-
-		const size_t length = strnlen(piece, size);
-
-		buf_add(out, piece, length);
-		if (length < size)
-			break;
-	}
-	return out->size < limit ? 0 : -E2BIG;
+	return tell_if_barred(call, program_read_string(call->thread, address, limit, out));
 }
 
 static int add_fd(const struct call *call, struct seccomp_notif_addfd request, bool cloexec)

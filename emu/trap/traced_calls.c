@@ -13,6 +13,7 @@
 #include "base/missing.h"
 #include "base/text.h"
 #include "emu/trap/filter.h"
+#include "emu/trap/program_memory.h"
 #include "emu/trap/traced_files.h"
 
 enum {
@@ -222,7 +223,8 @@ static bool fetch_path(struct trace_context *context, const struct tracee *trace
 		       const struct traced_call *call, struct buf *out)
 {
 	AUTO_BUF struct buf path = { 0 };
-	const int r = tracee_read_path(tracee, tracee_argument(tracee, call->path), &path);
+	const int r = program_read_string(tracee->id, tracee_argument(tracee, call->path), PATH_MAX,
+					  &path);
 
 	if (r == -EPERM) {
 		context->has_lost_sight = true;
@@ -276,7 +278,8 @@ static void redirect(struct trace_context *context, struct tracee *tracee,
 	if (!fetch_path(context, tracee, call, &path))
 		return;
 	if (call->use == USE_OPEN_HOW &&
-	    tracee_read(tracee, tracee_argument(tracee, call->flags), &wishes, sizeof(wishes)) < 0)
+	    program_read(tracee->id, tracee_argument(tracee, call->flags), &wishes,
+			 sizeof(wishes)) < 0)
 		return;
 
 	struct path_request request = { .task = tracee->id, .path = path.data };

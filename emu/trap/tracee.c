@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -25,17 +24,6 @@ bool tracee_find_file(const struct tracee *tracee, int fd, char path[PATH_MAX])
 	return *path == '/';
 }
 
-int tracee_read(const struct tracee *tracee, uint64_t address, void *data, size_t size)
-{
-	const struct iovec local = { .iov_base = data, .iov_len = size };
-	const struct iovec remote = { .iov_base = (void *)(uintptr_t)address, .iov_len = size };
-	const ssize_t done = process_vm_readv(tracee->id, &local, 1, &remote, 1, 0);
-
-	if (done < 0)
-		return -errno;
-	return (size_t)done == size ? 0 : -EFAULT;
-}
-
 int tracee_write(const struct tracee *tracee, uint64_t address, const void *data, size_t size)
 {
 	const struct iovec local = { .iov_base = (void *)data, .iov_len = size };
@@ -43,28 +31,6 @@ int tracee_write(const struct tracee *tracee, uint64_t address, const void *data
 
 	return process_vm_writev(tracee->id, &local, 1, &remote, 1, 0) == (ssize_t)size ? 0
 											: -EFAULT;
-}
-
-int tracee_read_path(const struct tracee *tracee, uint64_t address, struct buf *out)
-{
-	/* A piece that is aligned to its size never runs into a page after the string's last. */
-	char piece[512];
-
-	while (out->size < PATH_MAX) {
-		const uint64_t start = address + out->size;
-		const size_t size = sizeof(piece) - (size_t)(start % sizeof(piece));
-		const int r = tracee_read(tracee, start, piece, size);
-
-		if (r < 0)
-			return r;
-
-		const size_t length = strnlen(piece, size);
-
-		buf_add(out, piece, length);
-		if (length < size)
-			break;
-	}
-	return out->size < PATH_MAX ? 0 : -ENAMETOOLONG;
 }
 
 uint64_t tracee_argument(const struct tracee *tracee, int index)

@@ -69,8 +69,5 @@ void tracee_end_call(struct tracee *tracee);
 
 /* The host's path of the task's file @fd, which may be AT_FDCWD. False if it has none. */
 bool tracee_find_file(const struct tracee *tracee, int fd, char path[PATH_MAX]);
-/* Appends a path from the task's memory. -EPERM where we are barred from the process. */
-int tracee_read_path(const struct tracee *tracee, uint64_t address, struct buf *out);
 /* All of it, or -EFAULT. */
-int tracee_read(const struct tracee *tracee, uint64_t address, void *data, size_t size);
 int tracee_write(const struct tracee *tracee, uint64_t address, const void *data, size_t size);
