@@ -135,6 +135,11 @@ void server_free(struct server *server)
 		free(*snapshot);
 	}
 	free(server->all_snapshots.at);
+	VEC_EACH(content, &server->open_contents) {
+		buf_free(*content);
+		free(*content);
+	}
+	free(server->open_contents.at);
 	map_free(&server->snapshots);
 	writable_tree_free(server->writable);
 	free(server);

@@ -16,6 +16,8 @@ struct server {
 	struct stat common;   /* The owner and times of every node. */
 	struct map snapshots; /* With @cache: by node, its generated content. */
 	VEC(struct snapshot *) all_snapshots;
+	/* What each open, generated file holds. The last closes may never be heard of. */
+	VEC(struct buf *) open_contents;
 	atomic_int writers; /* Threads that are carrying out a write. */
 
 	struct fuse_session *session;

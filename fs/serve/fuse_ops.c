@@ -159,7 +159,7 @@ static void on_readlink(fuse_req_t request, fuse_ino_t inode)
 /* sysfs refuses even root a way of opening that the file has no handler for. */
 static void on_open(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info *file)
 {
-	const struct server *server = fuse_req_userdata(request);
+	struct server *server = fuse_req_userdata(request);
 	const struct tree_node *node = filled_node_of(server, inode);
 	const int way = file->flags & O_ACCMODE;
 
@@ -183,15 +183,20 @@ static void on_open(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info 
 	file->fh = (uintptr_t)content;
 	if (fuse_reply_open(request, file) < 0)
 		free(content);
+	else if (content)
+		VEC_PUSH(&server->open_contents, content);
 }
 
 static void on_release(fuse_req_t request, fuse_ino_t inode, struct fuse_file_info *file)
 {
+	struct server *server = fuse_req_userdata(request);
 	AUTO_FREE struct buf *content = (struct buf *)(uintptr_t)file->fh;
 
 	(void)inode;
-	if (content)
+	if (content) {
+		VEC_REMOVE(&server->open_contents, content);
 		buf_free(content);
+	}
 	fuse_reply_err(request, 0);
 }
 
