@@ -51,7 +51,7 @@ assert_percent() {
 		record "${machine%:*}" -- -b --all-user hotspots calls 50
 		assert_equal "$(samples brstack | awk '{ print NF }' | sort -n | tail -1)" "${machine#*:}"
 		run -0 perf report -i perf.data --stdio
-		assert_line --regexp '^ +[5-9][0-9]\.[0-9]+% .*\[\.\] inner +\[\.\] inner'
+		assert_line --regexp '^ +([5-9][0-9]|100)\.[0-9]+% .*\[\.\] inner +\[\.\] inner'
 	done
 }
 
