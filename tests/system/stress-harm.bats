@@ -24,7 +24,8 @@ start_bystander() {
 
 assert_no_harm() {
 	assert_nothing_left
-	run grep -v '^pmufs: ' errors
+	# A program that starts just after pmufs's death fails in the arch_prctl that pmufs traps.
+	run grep -v -e '^pmufs: ' -e '^cannot set up thread-local storage: cannot set %fs' errors
 	assert_output ''
 }
 
