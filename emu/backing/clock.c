@@ -63,7 +63,7 @@ static int set_clock_running(struct backing *backing, bool running, uint64_t now
 	return 0;
 }
 
-static int refuse_ioctl(struct backing *backing, unsigned int command, uint64_t argument)
+int clock_refuse_ioctl(struct backing *backing, unsigned int command, uint64_t argument)
 {
 	(void)backing;
 	(void)command;
@@ -88,7 +88,7 @@ static const struct backing_ops clock_ops = {
 	.kind = BACKING_CLOCK,
 	.read = read_clock,
 	.set_running = set_clock_running,
-	.ioctl = refuse_ioctl,
+	.ioctl = clock_refuse_ioctl,
 	.free = free_clock,
 };
 

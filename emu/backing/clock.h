@@ -8,3 +8,6 @@ int clock_open_for_task(struct host *host, const struct backing_request *request
 			struct backing **ret);
 /* It asks the host for no event. With BACKING_AT_EXEC it waits to be set running. */
 struct backing *clock_open_wall(struct host *host, enum backing_start start);
+
+/* The ioctl of every backing that has no event of the host behind it. */
+int clock_refuse_ioctl(struct backing *backing, unsigned int command, uint64_t argument);

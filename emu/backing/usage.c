@@ -1,5 +1,6 @@
 #include "emu/backing/usage.h"
 
+#include "emu/backing/clock.h"
 #include "emu/backing/task_measure.h"
 #include "emu/event/generic_events.h"
 
@@ -251,14 +252,6 @@ static int set_counter_running(struct backing *backing, bool running, uint64_t n
 	return 0;
 }
 
-static int refuse_ioctl(struct backing *backing, unsigned int command, uint64_t argument)
-{
-	(void)backing;
-	(void)command;
-	(void)argument;
-	return -EINVAL;
-}
-
 static void free_counter(struct backing *backing)
 {
 	struct usage_counter *counter = (struct usage_counter *)backing;
@@ -272,7 +265,7 @@ static const struct backing_ops counter_ops = {
 	.kind = BACKING_CLOCK,
 	.read = read_counter,
 	.set_running = set_counter_running,
-	.ioctl = refuse_ioctl,
+	.ioctl = clock_refuse_ioctl,
 	.free = free_counter,
 };
 
