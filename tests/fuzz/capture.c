@@ -1,6 +1,6 @@
 /*
  * The target for all that capture reads as text. Whatever it takes must become a profile that
- * loads.
+ * loads. That costs a hundred times the reading, so $FUZZ_ONLY_READ leaves it out.
  */
 #include "capture/capture.h"
 
@@ -10,15 +10,9 @@
 #include "emu/machine/load.h"
 #include "tests/fuzz/fuzz.h"
 
-enum {
-	/* Writing loads every driver, and costs far more than reading. */
-	WRITE_ONE_IN = 256
-};
-
 static struct {
 	size_t inputs;
 	size_t read;
-	size_t tried;
 	size_t written;
 } counts;
 
@@ -26,9 +20,8 @@ static struct {
 __attribute__((destructor)) static void print_counts(void)
 {
 	if (counts.inputs)
-		fprintf(stderr,
-			"reached: %zu of %zu inputs were read; %zu of %zu tried gave a profile\n",
-			counts.read, counts.inputs, counts.written, counts.tried);
+		fprintf(stderr, "reached: of %zu inputs, %zu were read and %zu gave a profile\n",
+			counts.inputs, counts.read, counts.written);
 }
 
 void fuzz_paste(const char *data, size_t size)
@@ -37,7 +30,6 @@ void fuzz_paste(const char *data, size_t size)
 	AUTO_DUMP struct dump *dump = dump_new();
 	AUTO_MACHINE struct machine *machine = NULL;
 	AUTO_BUF struct buf text = { 0 };
-	const uint64_t hash = text_hash(data, size);
 	const struct machine *base = NULL;
 	struct error err;
 
@@ -45,11 +37,10 @@ void fuzz_paste(const char *data, size_t size)
 	if (capture_read_text(dump, "input", data, size, &err) < 0)
 		return;
 	counts.read++;
-	if (!fuzz_is_thorough && hash % WRITE_ONE_IN)
+	if (getenv("FUZZ_ONLY_READ"))
 		return;
-	if (hash / WRITE_ONE_IN % 4 == 0)
+	if (text_hash(data, size) % 4 == 0)
 		base = fuzz_machine();
-	counts.tried++;
 	if (capture_write(dump, base, bundled, &text, &err) < 0)
 		return;
 	counts.written++;

@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-bool fuzz_is_thorough;
-
 const struct fuzz_target fuzz_targets[] = {
 	{ .name = "profile", .run = fuzz_profile },
 	{ .name = "format", .run = fuzz_format },

@@ -12,9 +12,6 @@ struct fuzz_target {
 /* Ends in one with no name. */
 extern const struct fuzz_target fuzz_targets[];
 
-/* Set for a replay: a target then does its slow checks on every input, not on a sample. */
-extern bool fuzz_is_thorough;
-
 /* Unlike assert(), it is never compiled out. */
 #define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(__FILE__, __LINE__, #condition))
 

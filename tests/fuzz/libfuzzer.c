@@ -5,7 +5,8 @@
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 enum {
-	MOST_GROWTH = 64
+	MOST_GROWTH = 64,
+	RARE_ONE_IN = 32,
 };
 
 static const struct fuzz_target *chosen_target(void)
@@ -53,20 +54,30 @@ static void add_mutated(const char *line, size_t length, struct buf *out)
 		buf_putc(out, bytes[i] ? (char)bytes[i] : '0');
 }
 
-/* Numbers decide the topology, so they get values at the limits more often than by chance. */
+/*
+ * Numbers decide the topology, so they get values at the limits more often than by chance. A
+ * machine with thousands of CPUs takes as long as a hundred others, so those numbers are rare.
+ */
+static const char *choose_number(unsigned int *seed)
+{
+	static const char *const usual[] = { "0", "1",  "2",          "3",
+					     "7", "17", "4294967296", "9223372036854775807" };
+	static const char *const rare[] = { "64", "255", "1024", "8191", "8192" };
+
+	if (rand_r(seed) % RARE_ONE_IN == 0)
+		return rare[(size_t)rand_r(seed) % ARRAY_SIZE(rare)];
+	return usual[(size_t)rand_r(seed) % ARRAY_SIZE(usual)];
+}
+
 static void add_with_other_number(const char *line, size_t length, unsigned int *seed,
 				  struct buf *out)
 {
-	static const char *const numbers[] = {
-		"0",   "1",    "2",    "3",    "7",          "64",
-		"255", "1024", "8191", "8192", "4294967296", "9223372036854775807"
-	};
 	AUTO_FREE char *copy = xstrndup(line, length);
 	const char *from = copy + (size_t)rand_r(seed) % (strlen(copy) + 1);
 	const char *digits = from + strcspn(from, DIGITS);
 
 	buf_add(out, copy, (size_t)(digits - copy));
-	buf_puts(out, numbers[(size_t)rand_r(seed) % ARRAY_SIZE(numbers)]);
+	buf_puts(out, choose_number(seed));
 	buf_puts(out, digits + strspn(digits, DIGITS));
 }
 

@@ -17,19 +17,30 @@ static void replay_file(const struct fuzz_target *target, const char *path)
 	}
 }
 
+static void replay_directory(const struct fuzz_target *target, const char *directory)
+{
+	AUTO_ARENA struct arena arena = { 0 };
+	struct strings names = { 0 };
+
+	REQUIRE(io_list_directory(directory, &arena, &names) == 0 && names.n);
+	VEC_EACH(name, &names) {
+		const char *path = arena_printf(&arena, "%s/%s", directory, *name);
+
+		if (io_is_regular_file(path))
+			replay_file(target, path);
+		else
+			replay_directory(target, path);
+	}
+}
+
 int main(void)
 {
 	AUTO_FREE char *corpus = fuzz_source_path("tests/fuzz/corpus");
-	AUTO_ARENA struct arena arena = { 0 };
 
-	fuzz_is_thorough = true;
 	for (const struct fuzz_target *target = fuzz_targets; target->name; target++) {
-		const char *directory = arena_printf(&arena, "%s/%s", corpus, target->name);
-		struct strings names = { 0 };
+		AUTO_FREE char *directory = xasprintf("%s/%s", corpus, target->name);
 
-		REQUIRE(io_list_directory(directory, &arena, &names) == 0 && names.n);
-		VEC_EACH(name, &names)
-			replay_file(target, arena_printf(&arena, "%s/%s", directory, *name));
+		replay_directory(target, directory);
 	}
 	return 0;
 }
