@@ -26,6 +26,11 @@ int emulation_enter(const struct machine *machine, bool is_traced, struct messag
 	return 0;
 }
 
+int emulation_listener(const struct message_fds *fds)
+{
+	return fds->n > 0 ? fds->at[0] : -1;
+}
+
 void emulation_allow_mounts(struct message_fds *fds)
 {
 	status_files_open_namespaces(fds);
@@ -45,7 +50,7 @@ static void raise_file_limit(void)
 struct supervisor *emulation_start(const struct machine *machine, const struct message_fds *fds,
 				   struct supervisor_options options)
 {
-	options.listener = fds->at[0];
+	options.listener = emulation_listener(fds);
 	for (size_t i = 1; i < fds->n; i++)
 		options.namespaces.at[options.namespaces.n++] = fds->at[i];
 	raise_file_limit();

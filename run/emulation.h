@@ -11,7 +11,9 @@
  */
 int emulation_enter(const struct machine *machine, bool is_traced, struct message_fds *fds,
 		    struct error *err);
-/* After it, if the program has namespaces of its own: lets pmufs cover files of /proc in them. */
+/* The seccomp listener among those, or -1 if there are none. */
+int emulation_listener(const struct message_fds *fds);
+/* Then, if the program has namespaces of its own: lets pmufs cover files of /proc in them. */
 void emulation_allow_mounts(struct message_fds *fds);
 
 /* In pmufs: answers those calls from a thread of its own, and takes over @fds. */

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/fd_message.h"
 #include "base/io.h"
 #include "run/reaper_process.h"
 
@@ -65,23 +66,40 @@ int reaper_fork(struct reaper *reaper, int unwanted_fd, const char *directory)
 	close_fd(&pmufs_end);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 
+	int listener_ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, listener_ends) < 0)
+		_exit(EXIT_FAILURE);
+
 	const pid_t program = fork();
 
 	if (program < 0)
 		_exit(EXIT_FAILURE);
 	if (program == 0) {
+		close(listener_ends[0]);
+		reaper->socket = listener_ends[1];
 		restore_signals(reaper);
 		return 0;
 	}
+	close(listener_ends[1]);
 	close(unwanted_fd);
 	/* What came before the fork did not reach the program, so pmufs's copy must be passed on.
 	 */
 	discard_pending_signals();
-	reaper_process_run(pmufs, program, reapers_end);
+	reaper_process_run(pmufs, program, reapers_end, listener_ends[0]);
 	if (directory)
 		io_remove_tree(directory);
 	/* pmufs takes this status only if the reaper had none of the program to send. */
 	_exit(EXIT_FAILURE);
+}
+
+void reaper_hold_listener(struct reaper *reaper, int listener)
+{
+	const struct message_fds fds = { .at = { listener }, .n = 1 };
+
+	if (listener >= 0)
+		fd_message_send(reaper->socket, "", 1, &fds);
+	close_fd(&reaper->socket);
 }
 
 int reaper_wait(struct reaper *reaper, atomic_bool *is_ending)

@@ -11,8 +11,11 @@
 
 struct reaper {
 	pid_t pid;
-	int socket; /* pmufs sends it the signals that it gets, and receives the program's status.
-		     */
+	/*
+	 * pmufs sends it the signals that it gets, and receives the program's status. In the
+	 * program's process this is another socket, for reaper_hold_listener().
+	 */
+	int socket;
 	sigset_t old_mask;
 	struct sigaction old_child_action;
 };
@@ -23,6 +26,11 @@ struct reaper {
  * removes it at its end, which comes even if pmufs is killed.
  */
 int reaper_fork(struct reaper *reaper, int unwanted_fd, const char *directory);
+/*
+ * The program's process calls this once, with its seccomp listener or -1. The reaper holds a copy
+ * open, so if pmufs is killed, a trapped call waits for the end and does not fail with ENOSYS.
+ */
+void reaper_hold_listener(struct reaper *reaper, int listener);
 /*
  * Passes signals on until the last descendant is gone, and gives the program's wait status. It
  * sets *@is_ending when a signal asks for an end, or has ended the program.

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/fd_message.h"
 #include "base/time.h"
 #include "run/descendants.h"
 #include "run/process_stat.h"
@@ -205,7 +206,17 @@ static void on_signal(struct job *job, const siginfo_t *info)
 	}
 }
 
-void reaper_process_run(pid_t pmufs, pid_t program, int socket)
+/* Left in the socket, it would count against the user's limit on descriptors in flight. */
+static void take_listener(int *socket)
+{
+	struct message_fds held;
+	char nothing;
+
+	fd_message_receive(*socket, &nothing, sizeof(nothing), &held);
+	close_fd(socket);
+}
+
+void reaper_process_run(pid_t pmufs, pid_t program, int socket, int listener_socket)
 {
 	struct job job = { .pmufs = pmufs, .program = program };
 	sigset_t child_signal;
@@ -216,7 +227,8 @@ void reaper_process_run(pid_t pmufs, pid_t program, int socket)
 
 	AUTO_FD int children = signalfd(-1, &child_signal, SFD_CLOEXEC | SFD_NONBLOCK);
 	struct pollfd sources[] = { { .fd = socket, .events = POLLIN },
-				    { .fd = children, .events = POLLIN } };
+				    { .fd = children, .events = POLLIN },
+				    { .fd = listener_socket, .events = POLLIN } };
 
 	while (children >= 0 && reap(&job)) {
 		siginfo_t info;
@@ -228,6 +240,10 @@ void reaper_process_run(pid_t pmufs, pid_t program, int socket)
 		if (sources[1].revents) {
 			/* The children come first, so that a signal meets their present state. */
 			sigtimedwait(&child_signal, NULL, &(struct timespec){ 0 });
+			continue;
+		}
+		if (sources[2].revents) {
+			take_listener(&sources[2].fd);
 			continue;
 		}
 		/* The socket ends when pmufs is killed. */

@@ -7,8 +7,8 @@
 /*
  * Returns when the caller has no child left. From @socket it takes a siginfo_t for each signal
  * that @pmufs got, and at the end it sends back the wait status of @program. The caller must have
- * those signals blocked.
+ * those signals blocked. A descriptor that comes on @listener_socket stays open until it exits.
  */
-void reaper_process_run(pid_t pmufs, pid_t program, int socket);
+void reaper_process_run(pid_t pmufs, pid_t program, int socket, int listener_socket);
 
 bool signal_asks_to_end(int signal);

@@ -140,7 +140,7 @@ static bool await_tracer(int socket)
 	return TEMP_FAILURE_RETRY(recv(socket, &go, sizeof(go), 0)) == sizeof(go);
 }
 
-static int run_child(const struct session *s, int socket)
+static int run_child(const struct session *s, struct reaper *reaper, int socket)
 {
 	struct setup_message message = { .program = getpid() };
 	struct message_fds fds = { 0 };
@@ -150,6 +150,7 @@ static int run_child(const struct session *s, int socket)
 	message.step = enter_machine(s, socket, &fds, &message.err);
 	/* This comes after the namespaces, since a change of credentials clears it. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	reaper_hold_listener(reaper, emulation_listener(&fds));
 	if (send_step(socket, &message, &fds) < 0 || message.step != SETUP_READY)
 		return EXIT_FAILURE;
 	if (is_traced(s) && !await_tracer(socket))
@@ -333,7 +334,7 @@ static int run_and_wait(struct session *s, struct error *err)
 		return error_set(err, r, "can't start a process: %s", strerror(-r));
 	if (r == 0) {
 		close_fd(&own_end);
-		_exit(run_child(s, childs_end));
+		_exit(run_child(s, &reaper, childs_end));
 	}
 	close_fd(&childs_end);
 

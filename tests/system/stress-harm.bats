@@ -22,10 +22,20 @@ start_bystander() {
 	pmufs=$!
 }
 
+# A child of pmufs ends the program. Stopping it draws that moment out.
+kill_pmufs_long_before_the_program() {
+	local children
+	mapfile -t children < <(pgrep -P "$pmufs")
+	kill -STOP "${children[@]}"
+	kill -KILL "$pmufs"
+	sleep 0.3
+	kill -CONT "${children[@]}" || true
+	wait "$pmufs" || assert_equal $? 137
+}
+
 assert_no_harm() {
 	assert_nothing_left
-	# A program that starts just after pmufs's death fails in the arch_prctl that pmufs traps.
-	run grep -v -e '^pmufs: ' -e '^cannot set up thread-local storage: cannot set %fs' errors
+	run grep -v '^pmufs: ' errors
 	assert_output ''
 }
 
@@ -60,15 +70,21 @@ assert_no_harm() {
 			start_bystander
 			wait_until grep -q ready progress
 			pause_at_random
-			# A child of pmufs ends the program. Stopping it draws that moment out.
-			mapfile -t children < <(pgrep -P "$pmufs")
-			kill -STOP "${children[@]}"
-			kill -KILL "$pmufs"
-			sleep 0.3
-			kill -CONT "${children[@]}" || true
-			wait "$pmufs" || assert_equal $? 137
+			kill_pmufs_long_before_the_program
 			assert_no_harm
 		done
+	done
+}
+
+@test "a program that starts in that time, or makes a trapped call, meets no error" {
+	for host in fuse no-fuse; do
+		choose_host $host
+		: >progress
+		"${pmufs_run[@]}" sh -c 'while :; do taskset -p $$; done' >progress 2>>errors 3>&- &
+		pmufs=$!
+		wait_until grep -q affinity progress
+		kill_pmufs_long_before_the_program
+		assert_no_harm
 	done
 }
 
