@@ -68,7 +68,7 @@ assert_percent() {
 @test "a filter leaves only its kinds of branch" {
 	needs_decoder
 	record skylake-sp -- -j any_call,any_ret,u,save_type hotspots calls 50
-	run -0 branches
+	run -0 --separate-stderr branches
 	assert_line 'middle inner CALL'
 	assert_line 'inner middle RET'
 	refute_line --partial COND
@@ -78,7 +78,7 @@ assert_percent() {
 
 @test "a filter of the user's branches shows none of the kernel's addresses" {
 	record skylake-sp -- -j any,u dd if=/dev/zero of=/dev/null count=100000 status=none
-	run -0 perf script -i perf.data -F brstack
+	run -0 --separate-stderr perf script -i perf.data -F brstack
 	assert_output --partial 0x
 	refute_output --partial 0xffff
 }
@@ -100,7 +100,7 @@ assert_percent() {
 @test "the fields that a program asks for beside a branch stack are still the host's" {
 	needs_decoder
 	record skylake-sp -- -b -g --user-regs=ip,r8 --intr-regs=ip --sample-cpu -e cycles:u hotspots calls 20
-	run -0 samples ip,uregs,iregs
+	run -0 --separate-stderr samples ip,uregs,iregs
 	local line ip
 	for line in "${lines[@]}"; do
 		read -r ip _ <<<"$line"
@@ -130,7 +130,7 @@ assert_percent() {
 	record skylake-sp --set=workload:{l1d_miss_rate=50%,l2_miss_rate=100%,llc_miss_rate=100%} \
 		--set=workload:{remote_share=0,memory_latency=100ns,ghz=2} \
 		-- -d -W -e cpu/mem-loads,ldlat=0/upp hotspots calls 200
-	run -0 samples data_src,weight
+	run -0 --separate-stderr samples data_src,weight
 	assert_percent 'OP LOAD|LVL L1' 40 60
 	assert_percent 'OP LOAD|LVL Local RAM' 40 60
 	local cycles
@@ -145,7 +145,7 @@ assert_percent() {
 
 @test "stores have an address and a source too" {
 	record skylake-sp -- -d -e cpu/mem-stores/upp hotspots calls 50
-	run -0 samples data_src
+	run -0 --separate-stderr samples data_src
 	assert_percent 'OP STORE|LVL L1' 100 100
 }
 
@@ -167,7 +167,7 @@ assert_percent() {
 @test "IBS samples loads, stores and other operations, in the workload's shares" {
 	record zen4 --kernel 6.12 --set=workload:{load_share=40%,store_share=20%} \
 		-- -d -W -e ibs_op// hotspots calls 200
-	run -0 samples data_src
+	run -0 --separate-stderr samples data_src
 	assert_percent 'OP LOAD' 32 48
 	assert_percent 'OP STORE' 14 26
 }
@@ -233,7 +233,7 @@ assert_percent() {
 @test "a profile gives its own PMU branch stacks and data addresses" {
 	record "$SMALL" --set=cpu:{branch_depth=4,payload='any: stores source weight from=llc'} \
 		-- -b -d -W -e cycles:u hotspots calls 50
-	run -0 samples data_src
+	run -0 --separate-stderr samples data_src
 	assert_percent 'OP STORE|LVL L3' 100 100
 	assert_equal "$(samples brstack | awk '{ print NF }' | sort -n | tail -1)" 4
 }

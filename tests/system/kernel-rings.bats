@@ -85,7 +85,7 @@ assert_signals_match_count() {
 	for scope in --sample-cpu '-C 17' -a; do
 		# shellcheck disable=SC2086
 		record skylake-sp $scope -e cycles -- taskset -c 17 probe 'spin 50'
-		run -0 perf script -i perf.data -F comm,cpu
+		run -0 --separate-stderr perf script -i perf.data -F comm,cpu
 		assert_equal "$(awk '$1 == "probe" { print $2 }' <<<"$output" | sort -u)" '[017]'
 	done
 }
@@ -118,14 +118,14 @@ assert_signals_match_count() {
 @test "a child's samples go to the PMU of its own CPU" {
 	needs_rings
 	record alder-lake -e cpu_core/cycles/,cpu_atom/cycles/ -- probe fork 'affinity 16' 'spin 200' end wait 'spin 100'
-	run -0 perf script -i perf.data -F event
+	run -0 --separate-stderr perf script -i perf.data -F event
 	assert_near "$(grep -c cpu_atom <<<"$output") / $(grep -c cpu_core <<<"$output")" 2 25
 }
 
 @test "the host's events and the machine's share a ring, in either order" {
 	for events in page-faults,cpu/faults3/ cpu/faults3/,page-faults; do
 		record "$SMALL" -c 30 -e $events -- probe 'touch 6000'
-		run -0 perf script -i perf.data -F event
+		run -0 --separate-stderr perf script -i perf.data -F event
 		assert_near "$(grep -c page-faults <<<"$output")" 200 10
 		assert_near "$(grep -c faults3 <<<"$output")" 600 10
 	done
@@ -135,6 +135,6 @@ assert_signals_match_count() {
 	needs_rings
 	pmufs run "$SMALL" -- unshare --user --map-root-user --pid --fork --mount-proc \
 		perf record -q -N -m 16 --no-bpf-event -o perf.data -e cycles -- probe 'spin 100'
-	run -0 perf script -i perf.data -F comm,pid
+	run -0 --separate-stderr perf script -i perf.data -F comm,pid
 	assert_regex "$(sort <<<"$output" | uniq -c | sort -n | tail -n 1)" ' probe +[2-9] *$'
 }
