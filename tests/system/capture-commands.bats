@@ -45,6 +45,18 @@ round_trip() {
 	done
 }
 
+@test "rows of lscpu's JSON that name no CPU are not dropped in silence" {
+	report alder-lake 'lscpu -J -e=core,socket' >no-cpus.txt
+	run -2 pmufs capture no-cpus.txt
+	assert_output --partial "nothing usable"
+	assert_output --partial "skipped 24 of the 24 rows of lscpu's JSON"
+
+	report alder-lake 'lscpu -J -e=cpu,core,socket' | sed 's/"cpu": 3,/"cpu": "x",/' >one-bad.txt
+	run -0 pmufs capture one-bad.txt -o it.ini
+	assert_output --partial "skipped 1 of the 24 rows of lscpu's JSON"
+	assert_equal "$(pmufs run it.ini -- cat /sys/devices/system/cpu/online)" 0-23
+}
+
 @test "/proc/cpuinfo gives back itself, and the cores and sockets" {
 	for machine in alder-lake skylake-sp rk3399 power9 riscv-sbi z15; do
 		round_trip "$machine" 'cat /proc/cpuinfo'

@@ -48,9 +48,11 @@ static void read_fields(struct dump *dump, struct json_object *fields)
 	}
 }
 
-static void read_cpus(struct dump *dump, struct json_object *cpus)
+/* Says whether any row was read. */
+static bool read_cpus(struct dump *dump, struct json_object *cpus)
 {
 	struct cpu_table *table = cpu_table_new();
+	size_t rows = 0;
 
 	for (size_t i = 0; i < array_length(cpus); i++) {
 		struct json_object *row = json_object_array_get_idx(cpus, i);
@@ -64,9 +66,16 @@ static void read_cpus(struct dump *dump, struct json_object *cpus)
 			VEC_PUSH(&columns, key);
 			VEC_PUSH(&cells, text_or_empty(json_object_get_string(value)));
 		}
-		cpu_table_add(table, &columns, &cells);
+		if (cpu_table_add(table, &columns, &cells))
+			rows++;
 	}
-	cpu_table_finish(table, dump, true);
+	if (rows < array_length(cpus))
+		dump_note(
+			dump,
+			"skipped %zu of the %zu rows of lscpu's JSON: each needs a whole number for \"cpu\", and another column",
+			array_length(cpus) - rows, array_length(cpus));
+	cpu_table_finish(table, dump, rows == array_length(cpus));
+	return rows > 0;
 }
 
 static bool starts_output(const struct paste *paste, size_t index)
@@ -93,10 +102,9 @@ void read_lscpu_json(struct paste *paste)
 
 		if (!object)
 			dump_note(paste->dump, "skipped lscpu's JSON: it is cut or damaged");
-		if (!array_length(fields) && !array_length(cpus))
-			continue;
 		read_fields(paste->dump, fields);
-		read_cpus(paste->dump, cpus);
+		if (!read_cpus(paste->dump, cpus) && !array_length(fields))
+			continue;
 		paste->dump->summary.is_whole |= array_length(fields) > 0;
 		paste->facts++;
 		for (size_t taken = first; taken <= i; taken++)
