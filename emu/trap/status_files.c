@@ -76,6 +76,17 @@ static int cover(struct status_server *server, const struct status_order *order)
 	return mount(path, twin, NULL, MS_BIND, NULL) < 0 ? -errno : 0;
 }
 
+/* The task may ask again before we have heard that it read its copy, which is then in the way. */
+static void remove_copies(struct status_server *server, pid_t task)
+{
+	VEC_EACH(fs, &server->mounts) {
+		if (fs->task == task && fs->is_copy && fs->device >= 0) {
+			status_fs_remove_copy(fs);
+			close_mount(fs);
+		}
+	}
+}
+
 /* Takes all that have come. False once pmufs has closed the socket. */
 static bool take_orders(struct status_server *server)
 {
@@ -91,6 +102,8 @@ static bool take_orders(struct status_server *server)
 				is_covered = true;
 			}
 		}
+		if (order.is_read_at_once)
+			remove_copies(server, order.task);
 		if (order.process) {
 			const int r =
 				is_covered && order.is_read_at_once ? 0 : cover(server, &order);
@@ -115,10 +128,12 @@ static bool serve_once(struct status_server *server)
 	if (!take_orders(server))
 		return false;
 	for (size_t i = count; i--;) {
-		if (!waits[i].revents || status_fs_serve(&server->mounts.at[i]))
-			continue;
-		close_mount(&server->mounts.at[i]);
-		server->mounts.at[i] = server->mounts.at[--server->mounts.n];
+		struct status_fs *fs = &server->mounts.at[i];
+
+		if (fs->device >= 0 && waits[i].revents && !status_fs_serve(fs))
+			close_mount(fs);
+		if (fs->device < 0)
+			*fs = server->mounts.at[--server->mounts.n];
 	}
 	return true;
 }

@@ -125,8 +125,7 @@ int status_fs_mount_copy(struct status_fs *fs, const char *path)
 	return r;
 }
 
-/* It was read, or else its task has ended and taken the mount with it. */
-static void remove_copy(const struct status_fs *fs)
+void status_fs_remove_copy(const struct status_fs *fs)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%d/status", fs->task);
 
@@ -235,8 +234,9 @@ bool status_fs_serve(const struct status_fs *fs)
 {
 	struct request request;
 
+	/* A copy was read, or else its task has ended and taken the mount with it. */
 	if (fs->is_copy) {
-		remove_copy(fs);
+		status_fs_remove_copy(fs);
 		return false;
 	}
 	if (read(fs->device, &request, sizeof(request)) < 0)

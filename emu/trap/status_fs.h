@@ -30,5 +30,6 @@ int status_fs_mount(struct status_fs *fs, const char *path);
  * status_fs_serve() takes it away once it has been read.
  */
 int status_fs_mount_copy(struct status_fs *fs, const char *path);
+void status_fs_remove_copy(const struct status_fs *fs);
 /* Call it when the device has news. False once the mount is gone. */
 bool status_fs_serve(const struct status_fs *fs);

@@ -127,3 +127,28 @@ print(numa.set_mempolicy(2, byref(c_ulong(4)), c_ulong(64)))'
 	need_user_namespaces
 	run -0 rootless run skylake-sp -- numactl -N 1 -m 1 true
 }
+
+@test "without FUSE, libnuma gets a new status even if pmufs has not yet heard of its last read" {
+	cat >twice.py <<-'END'
+		import ctypes, os, signal, subprocess, sys, threading
+
+		def ask_as_libnuma():
+		    ctypes.CDLL(None).sched_getaffinity(0, 512, ctypes.create_string_buffer(512))
+
+		def print_allowed():
+		    with open("/proc/self/status") as status:
+		        print(*[line.split()[1] for line in status if line.startswith("Cpus_allowed_list")])
+
+		os.sched_setaffinity(0, {8})
+		helper = int(subprocess.check_output(["pgrep", "-P", sys.argv[1], "-x", "pmufs-status"]))
+		ask_as_libnuma()
+		os.sched_setaffinity(0, {9})
+		os.kill(helper, signal.SIGSTOP)
+		print_allowed()
+		threading.Timer(0.3, os.kill, (helper, signal.SIGCONT)).start()
+		ask_as_libnuma()
+		print_allowed()
+	END
+	run -0 without_fuse sh -c 'exec pmufs run skylake-sp -- python3 twice.py $$'
+	assert_output $'8\n9'
+}
