@@ -164,6 +164,18 @@ static bool went_to_group(const siginfo_t *passed)
 	return false;
 }
 
+/*
+ * SIGCONT to the group takes away the reaper's copy of a stop signal. If pmufs's copy is passed on
+ * only after that, it looks like a new signal to pmufs alone, and would stop the program again.
+ */
+static bool group_has_continued(void)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	return sigismember(&pending, SIGCONT);
+}
+
 static void pass_to_program(const struct job *job, const siginfo_t *info, bool to_group)
 {
 	const pid_t group = getpgid(job->program);
@@ -197,6 +209,8 @@ static void on_signal(struct job *job, const siginfo_t *info)
 		job->ending = signal == SIGHUP ? SIGHUP : SIGTERM;
 	}
 	if (!job->program)
+		return;
+	if (is_job_control_stop(signal) && group_has_continued())
 		return;
 	pass_to_program(job, info, to_group);
 	if (is_job_control_stop(signal)) {

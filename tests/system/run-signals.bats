@@ -4,16 +4,17 @@
 load helpers
 load waiting
 
-# Writes a program that logs each SIGRTMIN, and exits at SIGRTMIN+1, which is delivered after them.
+# Writes a program that logs each SIGTSTP and SIGRTMIN. It exits at SIGRTMIN+1, which is delivered
+# after them.
 write_counter() {
 	cat >counter.py <<-'END'
 		import os, signal, sys
-		wanted = {signal.SIGRTMIN, signal.SIGRTMIN + 1}
+		wanted = {signal.SIGTSTP, signal.SIGRTMIN, signal.SIGRTMIN + 1}
 		signal.pthread_sigmask(signal.SIG_BLOCK, wanted)
 		if "own-group" in sys.argv:
 		    os.setpgid(0, 0)
 		open("ready", "w").close()
-		while signal.sigwaitinfo(wanted).si_signo == signal.SIGRTMIN:
+		while signal.sigwaitinfo(wanted).si_signo != signal.SIGRTMIN + 1:
 		    print("got", flush=True)
 	END
 }
@@ -86,6 +87,16 @@ write_leaver() {
 	start_counter own-group
 	for _ in {1..10}; do kill -RTMIN -- -"$pmufs"; done
 	assert_counter_got 10
+}
+
+@test "a stop signal is not repeated when the group continues before the reaper has heard of it" {
+	start_counter
+	kill -STOP "$(pgrep -P "$pmufs" -x reaper)"
+	kill -TSTP -- -"$pmufs"
+	wait_until test -s log
+	wait_until grep -q '^ShdPnd:.0*$' "/proc/$pmufs/status"
+	kill -CONT -- -"$pmufs"
+	assert_counter_got 1
 }
 
 @test "only one process of a run is called pmufs, so a signal by that name arrives once" {
