@@ -28,7 +28,7 @@ assert_refused() {
 # Asserts that probe's lines in $output have these results, each "ok" or an errno.
 assert_results() {
 	# shellcheck disable=SC2154 # Set by run.
-	assert_equal "$(sed -E 's/.*: ([A-Za-z]+).*/\1/' <<<"$output" | xargs)" "$*"
+	assert_equal "$(sed -E '/^pmufs: /d; s/.*: ([A-Za-z]+).*/\1/' <<<"$output" | xargs)" "$*"
 }
 
 # Prints the PMUs in the exported tree $1 on a line, without those that all machines have.
