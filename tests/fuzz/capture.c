@@ -24,6 +24,16 @@ __attribute__((destructor)) static void print_counts(void)
 			counts.inputs, counts.read, counts.written);
 }
 
+/* Refused inputs are quick, so libFuzzer would come to prefer them. */
+bool fuzz_paste_is_worth_running(const char *data, size_t size)
+{
+	AUTO_DUMP struct dump *dump = dump_new();
+	struct error ignored;
+
+	return getenv("FUZZ_ONLY_READ") ||
+	       capture_read_text(dump, "input", data, size, &ignored) == 0;
+}
+
 void fuzz_paste(const char *data, size_t size)
 {
 	AUTO_FREE char *bundled = fuzz_source_path("profiles");

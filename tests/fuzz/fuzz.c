@@ -9,7 +9,7 @@ const struct fuzz_target fuzz_targets[] = {
 	{ .name = "event", .run = fuzz_event },
 	{ .name = "event-list", .run = fuzz_event_list },
 	{ .name = "attr", .run = fuzz_attr },
-	{ .name = "paste", .run = fuzz_paste, .keeps_lines = true },
+	{ .name = "paste", .run = fuzz_paste, .is_worth_running = fuzz_paste_is_worth_running },
 	{ 0 },
 };
 

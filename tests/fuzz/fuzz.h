@@ -6,7 +6,11 @@
 struct fuzz_target {
 	const char *name;                           /* Also its directory in corpus/. */
 	void (*run)(const char *data, size_t size); /* A NUL follows the bytes. */
-	bool keeps_lines; /* Its input is a text, of which a mutation changes only a line or two. */
+	/*
+	 * For a target whose input is a text, or else NULL. A mutation then changes only one line,
+	 * and another is tried if this says no.
+	 */
+	bool (*is_worth_running)(const char *data, size_t size);
 };
 
 /* Ends in one with no name. */
@@ -28,3 +32,4 @@ void fuzz_event(const char *data, size_t size);
 void fuzz_event_list(const char *data, size_t size);
 void fuzz_attr(const char *data, size_t size);
 void fuzz_paste(const char *data, size_t size);
+bool fuzz_paste_is_worth_running(const char *data, size_t size);

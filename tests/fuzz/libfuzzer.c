@@ -7,6 +7,7 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 enum {
 	MOST_GROWTH = 64,
 	RARE_ONE_IN = 32,
+	MOST_TRIES = 32,
 };
 
 static const struct fuzz_target *chosen_target(void)
@@ -104,11 +105,17 @@ static void mutate_a_line(const char *text, size_t size, unsigned int seed, stru
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed)
 {
+	const struct fuzz_target *target = chosen_target();
 	AUTO_BUF struct buf text = { 0 };
 
-	if (!chosen_target()->keeps_lines || !size)
+	if (!target->is_worth_running || !size)
 		return LLVMFuzzerMutate(data, size, max_size);
-	mutate_a_line((const char *)data, size, seed, &text);
+	for (int i = 0; i < MOST_TRIES; i++) {
+		buf_cut(&text, 0);
+		mutate_a_line((const char *)data, size, (unsigned int)rand_r(&seed), &text);
+		if (target->is_worth_running(buf_text(&text), text.size))
+			break;
+	}
 	size = MIN(text.size, max_size);
 	memcpy(data, buf_text(&text), size);
 	return size;
